@@ -1,0 +1,91 @@
+import { isAbsolute, relative, sep } from "path";
+
+/** Null in place of a file that is not there; every other failure is thrown. */
+export async function ifFound<T>(operation: Promise<T>): Promise<T | null> {
+  try {
+    return await operation;
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) {
+      return null;
+    }
+    throw error;
+  }
+}
+
+/** Readers see the old content or the new, never a part, even if the process is killed. */
+export async function writeAtomically(path: string, content: string | Uint8Array): Promise<void> {
+  const temporary = `${path}.${crypto.randomUUID().slice(0, 8)}.tmp`;
+  try {
+    const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
+    await Deno.writeFile(temporary, bytes);
+    await Deno.rename(temporary, path);
+  } catch (error) {
+    await ifFound(Deno.remove(temporary));
+    throw error;
+  }
+}
+
+export function writeJson(path: string, value: unknown): Promise<void> {
+  return writeAtomically(path, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+/** Undefined when the file is absent or is not JSON, which callers treat alike. */
+export async function readJson(path: string): Promise<unknown> {
+  const text = await ifFound(Deno.readTextFile(path));
+  try {
+    return text === null ? undefined : JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export async function removeTree(path: string): Promise<void> {
+  await ifFound(Deno.remove(path, { recursive: true }));
+}
+
+export async function writeAll(
+  writer: { write(bytes: Uint8Array): Promise<number> },
+  bytes: Uint8Array,
+): Promise<void> {
+  for (let done = 0; done < bytes.length;) done += await writer.write(bytes.subarray(done));
+}
+
+/** Up to `length` bytes from `offset`; fewer only where the file ends. */
+export async function readAt(
+  file: Deno.FsFile,
+  offset: number,
+  length: number,
+): Promise<Uint8Array> {
+  const bytes = new Uint8Array(length);
+  await file.seek(offset, Deno.SeekMode.Start);
+  let filled = 0;
+  while (filled < length) {
+    const count = await file.read(bytes.subarray(filled));
+    if (count === null) break;
+    filled += count;
+  }
+  return bytes.subarray(0, filled);
+}
+
+export async function readHead(path: string, length: number): Promise<Uint8Array> {
+  using file = await Deno.open(path);
+  return await readAt(file, 0, length);
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}
+
+/** The file's facts if it is a regular file reached through no symlink; `path` must be real. */
+export async function statPlainFile(path: string): Promise<Deno.FileInfo | null> {
+  const info = await ifFound(Deno.lstat(path));
+  return info?.isFile && await Deno.realPath(path) === path ? info : null;
+}
+
+/** Sorted names of the regular files directly in a folder; none if the folder is absent. */
+export async function listPlainFiles(folder: string): Promise<string[]> {
+  if (!(await ifFound(Deno.lstat(folder)))?.isDirectory) return [];
+  const entries = await ifFound(Array.fromAsync(Deno.readDir(folder))) ?? [];
+  return entries.filter((entry) => entry.isFile).map((entry) => entry.name).sort();
+}

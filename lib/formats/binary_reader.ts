@@ -1,0 +1,54 @@
+import { badFile } from "./text.ts";
+
+/** Reads little-endian values in order. A count that the file cannot hold is refused unallocated. */
+export class BinaryReader {
+  readonly #view: DataView;
+  offset = 0;
+
+  constructor(readonly path: string, private readonly bytes: Uint8Array, readonly format: string) {
+    this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+
+  static async open(path: string, format: string, maxBytes: number): Promise<BinaryReader> {
+    const { size } = await Deno.stat(path);
+    if (size > maxBytes) throw badFile(path, `has ${size} bytes, too many for ${format}`);
+    return new BinaryReader(path, await Deno.readFile(path), format);
+  }
+
+  get remainingBytes(): number {
+    return this.bytes.length - this.offset;
+  }
+
+  /** Refuses the file unless `isSound`. */
+  require(isSound: boolean, what: string): void {
+    if (!isSound) throw badFile(this.path, `is cut or is not ${this.format}: ${what}`);
+  }
+
+  /** Gives the offset of the bytes passed over. */
+  skip(lengthBytes: number): number {
+    this.require(lengthBytes >= 0 && lengthBytes <= this.remainingBytes, "it ends too soon");
+    this.offset += lengthBytes;
+    return this.offset - lengthBytes;
+  }
+
+  take(lengthBytes: number): ArrayBuffer {
+    const start = this.skip(lengthBytes);
+    return this.bytes.slice(start, start + lengthBytes).buffer;
+  }
+
+  int32(): number {
+    return this.#view.getInt32(this.skip(4), true);
+  }
+
+  float32(): number {
+    return this.#view.getFloat32(this.skip(4), true);
+  }
+
+  float64(): number {
+    return this.#view.getFloat64(this.skip(8), true);
+  }
+
+  int32s(count: number): Int32Array {
+    return new Int32Array(this.take(4 * count));
+  }
+}

@@ -1,0 +1,134 @@
+import { readAt, readHead } from "../files.ts";
+import { checkHeader, type Observation, type Spectra } from "./observation.ts";
+import { decodeSamples, toTotalIntensity } from "./samples.ts";
+import {
+  MAX_SIGPROC_HEADER_BYTES,
+  parseSigprocHeader,
+  type SigprocHeader,
+} from "./sigproc_header.ts";
+import { toPosition } from "./sky.ts";
+import { telescopeName } from "./telescopes.ts";
+import { badFile } from "./text.ts";
+
+export const SIGPROC_BLOCK_SAMPLES = 2400;
+export const MAX_PRESTO_STRING_BYTES = 79;
+
+/** SIGPROC stores 12:34:56.7 as the number 123456.7. */
+function fromPackedAngle(packed: number | undefined): number | null {
+  if (packed === undefined || !Number.isFinite(packed)) return null;
+  const size = Math.abs(packed);
+  return Math.sign(packed) *
+    (Math.floor(size / 1e4) + Math.floor(size / 100) % 100 / 60 + size % 100 / 3600);
+}
+
+function readBand(path: string, header: SigprocHeader): { firstMhz: number; stepMhz: number } {
+  const { numbers, channelsMhz: table } = header;
+  if (table.length < 2) {
+    return { firstMhz: table[0] ?? numbers.get("fch1") ?? NaN, stepMhz: numbers.get("foff") ?? 0 };
+  }
+  const stepMhz = (table[table.length - 1] - table[0]) / (table.length - 1);
+  if (table.every((mhz, at) => Math.abs(mhz - table[0] - at * stepMhz) < Math.abs(stepMhz) / 100)) {
+    return { firstMhz: table[0], stepMhz };
+  }
+  const remedy = "Search each evenly spaced part of the band as a file of its own.";
+  throw badFile(path, "lists channels that are not evenly spaced", remedy);
+}
+
+/** Reads the header only, however large the file. */
+export async function readSigproc(path: string): Promise<Observation> {
+  const { size } = await Deno.stat(path);
+  const header = parseSigprocHeader(
+    path,
+    await readHead(path, Math.min(size, MAX_SIGPROC_HEADER_BYTES)),
+  );
+  const { numbers, strings, foreignKeys, lengthBytes } = header;
+  const { firstMhz, stepMhz } = readBand(path, header);
+  const numChannels = numbers.get("nchans") ?? NaN;
+  const numPolarisations = numbers.get("nifs") || 1;
+  const bits = numbers.get("nbits") ?? NaN;
+  if (numPolarisations < 1 || numPolarisations > 4) {
+    throw badFile(path, `has an impossible header: ${numPolarisations} polarisations`);
+  }
+  const spectrumBits = numChannels * numPolarisations * bits;
+  const dataBits = (size - lengthBytes) * 8;
+  const isAscending = stepMhz > 0;
+  const isSigned = Boolean(numbers.get("signed")) && (bits === 8 || bits === 16);
+  const position = toPosition(
+    fromPackedAngle(numbers.get("src_raj")),
+    fromPackedAngle(numbers.get("src_dej")),
+  );
+  // SIGPROC does not say what its polarisations are; its own programs add the first two.
+  const layout = {
+    numChannels,
+    numPolarisations,
+    numSummed: Math.min(numPolarisations, 2),
+    isAscending,
+  };
+
+  async function open(): Promise<Spectra> {
+    const file = await Deno.open(path);
+    async function read(firstSample: number, count: number): Promise<Float32Array> {
+      const skipBits = firstSample * spectrumBits % 8;
+      const length = Math.ceil((skipBits + count * spectrumBits) / 8);
+      const bytes = await readAt(
+        file,
+        lengthBytes + Math.floor(firstSample * spectrumBits / 8),
+        length,
+      );
+      if (bytes.length < length) throw badFile(path, "ends before the samples that were asked for");
+      const coding = { bits, isSigned, isBigEndian: false };
+      const stored = decodeSamples(
+        bytes,
+        count * numChannels * numPolarisations,
+        coding,
+        skipBits / bits,
+      );
+      return toTotalIntensity(stored, layout);
+    }
+    return { read, [Symbol.dispose]: () => file.close() };
+  }
+
+  const isTooLong = (text: string): boolean =>
+    new TextEncoder().encode(text).length > MAX_PRESTO_STRING_BYTES;
+  const faults: [boolean, string][] = [
+    [isAscending, "its band is in ascending order"],
+    [numPolarisations > 1, `it has ${numPolarisations} polarisations (the first two are added)`],
+    [foreignKeys.length > 0, `its header has the keys ${foreignKeys.slice(0, 5).join(", ")}`],
+    [isSigned && bits === 16, "its 16-bit samples are signed"],
+    [spectrumBits % 8 !== 0, "its spectra do not fill whole bytes"],
+    [[...strings.values()].some(isTooLong), "a name in its header is too long"],
+    [
+      [...strings.values()].some((text) => /^$|\p{Cc}/u.test(text)),
+      "a name in its header is empty or not text",
+    ],
+  ];
+  const observation: Observation = {
+    path,
+    format: "SIGPROC filterbank",
+    sourceName: strings.get("source_name")?.trim() ?? "",
+    telescope: telescopeName(numbers.get("telescope_id")),
+    position,
+    startMjd: numbers.get("tstart") ?? 0,
+    bitsPerSample: bits,
+    numChannels,
+    topChannelMhz: isAscending ? firstMhz + (numChannels - 1) * stepMhz : firstMhz,
+    channelWidthMhz: Math.abs(stepMhz),
+    sampleTimeS: numbers.get("tsamp") ?? NaN,
+    numSamples: Math.floor(dataBits / spectrumBits),
+    numPolarisations,
+    isAscending,
+    blockSamples: SIGPROC_BLOCK_SAMPLES,
+    losslessBits: isSigned ? 32 : Math.min(32, Math.max(8, bits * layout.numSummed)),
+    prestoFaults: faults.filter(([applies]) => applies).map(([, fault]) => fault),
+    warnings: [],
+    open,
+  };
+  checkHeader(path, observation);
+  const declared = numbers.get("nsamples") ?? 0;
+  if (dataBits % spectrumBits >= 8 || declared > observation.numSamples) {
+    observation.warnings.push(
+      `The file looks cut: only its ${observation.numSamples} whole spectra are used.`,
+    );
+  }
+  return observation;
+}

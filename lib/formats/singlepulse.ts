@@ -1,0 +1,47 @@
+import { badFile, parseNumber, readText } from "./text.ts";
+
+const MAX_SINGLEPULSE_BYTES = 128 * 2 ** 20;
+const HEADER = "# DM      Sigma      Time (s)     Sample    Downfact\n";
+
+export interface PulseEvent {
+  dm: number;
+  sigma: number;
+  timeS: number;
+  sample: number;
+  widthSamples: number;
+}
+
+export interface PulseEvents {
+  events: PulseEvent[];
+  /** Rows whose sigma is inf or nan, as strong interference makes them; they are left out. */
+  unmeasuredCount: number;
+}
+
+/** An empty file is PRESTO's way to say that there were no events. */
+export function parseSinglepulse(path: string, text: string): PulseEvents {
+  const found: PulseEvents = { events: [], unmeasuredCount: 0 };
+  for (const [index, line] of text.split("\n").entries()) {
+    const cells = line.split("#")[0].trim().split(/\s+/);
+    if (cells[0] === "") continue;
+    const [dm, sigma, timeS, sample, widthSamples] = cells.map(parseNumber);
+    if (/^[+-]?(inf|nan)/i.test(cells[1] ?? "")) found.unmeasuredCount++;
+    else if (dm === null || sigma === null || timeS === null || sample === null || !widthSamples) {
+      throw badFile(path, `is no .singlepulse file: line ${index + 1} is not five numbers`);
+    } else found.events.push({ dm, sigma, timeS, sample, widthSamples });
+  }
+  return found;
+}
+
+export async function readSinglepulse(path: string): Promise<PulseEvents> {
+  return parseSinglepulse(path, await readText(path, MAX_SINGLEPULSE_BYTES));
+}
+
+export function formatSinglepulse(events: PulseEvent[]): string {
+  const rows = events.map(({ dm, sigma, timeS, sample, widthSamples }) =>
+    `${dm.toFixed(2).padStart(7)} ${sigma.toFixed(2).padStart(7)} ${
+      timeS.toFixed(6).padStart(13)
+    } ` +
+    `${String(sample).padStart(10)}     ${String(widthSamples).padStart(3)}\n`
+  );
+  return HEADER + rows.join("");
+}

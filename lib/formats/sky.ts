@@ -1,0 +1,33 @@
+import { parseNumber } from "./text.ts";
+
+export interface SkyPosition {
+  raDeg: number;
+  decDeg: number;
+}
+
+/** `hh:mm:ss.s` or `-dd:mm`, in its first unit. The sign is read apart: "-00" is zero. */
+export function parseSexagesimal(text: string | undefined): number | null {
+  const trimmed = text?.trim() ?? "";
+  const parts = trimmed.replace(/^[+-]/, "").split(":").map(parseNumber);
+  if (parts.length > 3 || parts.includes(null)) return null;
+  const size = parts.reduce<number>((sum, part, index) => sum + part! / 60 ** index, 0);
+  return trimmed.startsWith("-") ? -size : size;
+}
+
+export function formatSexagesimal(value: number): string {
+  const ticks = Math.round(Math.abs(value) * 3600e4);
+  const two = (part: number): string => String(Math.floor(part)).padStart(2, "0");
+  const seconds = (ticks % 60e4 / 1e4).toFixed(4).padStart(7, "0");
+  return `${value < 0 ? "-" : ""}${two(ticks / 3600e4)}:${two(ticks / 60e4 % 60)}:${seconds}`;
+}
+
+/** Null for what is no position. Writers put zeros where they know none. */
+export function toPosition(raHours: number | null, decDeg: number | null): SkyPosition | null {
+  if (raHours === null || decDeg === null || (raHours === 0 && decDeg === 0)) return null;
+  const isValid = raHours >= 0 && raHours <= 24 && Math.abs(decDeg) <= 90;
+  return isValid ? { raDeg: raHours * 15, decDeg } : null;
+}
+
+export function parsePosition(ra: string | undefined, dec: string | undefined): SkyPosition | null {
+  return toPosition(parseSexagesimal(ra), parseSexagesimal(dec));
+}

@@ -1,0 +1,62 @@
+import { basename } from "path";
+import { CodedError, quote } from "../errors.ts";
+
+const MAX_TEXT_BYTES = 16 * 2 ** 20;
+
+/** The refusal of every reader: it names the file and the cause. */
+export function badFile(
+  path: string,
+  cause: string,
+  remedy = "Check that it is the file you meant and that it was copied whole.",
+): CodedError {
+  return new CodedError("BAD_FILE", `${quote(basename(path))} ${cause}`, remedy);
+}
+
+function encodingOf(bytes: Uint8Array): string {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
+  // UTF-16 without a mark: these formats begin with ASCII, so every other byte is zero.
+  if (bytes[0] > 0 && bytes[1] === 0 && bytes[3] === 0) return "utf-16le";
+  if (bytes[1] > 0 && bytes[0] === 0 && bytes[2] === 0) return "utf-16be";
+  return "utf-8";
+}
+
+/** Text as editors save it, with any common encoding and line end, as plain lines ending in LF. */
+export function decodeText(bytes: Uint8Array): string {
+  let text: string;
+  try {
+    text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+  } catch {
+    text = new TextDecoder("windows-1252").decode(bytes);
+  }
+  return text.replace(/\r+\n?/g, "\n").replaceAll("\ufeff", "").replaceAll("\u00a0", " ");
+}
+
+export async function readText(path: string, maxBytes: number = MAX_TEXT_BYTES): Promise<string> {
+  const { size } = await Deno.stat(path);
+  if (size > maxBytes) {
+    throw badFile(path, `has ${size} bytes, more than the ${maxBytes} allowed for its format`);
+  }
+  const text = decodeText(await Deno.readFile(path));
+  if (text.includes("\0")) throw badFile(path, "holds binary data where text is expected");
+  return text;
+}
+
+/** A finite decimal number, Fortran's D exponent included; null for anything else. */
+export function parseNumber(text: string | undefined): number | null {
+  const plain = text?.trim().replace(/[dD]/, "e").replace("\u2212", "-") ?? "";
+  if (!/^[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?$/.test(plain)) return null;
+  const value = Number(plain);
+  return Number.isFinite(value) ? value : null;
+}
+
+/** The `key = value` lines of a program's output; the first of equal keys wins. */
+export function parseKeyValues(text: string): Map<string, string> {
+  const pairs = new Map<string, string>();
+  for (const line of text.split(/[\r\n]/)) {
+    const at = line.indexOf("=");
+    const key = line.slice(0, Math.max(at, 0)).replace(/^[#\s]+/, "").trim();
+    if (key && !pairs.has(key)) pairs.set(key, line.slice(at + 1).trim());
+  }
+  return pairs;
+}

@@ -1,0 +1,46 @@
+import type { LOG_LEVELS } from "../config/variables.ts";
+
+export type LogLevel = typeof LOG_LEVELS[number];
+
+export type EventType =
+  | "server_startup"
+  | "server_shutdown"
+  | "tool_call_started"
+  | "tool_call_completed"
+  | "tool_call_failed"
+  | "presto_command_started"
+  | "presto_command_completed"
+  | "artifact_generated"
+  | "step_started"
+  | "step_completed"
+  | "step_failed"
+  | "warning"
+  | "error";
+
+export interface LogEvent {
+  level?: LogLevel;
+  event_type: EventType;
+  message: string;
+  run_id?: string;
+  request_id?: string;
+  tool_call_id?: string;
+  workflow_id?: string;
+  tool_name?: string;
+  status?: string;
+  duration_ms?: number;
+  input_summary?: unknown;
+  output_summary?: unknown;
+  artifact_paths?: string[];
+  error_type?: string;
+  error_message?: string;
+  traceback?: string;
+  metadata?: Record<string, unknown>;
+}
+
+/** Never throws: a log that cannot be written must not fail a run. */
+export type Log = (event: LogEvent) => void;
+
+/** A log whose events all carry `fields`, such as the ids of one tool call. */
+export function withFields(log: Log, fields: Partial<LogEvent>): Log {
+  return (event) => log({ ...fields, ...event });
+}
