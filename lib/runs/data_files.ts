@@ -1,0 +1,112 @@
+import { basename, extname, join } from "path";
+import { z } from "zod";
+import type { Settings } from "../config/settings.ts";
+import { ifFound, isInside } from "../files.ts";
+import { dataDirMissing } from "./path_guard.ts";
+
+const MAX_SCANNED_ENTRIES = 200_000;
+const LIKELY_TYPES: Record<string, string> = {
+  ".fil": "filterbank",
+  ".fits": "fits",
+  ".fit": "fits",
+  ".sf": "psrfits",
+  ".psrfits": "psrfits",
+  ".txt": "text",
+  ".csv": "text",
+};
+
+export const dataListingShape = {
+  data_dir_label: z.string(),
+  count: z.int(),
+  files: z.array(z.object({
+    relative_path: z.string(),
+    size_bytes: z.int(),
+    modified_at: z.string(),
+    extension: z.string(),
+    likely_type: z.string(),
+  })),
+};
+export type DataListing = z.infer<z.ZodObject<typeof dataListingShape>>;
+
+export interface DataFilter {
+  limit: number;
+  extensions?: string[];
+  includeHidden?: boolean;
+}
+
+/** Relative paths of all files, through the symlinks that tools would accept. */
+async function scan(
+  settings: Settings,
+  includeHidden: boolean,
+  warnings: string[],
+): Promise<string[]> {
+  const roots = [settings.dataDir, ...settings.linkedDataDirs];
+  const ours = [settings.runsDir, settings.outputsDir, settings.logsDir];
+  const folders = [{ prefix: "", real: settings.dataDir, above: [] as string[] }];
+  const paths: string[] = [];
+  const refused: string[] = [];
+  for (const { prefix, real, above } of folders) {
+    const entries = await Array.fromAsync(Deno.readDir(real)).catch(() => {
+      warnings.push(`The folder "${prefix}" cannot be read.`);
+      return [];
+    });
+    for (const entry of entries.filter(({ name }) => includeHidden || !name.startsWith("."))) {
+      const own = join(real, entry.name);
+      const target = entry.isSymlink ? await Deno.realPath(own).catch(() => null) : own;
+      if (!target || !roots.some((root) => isInside(root, target))) {
+        refused.push(prefix + entry.name);
+        continue;
+      }
+      const { isFile, isDirectory } = entry.isSymlink ? await Deno.stat(target) : entry;
+      if (isFile) paths.push(prefix + entry.name);
+      else if (isDirectory && ![...ours, ...above, real].includes(target)) {
+        folders.push({ prefix: `${prefix}${entry.name}/`, real: target, above: [...above, real] });
+      }
+    }
+    if (paths.length + folders.length > MAX_SCANNED_ENTRIES) {
+      warnings.push(`Only the first ${MAX_SCANNED_ENTRIES} entries were looked at.`);
+      break;
+    }
+  }
+  if (refused.length > 0) {
+    warnings.push(
+      `${refused.length} symlink(s), such as "${
+        refused[0]
+      }", are broken or leave the data folder ` +
+        "and are not listed. PRESTO_LINKED_DATA_DIRS allows further folders.",
+    );
+  }
+  return paths.sort();
+}
+
+export async function listDataFiles(
+  settings: Settings,
+  { limit, extensions = [], includeHidden = false }: DataFilter,
+  warnings: string[],
+): Promise<DataListing> {
+  if (!(await ifFound(Deno.stat(settings.dataDir)))?.isDirectory) {
+    throw dataDirMissing(settings.dataDir);
+  }
+  const wanted = extensions.map((text) => `.${text.trim().toLowerCase().replace(/^\*?\./, "")}`);
+  const paths = (await scan(settings, includeHidden, warnings))
+    .filter((path) =>
+      wanted.length === 0 || wanted.some((end) => path.toLowerCase().endsWith(end))
+    );
+  if (paths.length > limit) {
+    warnings.push(`${limit} of ${paths.length} files are listed: raise limit.`);
+  }
+  const files: DataListing["files"] = [];
+  for (const relative_path of paths.slice(0, limit)) {
+    const info = await ifFound(Deno.stat(join(settings.dataDir, relative_path)));
+    if (!info) continue;
+    const extension = extname(relative_path).toLowerCase();
+    files.push({
+      relative_path,
+      size_bytes: info.size,
+      modified_at: (info.mtime ?? new Date(0)).toISOString(),
+      extension,
+      likely_type: LIKELY_TYPES[extension] ?? "unknown",
+    });
+  }
+  return { data_dir_label: basename(settings.dataDir), count: files.length, files };
+}

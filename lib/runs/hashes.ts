@@ -1,0 +1,45 @@
+import { createHash } from "node:crypto";
+import { join } from "path";
+import { ifFound, writeAtomically } from "../files.ts";
+
+const CHUNK_BYTES = 2 ** 20;
+/** Smaller files hash faster than a container starts, so a run waits for them. */
+export const QUICK_HASH_BYTES = 32 * 2 ** 20;
+
+export async function sha256OfFile(path: string, signal?: AbortSignal): Promise<string> {
+  using file = await Deno.open(path);
+  const hash = createHash("sha256");
+  const chunk = new Uint8Array(Math.min(CHUNK_BYTES, (await file.stat()).size + 1));
+  for (let count; (count = await file.read(chunk)) !== null;) {
+    signal?.throwIfAborted();
+    hash.update(chunk.subarray(0, count));
+  }
+  return hash.digest("hex");
+}
+
+/** Hashes a large file once per size and modification time. */
+export class HashCache {
+  readonly #underWay = new Map<string, Promise<string>>();
+
+  constructor(private readonly folder: string, private readonly signal: AbortSignal) {}
+
+  async sha256(path: string): Promise<string> {
+    const { size, mtime } = await Deno.stat(path);
+    if (size <= QUICK_HASH_BYTES) return await sha256OfFile(path);
+    const key = createHash("sha256").update([path, size, mtime?.getTime()].join()).digest("hex");
+    if (!this.#underWay.has(key)) {
+      this.#underWay.set(key, this.#lookUp(key, path).finally(() => this.#underWay.delete(key)));
+    }
+    return await this.#underWay.get(key)!;
+  }
+
+  async #lookUp(key: string, path: string): Promise<string> {
+    const entry = join(this.folder, key);
+    const known = await ifFound(Deno.readTextFile(entry));
+    if (known) return known;
+    const digest = await sha256OfFile(path, this.signal);
+    await Deno.mkdir(this.folder, { recursive: true });
+    await writeAtomically(entry, digest);
+    return digest;
+  }
+}

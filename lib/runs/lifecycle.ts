@@ -1,0 +1,95 @@
+import { CodedError, quote, toCodedError } from "../errors.ts";
+import { type Needs, requireNeeds } from "../sandbox/capabilities.ts";
+import { unlessAborted } from "../waiting.ts";
+import { hasChanged, type InputFile } from "./path_guard.ts";
+import type { Run } from "./run.ts";
+import type { Slots } from "./slots.ts";
+import { failureFields } from "./store.ts";
+
+export interface RunWork {
+  inputs: InputFile[];
+  /** Null for work that needs no PRESTO. */
+  needs: Needs | null;
+  /** Keep the working files of an interrupted run, since it can go on from them. */
+  isResumable?: boolean;
+  step(run: Run): Promise<Record<string, unknown>>;
+}
+
+async function attachPresto(run: Run, needs: Needs): Promise<void> {
+  const { sandbox, settings } = run.services;
+  run.reportProgress("waiting for PRESTO", 0, 1);
+  const { engine, capabilities, limits } = await unlessAborted(sandbox.ready(), run.signal);
+  requireNeeds(capabilities, needs);
+  run.limits = limits;
+  Object.assign(run.manifest, {
+    timeout_s: limits.timeoutSeconds,
+    cpus: limits.cpus,
+    memory_mb: limits.memoryMb,
+    runtime: settings.runtime,
+    unenforced_limits: engine.unenforced,
+    image: settings.runtime === "bwrap" || settings.runtime === "host" ? "" : settings.image,
+    image_id: engine.imageId,
+    image_digest: engine.imageDigest,
+    presto_version: capabilities.version,
+  });
+}
+
+async function requireUnchanged(inputs: InputFile[]): Promise<void> {
+  for (const file of inputs) {
+    if (!await hasChanged(file)) continue;
+    throw new CodedError(
+      "INPUT_CHANGED",
+      `${quote(file.given)} was changed or deleted during the run`,
+      "Wait until the file is wholly recorded or copied, and call again.",
+    );
+  }
+}
+
+function recordFailure(run: Run, thrown: unknown): void {
+  const error = toCodedError(run.signal.aborted ? run.signal.reason : thrown);
+  Object.assign(run.manifest, failureFields(error));
+  run.log({
+    level: "ERROR",
+    event_type: "step_failed",
+    message: error.message,
+    status: error.code === "CANCELLED" ? "cancelled" : "failed",
+    error_type: error.code,
+    error_message: error.problem,
+    traceback: error.cause instanceof Error ? error.cause.stack : undefined,
+    metadata: { recovery_hint: error.hint, exit_code: run.manifest.exit_code },
+  });
+}
+
+/**
+ * Takes a run from the queue to the end of its step. Gives the fields that end it, which the
+ * caller applies only once the record is whole: until then, readers must see RUNNING.
+ */
+export async function carryOut(run: Run, work: RunWork, slots: Slots): Promise<() => void> {
+  const { manifest } = run;
+  const queuedMs = performance.now();
+  let startMs: number | null = null;
+  let conclude: () => void;
+  try {
+    if (work.needs) await attachPresto(run, work.needs);
+    run.reportProgress("queued", 0, 1);
+    using _slot = await slots.take(run.signal);
+    startMs = performance.now();
+    manifest.queued_s = Math.round(startMs - queuedMs) / 1000;
+    run.reportProgress(manifest.tool, 0, 1);
+    run.log({ event_type: "step_started", message: manifest.label ?? "", status: "running" });
+    await requireUnchanged(work.inputs);
+    // A changed input explains a failure better than the failure does.
+    const result = await work.step(run).finally(() => requireUnchanged(work.inputs));
+    conclude = () => {
+      Object.assign(manifest, { status: "SUCCESS", progress: null, result });
+      const duration_ms = Math.round((manifest.duration_s ?? 0) * 1000);
+      const message = manifest.label ?? "";
+      run.log({ event_type: "step_completed", message, status: "completed", duration_ms });
+    };
+  } catch (error) {
+    conclude = () => recordFailure(run, error);
+  }
+  const seconds = startMs === null ? 0 : Math.round(performance.now() - startMs) / 1000;
+  manifest.duration_s = (manifest.duration_s ?? 0) + seconds;
+  return conclude;
+}

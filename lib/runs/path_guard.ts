@@ -1,0 +1,144 @@
+import { basename, join, posix } from "path";
+import type { Settings } from "../config/settings.ts";
+import { CodedError, quote } from "../errors.ts";
+import { ifFound, isInside } from "../files.ts";
+import { isRunId } from "./run_id.ts";
+
+const MAX_PATH_LENGTH = 1024;
+
+/** A regular file inside one of the roots. */
+export interface InputFile {
+  /** As the caller wrote it. */
+  given: string;
+  /** The same with `/` as separator, and without spaces around it. */
+  relativePath: string;
+  name: string;
+  /** The real path on the host. */
+  path: string;
+  sizeBytes: number;
+  modifiedMs: number;
+  /** The run that made it; null in the data folder. */
+  runId: string | null;
+}
+
+type Roots = Pick<Settings, "dataDir" | "runsDir" | "linkedDataDirs">;
+
+export function dataDirMissing(dataDir: string): CodedError {
+  return new CodedError("DATA_DIR_MISSING", `the data folder ${quote(dataDir)} does not exist`, [
+    "Create it and put your observations in it.",
+    "Or set PRESTO_DATA_DIR to the folder that holds them, and restart the server.",
+  ]);
+}
+
+/** The segments of a path that cannot leave its root by its spelling. */
+export function splitRelativePath(given: string): string[] {
+  const text = given.trim().replaceAll("\\", "/");
+  const segments = text.split("/");
+  const faults: [boolean, string][] = [
+    [text === "", "is empty"],
+    [text.length > MAX_PATH_LENGTH, `is longer than ${MAX_PATH_LENGTH} characters`],
+    [/\p{Cc}/u.test(text), "holds a control character"],
+    [/^(\/|[A-Za-z]:)/.test(text), "is absolute"],
+    [segments.includes(".."), 'holds ".."'],
+    [segments.includes("") || segments.includes("."), 'holds an empty or "." segment'],
+  ];
+  const fault = faults.find(([applies]) => applies);
+  if (!fault) return segments;
+  throw new CodedError(
+    "BAD_PATH",
+    `the path ${quote(given)} ${fault[1]}`,
+    "Give a path relative to the data folder, or <run_id>/artifacts/<name>.",
+  );
+}
+
+/** macOS and Linux spell accents differently, and a model repeats whichever it likes. */
+async function findRealPath(root: string, segments: string[]): Promise<string | null> {
+  const relativePath = join(...segments);
+  for (
+    const form of new Set([
+      relativePath,
+      ...["NFC", "NFD"].map((f) => relativePath.normalize(f)),
+    ])
+  ) {
+    try {
+      return await Deno.realPath(join(root, form));
+    } catch (error) {
+      // Anything but a lack of permission means that no file goes by this name: a loop, say.
+      if (error instanceof Deno.errors.PermissionDenied) throw error;
+    }
+  }
+  return null;
+}
+
+/** Turns the paths of one call into files, and remembers them for the run's record. */
+export class PathGuard {
+  readonly resolved: InputFile[] = [];
+
+  constructor(private readonly roots: Roots) {}
+
+  async resolve(given: string): Promise<InputFile> {
+    const file = await this.#find(given);
+    if (file) return file;
+    const isProduct = isRunId(splitRelativePath(given)[0]);
+    if (!isProduct && !await ifFound(Deno.stat(this.roots.dataDir))) {
+      throw dataDirMissing(this.roots.dataDir);
+    }
+    const lister = isProduct ? "presto_inspect_artifacts" : "presto_list_data_files";
+    const remedy = `See ${lister} for the names; a run's product is <run_id>/artifacts/<name>.`;
+    throw new CodedError("FILE_NOT_FOUND", `there is no file ${quote(given)}`, remedy);
+  }
+
+  /** The file called `name` in the same folder: beside a symlink, or else beside its target. */
+  async sibling(file: InputFile, name: (own: string) => string): Promise<InputFile | null> {
+    const given = posix.join(posix.dirname(file.relativePath), name(file.name));
+    const beside = await this.#find(given);
+    if (beside || file.runId) return beside;
+    const real = await findRealPath(join(file.path, ".."), [name(basename(file.path))]);
+    return real === null ? null : await this.#admit(given, real, null);
+  }
+
+  async #find(given: string): Promise<InputFile | null> {
+    const segments = splitRelativePath(given);
+    const isProduct = segments.length === 3 && isRunId(segments[0]) && segments[1] === "artifacts";
+    const real = await findRealPath(isProduct ? this.roots.runsDir : this.roots.dataDir, segments);
+    return real === null ? null : await this.#admit(given, real, isProduct ? segments[0] : null);
+  }
+
+  async #admit(given: string, path: string, runId: string | null): Promise<InputFile> {
+    const { dataDir, runsDir, linkedDataDirs } = this.roots;
+    const segments = splitRelativePath(given);
+    if (runId && path.normalize() !== join(runsDir, ...segments).normalize()) {
+      const remedy = "Links in a run's folder are never followed: name the file itself.";
+      throw new CodedError("BAD_PATH", `${quote(given)} goes through a symlink`, remedy);
+    }
+    if (!runId && ![dataDir, ...linkedDataDirs].some((root) => isInside(root, path))) {
+      throw new CodedError(
+        "BAD_PATH",
+        `${quote(given)} leaves the data folder through a symlink`,
+        "To allow it, add the folder that it points into to PRESTO_LINKED_DATA_DIRS.",
+      );
+    }
+    const info = await Deno.stat(path);
+    if (!info.isFile) {
+      throw new CodedError("BAD_PATH", `${quote(given)} is not a regular file`, "Name a file.");
+    }
+    const file = {
+      given,
+      relativePath: segments.join("/"),
+      name: segments[segments.length - 1],
+      path,
+      sizeBytes: info.size,
+      modifiedMs: info.mtime?.getTime() ?? 0,
+      runId,
+    };
+    this.resolved.push(file);
+    return file;
+  }
+}
+
+export async function hasChanged(
+  file: Pick<InputFile, "path" | "sizeBytes" | "modifiedMs">,
+): Promise<boolean> {
+  const info = await ifFound(Deno.stat(file.path));
+  return info?.size !== file.sizeBytes || (info.mtime?.getTime() ?? 0) !== file.modifiedMs;
+}

@@ -1,0 +1,91 @@
+import type { Log } from "../log/events.ts";
+import type { Batch, Command, Limits } from "../sandbox/batch.ts";
+import { commandFailed } from "../sandbox/failures.ts";
+import { type BatchHooks, type BatchOutput, runBatches } from "./batches.ts";
+import type { Manifest, Progress } from "./manifest.ts";
+import type { Services } from "./services.ts";
+import { Workspace } from "./workspace.ts";
+import { clampLimits } from "../sandbox/sandbox.ts";
+import { hostResources } from "../sandbox/runtime.ts";
+
+/** What a tool's step works with: its files, the sandbox, and the record of what happened. */
+export class Run {
+  readonly id: string;
+  readonly files: Workspace;
+  readonly progressListeners: Set<(progress: Progress) => void> = new Set();
+  /** Those of the runtime once PRESTO is ready; until then, and without it, the machine's. */
+  limits: Limits;
+  #stageStart = { stage: "", done: 0, ms: 0 };
+  #saving: Promise<void> = Promise.resolve();
+  #batchCount = 0;
+
+  constructor(
+    readonly manifest: Manifest,
+    readonly services: Services,
+    /** Fires on cancel_run and at shutdown. Long loops call `signal.throwIfAborted()`. */
+    readonly signal: AbortSignal,
+    readonly log: Log,
+  ) {
+    this.id = manifest.run_id;
+    this.files = new Workspace(services.store.path(this.id));
+    this.limits = clampLimits(services.settings, hostResources());
+  }
+
+  warn(text: string): void {
+    if (!this.manifest.warnings.includes(text)) this.manifest.warnings.push(text);
+  }
+
+  /** The time left is worked out from the pace of this stage so far, unless it is given. */
+  reportProgress(stage: string, done: number, total: number, etaSeconds?: number): void {
+    const nowMs = performance.now();
+    if (stage !== this.#stageStart.stage || done < this.#stageStart.done) {
+      this.#stageStart = { stage, done, ms: nowMs };
+    }
+    const perSecond = (done - this.#stageStart.done) / (nowMs - this.#stageStart.ms) * 1000;
+    const eta = etaSeconds ?? (perSecond > 0 ? (total - done) / perSecond : null);
+    const progress = { stage, done, total, eta_s: eta === null ? null : Math.round(eta) };
+    this.manifest.progress = progress;
+    for (const listener of this.progressListeners) listener(progress);
+  }
+
+  /** Writes never overtake each other. */
+  save(): Promise<void> {
+    const write = (): Promise<void> => this.services.store.write(this.manifest);
+    return this.#saving = this.#saving.then(write, write);
+  }
+
+  /** Runs commands in order in one sandbox, and fails the run with the first that fails. */
+  async exec(...commands: (string[] | Command)[]): Promise<BatchOutput> {
+    const task = {
+      name: "main",
+      commands: commands.map((command) => Array.isArray(command) ? { argv: command } : command),
+    };
+    const output = await this.batch({ tasks: [task] });
+    const { status, commands: ended } = output.report.tasks[task.name];
+    if (status === "ok") return output;
+    const { exitCode, tail } = ended[ended.length - 1];
+    // The C programs print the offending name on stdout and the complaint on stderr.
+    const said = tail || `${output.stdout.slice(-300)} ${output.stderr}`;
+    throw commandFailed(task.commands[ended.length - 1].argv[0], exitCode, said);
+  }
+
+  /** One sandbox. A failed task is only reported; a limit that stopped the batch is thrown. */
+  async batch(batch: Omit<Batch, "name">): Promise<BatchOutput> {
+    const outputs: BatchOutput[] = [];
+    await this.batches([{ name: `step-${++this.#batchCount}`, ...batch }], {
+      onDone: (_batch, output) => void outputs.push(output),
+    });
+    return outputs[0];
+  }
+
+  /** Independent batches, which a cluster may run side by side and finish in any order. */
+  batches(batches: Batch[], hooks: BatchHooks): Promise<void> {
+    return runBatches(this, batches, hooks);
+  }
+
+  /** The argument list that runs one of our helper scripts with PRESTO's Python. */
+  async python(scriptName: string, source: string): Promise<string[]> {
+    const { capabilities } = await this.services.sandbox.ready();
+    return [capabilities.python, await this.files.stage(scriptName, source)];
+  }
+}

@@ -1,0 +1,134 @@
+import { readdir } from "node:fs/promises";
+import { join } from "path";
+import { CodedError, quote } from "../errors.ts";
+import { ifFound, listPlainFiles, readJson, statPlainFile, writeJson } from "../files.ts";
+import { sleep } from "../waiting.ts";
+import { isUnfinished, type Manifest, manifestSchema, runLabel } from "./manifest.ts";
+import { isRunId, newRunId, requireRunId } from "./run_id.ts";
+
+const LOCK_FILE = "run.lock";
+
+export function interrupted(): CodedError {
+  return new CodedError(
+    "INTERRUPTED",
+    "the server stopped before the run ended",
+    "Call the tool again. A search goes on from its last batch when given resume_run_id.",
+  );
+}
+
+export function failureFields(error: CodedError): Partial<Manifest> {
+  return {
+    status: error.code === "TIME_LIMIT" ? "TIMEOUT" : "FAILED",
+    error: error.problem,
+    error_code: error.code,
+    hint: error.hint,
+    progress: null,
+    result: null,
+  };
+}
+
+/** The runs folder. It is the only truth, so several servers can share it. */
+export class RunStore {
+  constructor(readonly runsDir: string) {}
+
+  path(runId: string, ...parts: string[]): string {
+    return join(this.runsDir, requireRunId(runId), ...parts);
+  }
+
+  async create(): Promise<string> {
+    const runId = newRunId();
+    await Deno.mkdir(this.path(runId, "artifacts"), { recursive: true });
+    return runId;
+  }
+
+  /** The run is live while the returned file is open. Null if another holds it. */
+  async lock(runId: string): Promise<Deno.FsFile | null> {
+    const file = await Deno.open(this.path(runId, LOCK_FILE), { create: true, write: true });
+    // A reader that asks whether the run is live holds the lock for an instant.
+    for (let attempt = 0; attempt < 10; attempt++) {
+      if (await file.tryLock(true)) return file;
+      await sleep(0.02);
+    }
+    file.close();
+    return null;
+  }
+
+  /** Null for a run without a lock file, as the Python server makes them. */
+  async isLive(runId: string): Promise<boolean | null> {
+    using file = await ifFound(Deno.open(this.path(runId, LOCK_FILE)));
+    return file && !await file.tryLock(false);
+  }
+
+  write(manifest: Manifest): Promise<void> {
+    return writeJson(this.path(manifest.run_id, "manifest.json"), manifest);
+  }
+
+  async #readAsStored(runId: string): Promise<Manifest> {
+    const file = this.path(runId, "manifest.json");
+    if (!await statPlainFile(file)) {
+      const remedy = "Take a run id from presto_list_runs.";
+      throw new CodedError("RUN_NOT_FOUND", `there is no run ${quote(runId)}`, remedy);
+    }
+    const parsed = manifestSchema.safeParse(await readJson(file));
+    if (!parsed.success) {
+      const [{ path, message }] = parsed.error.issues;
+      throw new CodedError(
+        "BAD_MANIFEST",
+        `the manifest of ${runId} is damaged: ${
+          path.length ? `${path.join(".")}: ${message}` : "not JSON"
+        }`,
+        "Its products can still be used as <run_id>/artifacts/<name>.",
+      );
+    }
+    const manifest = parsed.data;
+    const label = manifest.label ?? runLabel(manifest.tool, manifest.inputs.input_file);
+    return { ...manifest, run_id: runId, label };
+  }
+
+  /** A run whose server has died is shown as FAILED; its file stays as it is. */
+  async read(runId: string): Promise<Manifest> {
+    const first = await this.#readAsStored(runId);
+    if (!isUnfinished(first)) return first;
+    const isLive = await this.isLive(runId);
+    if (isLive) return first;
+    const failed = failureFields(interrupted());
+    if (isLive === null) {
+      if (Date.now() - Date.parse(first.started_at) <= first.timeout_s * 1000) return first;
+      const error = `run appears stale: status RUNNING exceeded timeout_s=${first.timeout_s}`;
+      return { ...first, ...failed, error };
+    }
+    // It may have ended between the first reading and the look at its lock.
+    const second = await this.#readAsStored(runId);
+    return isUnfinished(second) ? { ...second, ...failed } : second;
+  }
+
+  /** Null where the run or its manifest is missing or damaged. */
+  async readIfWhole(runId: string): Promise<Manifest | null> {
+    try {
+      return await this.read(runId);
+    } catch (error) {
+      if (error instanceof CodedError || error instanceof Deno.errors.PermissionDenied) return null;
+      throw error;
+    }
+  }
+
+  /** Newest first. */
+  async listIds(): Promise<string[]> {
+    return (await readdir(this.runsDir)).filter(isRunId).sort().reverse();
+  }
+
+  async list(limit: number): Promise<Manifest[]> {
+    const ids = await this.listIds();
+    const manifests: Manifest[] = [];
+    while (manifests.length < limit && ids.length > 0) {
+      const next = ids.splice(0, Math.min(limit - manifests.length, 64));
+      const found = await Promise.all(next.map((runId) => this.readIfWhole(runId)));
+      manifests.push(...found.filter((manifest) => manifest !== null));
+    }
+    return manifests;
+  }
+
+  listArtifacts(runId: string): Promise<string[]> {
+    return listPlainFiles(this.path(runId, "artifacts"));
+  }
+}

@@ -1,0 +1,25 @@
+import { join } from "path";
+import type { Settings } from "../config/settings.ts";
+import { runShort } from "./process.ts";
+import type { Programs } from "./programs.ts";
+
+export function dockerStartCommand(os: string, programFilesDir = "C:\\Program Files"): string[] {
+  if (os === "darwin") return ["open", "-a", "Docker"];
+  if (os === "windows") return [join(programFilesDir, "Docker", "Docker", "Docker Desktop.exe")];
+  return ["systemctl", "--no-ask-password", "start", "docker"];
+}
+
+/** Runs outside the narrowed server, which may start no program but the runtime. */
+export async function startDockerIfDown(settings: Settings, programs: Programs): Promise<void> {
+  if (!settings.autoStartDocker || settings.skipHealthcheck || !programs.docker) return;
+  const env = settings.childEnv;
+  if ((await runShort([programs.docker, "info"], env)).code === 0) return;
+  const [program, ...args] = dockerStartCommand(Deno.build.os, env.ProgramFiles);
+  const silent = { stdin: "null", stdout: "null", stderr: "null" } as const;
+  try {
+    new Deno.Command(program, { args, env, clearEnv: true, detached: true, ...silent })
+      .spawn().unref();
+  } catch {
+    // The health check reports that the engine is down, with the remedy.
+  }
+}

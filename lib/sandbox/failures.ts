@@ -1,0 +1,66 @@
+import { CodedError, DISK_FULL_PATTERN, diskFull } from "../errors.ts";
+import { readJson, statPlainFile } from "../files.ts";
+import { type BatchReport, batchReportSchema, type Limits } from "./batch.ts";
+import { excerpt } from "./process.ts";
+import type { Sandbox } from "./sandbox.ts";
+import type { Job, JobExit } from "./scheduler.ts";
+
+const MAX_MARKER_BYTES = 64 * 2 ** 20;
+const KILLED_STATUS = 137;
+
+export function timeLimitError({ timeoutSeconds }: Limits): CodedError {
+  const remedy = "Raise PRESTO_DEFAULT_TIMEOUT_SECONDS, or ask for less work in one call.";
+  return new CodedError("TIME_LIMIT", `timed out after ${timeoutSeconds}s`, remedy);
+}
+
+export function memoryLimitError({ memoryMb }: Limits): CodedError {
+  return new CodedError(
+    "MEMORY_LIMIT",
+    `PRESTO was killed at its memory limit of ${memoryMb} MB`,
+    "Raise PRESTO_DEFAULT_MEMORY_MB, or ask for less work in one call.",
+  );
+}
+
+export function commandFailed(program: string, exitCode: number, output: string): CodedError {
+  if (DISK_FULL_PATTERN.test(output)) return diskFull(`${program}: ${excerpt(output, 200)}`);
+  const crash = exitCode > 128 && exitCode < 160 ? `crashed on signal ${exitCode - 128}` : "said";
+  return new CodedError(
+    "PRESTO_FAILED",
+    `PRESTO command failed with exit code ${exitCode}: ${program} ${crash}: ${excerpt(output)}`,
+    "Read the run's stderr and stdout, and check the parameters against the input's header.",
+  );
+}
+
+export async function readBatchReport(doneFile: string): Promise<BatchReport | null> {
+  const info = await statPlainFile(doneFile);
+  if (!info || info.size > MAX_MARKER_BYTES) return null;
+  return batchReportSchema.safeParse(await readJson(doneFile)).data ?? null;
+}
+
+/** The report of a batch that ran to its end. Otherwise throws what stopped it. */
+export async function requireFinished(
+  sandbox: Sandbox,
+  job: Job,
+  exit: JobExit,
+  stderr: string,
+): Promise<BatchReport> {
+  const report = await readBatchReport(job.doneFile);
+  if (report && report.stopped === null) return report;
+  if (report?.stopped === "timeout" || exit.timedOut) throw timeLimitError(job.limits);
+  if (report?.stopped === "memory") throw memoryLimitError(job.limits);
+  if (DISK_FULL_PATTERN.test(stderr)) throw diskFull(excerpt(stderr, 200));
+  // The engine or the image may have gone, and then that is the cause to report.
+  sandbox.forgetReadiness();
+  await sandbox.runtime.check({ repair: false });
+  if (report || exit.code === KILLED_STATUS) {
+    throw new CodedError("SANDBOX_KILLED", "the sandbox was ended from outside", [
+      "Call again, if the engine was restarted or the container was stopped.",
+      `If it recurs, raise PRESTO_DEFAULT_MEMORY_MB from ${job.limits.memoryMb}.`,
+    ]);
+  }
+  throw new CodedError(
+    "SANDBOX_FAILED",
+    `the sandbox failed with exit code ${exit.code}: ${excerpt(stderr)}`,
+    "Run `presto-mcp doctor`, mend what it names, and call again.",
+  );
+}

@@ -1,0 +1,80 @@
+import { basename, dirname, join, posix } from "path";
+import { writeAtomically } from "../files.ts";
+import type { Batch, Limits } from "./batch.ts";
+import runnerSource from "./python/runner.py" with { type: "text" };
+import type { Mount, Runtime } from "./runtime.ts";
+import type { Job } from "./scheduler.ts";
+
+/** Where a run's batches live on the host. Only `scratchDir` is writable from inside. */
+export interface Site {
+  runId: string;
+  plansDir: string;
+  scratchDir: string;
+}
+
+export interface PlanOptions {
+  runtime: Runtime;
+  python: string;
+  limits: Limits;
+  stopAtEndOfStdin: boolean;
+}
+
+// Workers already fill the CPUs, and a thread per host core would break the process limit.
+const ONE_THREAD = { OMP_NUM_THREADS: "1", OPENBLAS_NUM_THREADS: "1", MKL_NUM_THREADS: "1" };
+
+function passwdLines(): string {
+  const caller = `presto:x:${Deno.uid() ?? 1000}:${Deno.gid() ?? 1000}:presto:/tmp:/bin/sh\n`;
+  return Deno.uid() === 0 ? caller : `root:x:0:0:root:/root:/bin/sh\n${caller}`;
+}
+
+export async function prepareSite({ plansDir, scratchDir }: Site): Promise<void> {
+  await Promise.all([plansDir, scratchDir].map((dir) => Deno.mkdir(dir, { recursive: true })));
+  await Promise.all([
+    writeAtomically(join(plansDir, "runner.py"), runnerSource),
+    writeAtomically(join(plansDir, "passwd"), passwdLines()),
+  ]);
+}
+
+/** Writes the batch's plan, with paths as the sandbox will see them. */
+export async function planJob(site: Site, batch: Batch, options: PlanOptions): Promise<Job> {
+  const { runtime, python, limits, stopAtEndOfStdin } = options;
+  const mounts = new Map<string, Mount>();
+  function mounted(hostPath: string, path: string, writable = false): string {
+    if (!runtime.hasMounts) return hostPath;
+    if (!mounts.has(hostPath)) mounts.set(hostPath, { hostPath, path, writable });
+    return mounts.get(hostPath)!.path;
+  }
+  const scratch = mounted(site.scratchDir, "/presto-mcp/work", true);
+  const plans = mounted(site.plansDir, "/presto-mcp/plans");
+  // Folders are mounted, not files: a list of inputs can be thousands long.
+  const inSandbox = (file: string): string =>
+    posix.join(mounted(dirname(file), `/presto-mcp/in${mounts.size - 2}`), basename(file));
+  const mapFiles = (files: Record<string, string> = {}): Record<string, string> =>
+    Object.fromEntries(Object.entries(files).map(([name, file]) => [name, inSandbox(file)]));
+  const temporary = runtime.hasMounts ? { HOME: "/tmp", TMPDIR: "/tmp" } : {};
+  const [planName, doneName] = [`${batch.name}.json`, `.${batch.name}.done`];
+  const plan = {
+    workdir: posix.join(scratch, batch.folder ?? "."),
+    doneFile: posix.join(scratch, doneName),
+    links: mapFiles(batch.links),
+    copies: mapFiles(batch.copies),
+    env: { ...ONE_THREAD, ...temporary, MPLBACKEND: "Agg", PYTHONDONTWRITEBYTECODE: "1" },
+    workers: batch.workers ?? Math.max(1, Math.floor(limits.cpus)),
+    timeoutSeconds: limits.timeoutSeconds,
+    memoryMb: limits.memoryMb,
+    stopAtEndOfStdin,
+    tasks: batch.tasks,
+  };
+  const planFile = join(site.plansDir, planName);
+  await writeAtomically(planFile, JSON.stringify(plan));
+  const argv = runtime.commandLine({
+    runId: site.runId,
+    batchName: batch.name,
+    mounts: [...mounts.values()],
+    passwdFile: join(site.plansDir, "passwd"),
+    limits,
+    argv: [python, "-S", posix.join(plans, "runner.py"), posix.join(plans, planName)],
+  });
+  const doneFile = join(site.scratchDir, doneName);
+  return { runId: site.runId, batch, argv, limits, planFile, doneFile };
+}

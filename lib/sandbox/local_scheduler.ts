@@ -1,0 +1,56 @@
+import { removeTree } from "../files.ts";
+import { settlesWithin } from "../waiting.ts";
+import type { Runtime } from "./runtime.ts";
+import type { Job, JobExit, JobObserver, Scheduler } from "./scheduler.ts";
+
+// The runner keeps the time limit itself; this margin covers a slow start or a frozen runner.
+const TIMEOUT_MARGIN_SECONDS = 30;
+const STOP_GRACE_SECONDS = 2;
+
+/** Runs jobs here, one after another: each already uses every allowed CPU. */
+export class LocalScheduler implements Scheduler {
+  readonly isLocal = true;
+
+  constructor(private readonly runtime: Runtime, private readonly env: Record<string, string>) {}
+
+  async run(jobs: Job[], observer: JobObserver): Promise<void> {
+    for (const job of jobs) {
+      observer.signal.throwIfAborted();
+      await removeTree(job.doneFile);
+      const exit = await this.#runOne(job, observer);
+      observer.signal.throwIfAborted();
+      await observer.onExit(job, exit);
+    }
+  }
+
+  async #runOne(job: Job, observer: JobObserver): Promise<JobExit> {
+    const child = new Deno.Command(job.argv[0], {
+      args: job.argv.slice(1),
+      env: this.env,
+      clearEnv: true,
+      stdin: "piped",
+      stdout: "piped",
+      stderr: "piped",
+    }).spawn();
+    observer.onStart(job);
+    const forwarded = Promise.all((["stdout", "stderr"] as const).map(async (stream) => {
+      for await (const bytes of child[stream]) await observer.onOutput(job, stream, bytes);
+    }));
+    const ended = Promise.all([child.status, forwarded]);
+    let hasExited = false;
+    child.status.then(() => hasExited = true);
+    const limitSeconds = job.limits.timeoutSeconds + TIMEOUT_MARGIN_SECONDS;
+    const inTime = await settlesWithin(ended, limitSeconds, observer.signal);
+    const mustStop = !hasExited;
+    // The end of its stdin tells the runner to stop its commands.
+    await child.stdin.close().catch(() => {});
+    if (mustStop && !await settlesWithin(child.status, STOP_GRACE_SECONDS)) {
+      await this.runtime.remove(job.runId);
+      if (!hasExited) child.kill("SIGKILL");
+    }
+    const { code } = await child.status;
+    if (mustStop || code !== 0) await this.runtime.remove(job.runId);
+    if (inTime) await ended;
+    return { code, timedOut: !inTime };
+  }
+}
