@@ -1,0 +1,30 @@
+export interface Invocation {
+  /** What follows the command's name, less `--directory`. */
+  args: string[];
+  homeDir: string;
+}
+
+export interface CommandEntry {
+  usage: string;
+  summary: string;
+  /** Loaded on use, so that the server starts without the code of other commands. */
+  load(): Promise<{ run(invocation: Invocation): Promise<number> }>;
+}
+
+export const COMMANDS: Record<string, CommandEntry> = {
+  serve: {
+    usage: "serve",
+    summary: "Serve MCP on stdio. This is what runs when no command is given.",
+    load: () => import("./serve.ts"),
+  },
+  call: {
+    usage: "call TOOL [JSON] [--image FILE] [--json]",
+    summary: "Call one tool, wait for it to end, and print its result.",
+    load: () => import("./call.ts"),
+  },
+  doctor: {
+    usage: "doctor [--json]",
+    summary: "Check the set-up, and explain each problem and its fix.",
+    load: () => import("./doctor.ts"),
+  },
+};

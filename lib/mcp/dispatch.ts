@@ -1,0 +1,118 @@
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { Buffer } from "node:buffer";
+import type { Call, Reply, Structure, Tool } from "../../tools/define.ts";
+import { CodedError, quote, toCodedError } from "../errors.ts";
+import { type Log, withFields } from "../log/events.ts";
+import { isRunId, newRunId } from "../runs/run_id.ts";
+import { runUri } from "../runs/uris.ts";
+import { nearestName, parseArguments } from "./arguments.ts";
+import type { Backend } from "./backend.ts";
+import { listedName, parseName } from "./names.ts";
+import { fitResult } from "./result_size.ts";
+
+export type Request =
+  & { name: string; arguments: Structure; requestId: string }
+  & Pick<Call, "signal" | "clientName" | "onProgress">;
+
+function findTool(called: string, { allTools, servedTools, settings }: Backend): Tool {
+  const name = parseName(called)?.name;
+  const tool = servedTools.find((served) => served.name === name);
+  if (tool) return tool;
+  const nearest = nearestName(name ?? called, servedTools.map((served) => served.name));
+  const remedy = allTools.some((known) => known.name === name)
+    ? `It is not in the profile ${settings.toolProfile}: set PRESTO_TOOL_PROFILE=all.`
+    : `The nearest is ${listedName(nearest, "portable")}.`;
+  throw new CodedError("UNKNOWN_TOOL", `Unknown tool: ${called.slice(0, 100)}`, remedy);
+}
+
+function workflowRunIdOf({ workflow_run_id: given }: Structure, warnings: string[]): string | null {
+  if (typeof given === "string" && isRunId(given)) return given;
+  if (given) warnings.push(`workflow_run_id ${quote(given)} is no run id and was ignored.`);
+  return null;
+}
+
+function textBlock(value: unknown): { type: "text"; text: string } {
+  return { type: "text", text: typeof value === "string" ? value : JSON.stringify(value, null, 2) };
+}
+
+function toResult(tool: Tool, reply: Reply, call: Call, backend: Backend): CallToolResult {
+  if ("png" in reply) {
+    const data = Buffer.from(reply.png).toString("base64");
+    const text = backend.respell([reply.text, ...call.warnings].join("\n"));
+    return { content: [{ type: "image", mimeType: "image/png", data }, textBlock(text)] };
+  }
+  const { warnings: own = [], run_id: runId } = reply.structure;
+  const warnings = [...new Set([...own as string[], ...call.warnings])];
+  const whole = JSON.parse(backend.respell(JSON.stringify({ ...reply.structure, warnings })));
+  const restHint = tool.restHint ??
+    (typeof runId === "string" ? `The whole is in ${runUri(runId, "manifest")}.` : "Ask for less.");
+  // Programs written for the Python server chain every name in a list, so theirs stay whole.
+  const structuredContent = call.isDotted && call.settings.toolNames === "portable"
+    ? whole
+    : fitResult(whole, backend.respell(restHint));
+  // list_runs gives one text block per row, as it did in the Python server.
+  const rows = structuredContent.result;
+  const blocks = Array.isArray(rows)
+    ? [...rows, ...structuredContent.warnings]
+    : [structuredContent];
+  return { content: blocks.map(textBlock), structuredContent };
+}
+
+function logEnd(log: Log, structure: Structure | undefined, startMs: number): void {
+  const hasFailed = ["FAILED", "TIMEOUT", "failed"].includes(String(structure?.status));
+  const text = (value: unknown): string | undefined =>
+    typeof value === "string" ? value : undefined;
+  log({
+    event_type: hasFailed ? "tool_call_failed" : "tool_call_completed",
+    level: hasFailed ? "WARNING" : "INFO",
+    message: text(structure?.error) ?? text(structure?.status) ?? "done",
+    status: hasFailed ? "failed" : "completed",
+    run_id: text(structure?.run_id),
+    error_type: text(structure?.error_code),
+    error_message: text(structure?.error),
+    duration_ms: Math.round(performance.now() - startMs),
+    output_summary: structure,
+    metadata: { recovery_hint: structure?.hint },
+  });
+}
+
+function logRefusal(log: Log, error: CodedError, startMs: number): void {
+  log({
+    event_type: "tool_call_failed",
+    level: error.code === "INTERNAL_ERROR" ? "ERROR" : "WARNING",
+    message: error.message,
+    status: "failed",
+    error_type: error.code,
+    error_message: error.problem,
+    traceback: error.cause instanceof Error ? error.cause.stack : undefined,
+    duration_ms: Math.round(performance.now() - startMs),
+    metadata: { recovery_hint: error.hint },
+  });
+}
+
+/** One tool call, from lenient arguments to a result that fits. Never throws. */
+export async function dispatch(request: Request, backend: Backend): Promise<CallToolResult> {
+  const startMs = performance.now();
+  const warnings: string[] = [];
+  const workflowRunId = workflowRunIdOf(request.arguments, warnings);
+  const log = withFields(backend.log, {
+    tool_name: `presto.${parseName(request.name)?.name ?? request.name}`.slice(0, 100),
+    tool_call_id: newRunId(),
+    request_id: request.requestId,
+    workflow_id: workflowRunId ?? undefined,
+  });
+  log({ event_type: "tool_call_started", message: "called", input_summary: request.arguments });
+  try {
+    const tool = findTool(request.name, backend);
+    const args = parseArguments(tool.input, request.arguments, warnings);
+    const isDotted = parseName(request.name)?.isDotted ?? false;
+    const call: Call = { ...backend, ...request, log, workflowRunId, isDotted, warnings };
+    const result = toResult(tool, await tool.invoke(args, call), call, backend);
+    logEnd(log, result.structuredContent, startMs);
+    return result;
+  } catch (thrown) {
+    const error = toCodedError(thrown);
+    logRefusal(log, error, startMs);
+    return { isError: true, content: [textBlock(backend.respell(error.message))] };
+  }
+}

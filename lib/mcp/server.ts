@@ -1,0 +1,44 @@
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { VERSION } from "../version.ts";
+import type { Backend } from "./backend.ts";
+import { dispatch } from "./dispatch.ts";
+import { throttledProgress } from "./progress.ts";
+import { listTool } from "./tool_list.ts";
+
+/** The protocol's side of one client connection. */
+export function createServer(backend: Backend): Server {
+  const server = new Server({ name: "presto-mcp", version: VERSION }, {
+    capabilities: { tools: {} },
+  });
+
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: backend.servedTools.map((tool) => {
+      const listed = listTool(tool, backend.settings.toolNames);
+      return { ...listed, description: backend.respell(listed.description ?? "") };
+    }),
+  }));
+
+  server.setRequestHandler(CallToolRequestSchema, ({ params }, extra) => {
+    const progressToken = params._meta?.progressToken;
+    const onProgress = throttledProgress((update) => {
+      if (progressToken === undefined) return;
+      const notice = {
+        method: "notifications/progress",
+        params: { progressToken, ...update },
+      } as const;
+      // The client may be gone; the run goes on without it.
+      extra.sendNotification(notice).catch(() => {});
+    });
+    return dispatch({
+      name: params.name,
+      arguments: params.arguments ?? {},
+      requestId: String(extra.requestId),
+      signal: extra.signal,
+      clientName: server.getClientVersion()?.name ?? "unknown client",
+      onProgress,
+    }, backend);
+  });
+
+  return server;
+}

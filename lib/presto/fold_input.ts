@@ -1,0 +1,39 @@
+import { type Inf, realSamples } from "../formats/inf.ts";
+import { isRawData } from "../formats/raw_data.ts";
+import type { InputFile, PathGuard } from "../runs/path_guard.ts";
+import type { Run } from "../runs/run.ts";
+import { partCount, SERIES_BLOCK_SAMPLES, subbandCount } from "./fold_options.ts";
+import { type MaskInput, stageMask } from "./mask.ts";
+import { openRawData, type RawInput, stageRawData } from "./raw_data.ts";
+import { openTimeSeries, type SeriesInput, stageSeries } from "./series.ts";
+
+export type RawOrSeries = RawInput | SeriesInput;
+
+export async function openRawOrSeries(file: InputFile, guard: PathGuard): Promise<RawOrSeries> {
+  const isSeries = /\.dat$/i.test(file.name) && !await isRawData(file.path);
+  return isSeries ? await openTimeSeries(file, guard) : await openRawData(file);
+}
+
+export function samplingOf(input: RawOrSeries): Pick<Inf, "numSamples" | "sampleTimeS"> {
+  return "inf" in input ? { ...input.inf, numSamples: realSamples(input.inf) } : input.observation;
+}
+
+/** The end of a prepfold command line: how the data are divided, and their names. */
+export async function stageFoldInput(
+  run: Run,
+  input: RawOrSeries,
+  mask?: MaskInput,
+): Promise<string[]> {
+  if ("inf" in input) {
+    const parts = partCount(Math.floor(input.inf.numSamples / SERIES_BLOCK_SAMPLES));
+    return ["-npart", String(parts), `${await stageSeries(run, input, { stem: "series-in" })}.dat`];
+  }
+  const { observation } = input;
+  const { names, blockSamples } = await stageRawData(run, input);
+  return [
+    ...["-npart", String(partCount(Math.floor(observation.numSamples / blockSamples)))],
+    ...["-nsub", String(subbandCount(observation.numChannels))],
+    ...stageMask(run, mask, observation),
+    ...names,
+  ];
+}

@@ -1,0 +1,55 @@
+import { invalidArgument, quote } from "../errors.ts";
+import type { Observation } from "../formats/observation.ts";
+import { isKnownSite, sigprocTelescopeId } from "../formats/telescopes.ts";
+import type { Run } from "../runs/run.ts";
+import type { Capabilities } from "../sandbox/capabilities.ts";
+
+export type Frame = "topocentric" | "barycentric";
+
+export function isPresto6OrLater({ version }: Capabilities): boolean {
+  return Number.parseInt(version ?? "0") >= 6;
+}
+
+/** PRESTO would go ahead in most of these cases, from a wrong place or towards a wrong one. */
+export function barycentringObstacle(
+  observation: Observation,
+  presto: Capabilities,
+): string | null {
+  const { telescope, position, startMjd, format } = observation;
+  if (!isKnownSite(telescope)) return `PRESTO knows no site for the telescope ${quote(telescope)}`;
+  if (!position) return "the header gives no position";
+  if (startMjd < 40_000) return "the header gives no plausible date";
+  if (!isPresto6OrLater(presto) && !presto.programs.includes("tempo")) {
+    return "PRESTO before version 6 needs TEMPO for it, and this one has none";
+  }
+  // PSRFITS may reach PRESTO as a SIGPROC working copy, so SIGPROC's limits hold for it too.
+  if (position.decDeg < 0 && position.decDeg > -1) {
+    return "PRESTO drops the sign of a declination between 0 and -1 degree";
+  }
+  if (format === "PSRFITS" && sigprocTelescopeId(telescope) < 0) {
+    return `a working copy could not name the telescope ${quote(telescope)}`;
+  }
+  return null;
+}
+
+/** Where `auto` has to stay topocentric, the run's warnings say why. */
+export async function chooseFrame(
+  run: Run,
+  observation: Observation,
+  wish: "auto" | "on" | "off",
+): Promise<Frame> {
+  if (wish === "off") return "topocentric";
+  const obstacle = barycentringObstacle(
+    observation,
+    (await run.services.sandbox.ready()).capabilities,
+  );
+  if (obstacle === null) return "barycentric";
+  if (wish === "on") {
+    throw invalidArgument(
+      `the data cannot be barycentred: ${obstacle}`,
+      "Use barycenter auto or off.",
+    );
+  }
+  run.warn(`Not barycentred: ${obstacle}. Periods and times are topocentric.`);
+  return "topocentric";
+}

@@ -1,0 +1,68 @@
+import { CodedError, quote } from "../errors.ts";
+import { type Mask, maskedFraction, readMask } from "../formats/mask.ts";
+import { bottomChannelMhz, durationS, type Observation } from "../formats/observation.ts";
+import type { InputFile, PathGuard } from "../runs/path_guard.ts";
+import type { Run } from "../runs/run.ts";
+import { requireSideFile } from "./series.ts";
+
+const SECONDS_PER_DAY = 86_400;
+const HEAVY_MASK_FRACTION = 0.5;
+
+export interface MaskInput {
+  file: InputFile;
+  /** PRESTO takes the values that replace masked data from it. */
+  statsFile: InputFile;
+  mask: Mask;
+}
+
+export async function openMask(file: InputFile, guard: PathGuard): Promise<MaskInput> {
+  const mask = await readMask(file.path);
+  return { file, mask, statsFile: await requireSideFile(file, "stats", guard) };
+}
+
+function findMismatch(mask: Mask, observation: Observation): string | null {
+  const { numChannels, startMjd, channelWidthMhz } = observation;
+  const coveredS = mask.intervals.length * mask.intervalS;
+  if (mask.numChannels !== numChannels) {
+    return `has ${mask.numChannels} channels, the data ${numChannels}`;
+  }
+  if (Math.abs(mask.lowChannelMhz - bottomChannelMhz(observation)) > channelWidthMhz / 2) {
+    return `starts at ${mask.lowChannelMhz} MHz, the data at ${bottomChannelMhz(observation)} MHz`;
+  }
+  if (Math.abs(mask.startMjd - startMjd) * SECONDS_PER_DAY > 1) {
+    return `starts at MJD ${mask.startMjd}, the data at ${startMjd}`;
+  }
+  if (coveredS + mask.intervalS < durationS(observation)) {
+    return `covers ${coveredS.toFixed(1)} s of the data's ${durationS(observation).toFixed(1)} s`;
+  }
+  return null;
+}
+
+/** PRESTO takes a mask that is too short, or of another band, in silence. */
+export function requireMaskFits(input: MaskInput | undefined, observation: Observation): void {
+  const mismatch = input && findMismatch(input.mask, observation);
+  if (!mismatch) return;
+  const remedy = "Make the mask from this same file with presto_rfifind.";
+  throw new CodedError("MASK_MISMATCH", `the mask ${quote(input.file.name)} ${mismatch}`, remedy);
+}
+
+export function warnIfHeavy(run: Run, mask: Mask, observation: Observation): void {
+  const fraction = maskedFraction(mask, observation.numSamples);
+  if (fraction < HEAVY_MASK_FRACTION) return;
+  run.warn(
+    `The mask takes ${Math.round(100 * fraction)}% of the data. ` +
+      "A very bright pulsar can be masked as interference: also try without it.",
+  );
+}
+
+/** Gives the flags that apply the mask; none without one. */
+export function stageMask(
+  run: Run,
+  input: MaskInput | undefined,
+  observation: Observation,
+): string[] {
+  if (!input) return [];
+  warnIfHeavy(run, input.mask, observation);
+  run.files.link(input.statsFile.path, "given-mask.stats");
+  return ["-mask", run.files.link(input.file.path, "given-mask.mask")];
+}

@@ -1,0 +1,33 @@
+import type { Workspace } from "../runs/workspace.ts";
+
+// prepfold cuts plot names silently past about 70 characters, and adds 25 of its own.
+const MAX_STEM_LENGTH = 44;
+
+export function stemOf(name: string): string {
+  return name.replace(/\.[^.]*$/, "");
+}
+
+/** Names reach a shell inside PRESTO, and a leading dash would be read as a flag. */
+export function safeStem(stem: string): string {
+  const plain = stem.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[^\w+.-]+|^[.-]/g, "_");
+  if (plain.length <= MAX_STEM_LENGTH) return plain || "data";
+  // The end holds the DM.
+  return `${plain.slice(0, MAX_STEM_LENGTH - 21)}_${plain.slice(-20)}`;
+}
+
+/** Safe stems for several files, numbered where they would be equal. */
+export function distinctStems(names: string[]): string[] {
+  const stems = names.map((name) => safeStem(stemOf(name)));
+  const areDistinct = new Set(stems.map((stem) => stem.toLowerCase())).size === stems.length;
+  return areDistinct ? stems : stems.map((stem, index) => `${index + 1}_${stem}`);
+}
+
+/** Keeps every product that begins with `stem`, under the prefix that the caller asked for. */
+export async function keepAllAs(files: Workspace, stem: string, prefix: string): Promise<string[]> {
+  const kept: string[] = [];
+  for (const name of await files.listProducts()) {
+    if (!name.startsWith(stem)) continue;
+    kept.push(await files.keep(name, { as: prefix + name.slice(stem.length), mayBeEmpty: true }));
+  }
+  return kept;
+}

@@ -1,0 +1,108 @@
+import { CodedError, quote } from "../errors.ts";
+import { formatInf, type Inf, readInf } from "../formats/inf.ts";
+import { findSeriesFault } from "../formats/series.ts";
+import { badFile } from "../formats/text.ts";
+import type { InputFile, PathGuard } from "../runs/path_guard.ts";
+import type { Run } from "../runs/run.ts";
+import { productError } from "../runs/workspace.ts";
+import { safeStem, stemOf } from "./names.ts";
+
+type Suffix = "dat" | "fft";
+
+/** A time series or its FFT, with its .inf. */
+export interface SeriesInput {
+  file: InputFile;
+  suffix: Suffix;
+  inf: Inf;
+}
+
+/** The file with the same stem and another suffix, in either case. */
+export async function findSideFile(
+  file: InputFile,
+  suffix: string,
+  guard: PathGuard,
+): Promise<InputFile | null> {
+  return await guard.sibling(file, (name) => `${stemOf(name)}.${suffix}`) ??
+    await guard.sibling(file, (name) => `${stemOf(name)}.${suffix.toUpperCase()}`);
+}
+
+export async function requireSideFile(
+  file: InputFile,
+  suffix: string,
+  guard: PathGuard,
+): Promise<InputFile> {
+  const found = await findSideFile(file, suffix, guard);
+  if (found) return found;
+  throw new CodedError(
+    "SIDE_FILE_MISSING",
+    `${quote(file.given)} has no ${quote(`${stemOf(file.name)}.${suffix}`)} beside it`,
+    "Put the two in one folder: PRESTO needs both.",
+  );
+}
+
+async function openSeries(
+  file: InputFile,
+  guard: PathGuard,
+  suffix: Suffix,
+  maker: string,
+): Promise<SeriesInput> {
+  // Neither format has a header, so only the name tells them apart.
+  if (!file.name.toLowerCase().endsWith(`.${suffix}`)) {
+    throw badFile(file.name, `is not a .${suffix} file`, `Make one with ${maker}.`);
+  }
+  if (file.sizeBytes === 0) throw badFile(file.name, "is empty");
+  const inf = await readInf((await requireSideFile(file, "inf", guard)).path);
+  if (file.sizeBytes !== 4 * inf.numSamples) {
+    const cause = `has ${file.sizeBytes} bytes where its .inf describes ${4 * inf.numSamples}`;
+    throw badFile(file.name, `${cause}: it is cut, or the .inf is another file's`);
+  }
+  const fault = await findSeriesFault(file.path);
+  if (fault) throw badFile(file.name, fault);
+  return { file, suffix, inf };
+}
+
+export function openTimeSeries(file: InputFile, guard: PathGuard): Promise<SeriesInput> {
+  return openSeries(file, guard, "dat", "presto_prepdata");
+}
+
+export function openSpectrum(file: InputFile, guard: PathGuard): Promise<SeriesInput> {
+  return openSeries(file, guard, "fft", "presto_realfft");
+}
+
+/** The name inside a .inf steers where later programs write, so it always follows the file's. */
+export function stageInf(run: Run, inf: Inf, stem: string): Promise<string> {
+  return run.files.stage(`${stem}.inf`, formatInf({ ...inf, name: stem }));
+}
+
+export function keepInf(run: Run, inf: Inf, stem: string): Promise<string> {
+  return run.files.writeArtifact(`${stem}.inf`, formatInf({ ...inf, name: stem }));
+}
+
+/** Gives the stem under which PRESTO sees the file and its .inf. */
+export async function stageSeries(
+  run: Run,
+  { file, suffix, inf }: SeriesInput,
+  { stem = safeStem(stemOf(file.name)), writable = false }: { stem?: string; writable?: boolean } =
+    {},
+): Promise<string> {
+  run.files[writable ? "copy" : "link"](file.path, `${stem}.${suffix}`);
+  await stageInf(run, inf, stem);
+  return stem;
+}
+
+/** Keeps a series or spectrum, if it is whole and holds real data, with its .inf. */
+export async function keepSeries(
+  run: Run,
+  name: string,
+  inf: Inf,
+  keptStem: string = stemOf(name),
+): Promise<{ file: string; infFile: string }> {
+  const path = await run.files.product(name);
+  const { size } = await Deno.stat(path);
+  const fault = size === 4 * inf.numSamples
+    ? await findSeriesFault(path)
+    : `has ${size} bytes in place of ${4 * inf.numSamples}`;
+  if (fault) throw productError(`PRESTO ended without an error but its ${name} ${fault}`);
+  const file = await run.files.keep(name, { as: keptStem + name.slice(stemOf(name).length) });
+  return { file, infFile: await keepInf(run, inf, keptStem) };
+}

@@ -1,0 +1,107 @@
+import { z } from "zod";
+import { CodedError } from "../lib/errors.ts";
+import { envelopeShape, toEnvelope } from "../lib/runs/envelope.ts";
+import { PathGuard } from "../lib/runs/path_guard.ts";
+import type { Run } from "../lib/runs/run.ts";
+import { type Needs, requireNeeds } from "../lib/sandbox/capabilities.ts";
+import { settlesWithin } from "../lib/waiting.ts";
+import {
+  type Arguments,
+  type Call,
+  type Description,
+  inputSchema,
+  openFiles,
+  type Parameters,
+  type Reply,
+  type Shape,
+  type Structure,
+  type Tool,
+  type Values,
+} from "./define.ts";
+import type { FileParameters } from "./file_parameters.ts";
+
+// Long enough to learn that an engine is absent. A pull takes longer, and the run waits for it.
+const READINESS_WAIT_SECONDS = 5;
+
+interface RunTool<I extends Shape, F extends FileParameters, R extends Shape>
+  extends Description, Parameters<I, F> {
+  /** Null for a tool that needs no PRESTO. */
+  needs: Needs | null;
+  /** For a tool whose needs depend on its arguments; `needs` is then the usual case. */
+  needsFor?(args: Arguments<I, F>): Needs | null;
+  /** A further way out to offer when PRESTO is not to be had. */
+  withoutPresto?: string;
+  /** The run to go on with and the arguments it had, if the call asks to resume one. */
+  resume?(args: Structure, call: Call): Promise<{ runId: string; args: Structure } | null>;
+  /** Refuses what the schema cannot, before a run is made. */
+  check?(args: Arguments<I, F>, call: Call): void | Promise<void>;
+  result: R;
+  run(args: Arguments<I, F>, run: Run, call: Call): Promise<NoInfer<Values<R>>>;
+}
+
+const background = z.boolean().optional().describe("true: return at once; false: wait to the end");
+
+async function refuseIfUnready(needs: Needs, call: Call, wayOut?: string): Promise<void> {
+  const readiness = call.sandbox.ready();
+  try {
+    if (await settlesWithin(readiness, READINESS_WAIT_SECONDS)) {
+      requireNeeds((await readiness).capabilities, needs);
+    }
+  } catch (error) {
+    if (!wayOut || !(error instanceof CodedError)) throw error;
+    throw new CodedError(error.code, error.problem, [...error.steps, wayOut]);
+  }
+}
+
+function waitSeconds(inBackground: unknown, call: Call): number {
+  if (inBackground === undefined && !call.isDotted) return call.settings.foregroundSeconds;
+  return inBackground ? 0 : Infinity;
+}
+
+/** A tool whose every call is a recorded run. Its `run` holds the domain step and nothing else. */
+export function defineRunTool<
+  R extends Shape,
+  I extends Shape = Record<never, never>,
+  F extends FileParameters = Record<never, never>,
+>(tool: RunTool<I, F, R>): Tool {
+  const result = z.object(tool.result);
+
+  async function invoke(allArgs: Structure, call: Call): Promise<Reply> {
+    const startMs = performance.now();
+    const { background: inBackground, workflow_run_id: _, ...ownArgs } = allArgs;
+    const resumed = await tool.resume?.(ownArgs, call);
+    const givenArgs = resumed?.args ?? ownArgs;
+    const guard = new PathGuard(call.settings);
+    const args = await openFiles(tool, givenArgs, guard);
+    await tool.check?.(args, call);
+    const needs = tool.needsFor ? tool.needsFor(args) : tool.needs;
+    if (needs) await refuseIfUnready(needs, call, tool.withoutPresto);
+    const runId = await call.jobs.start({
+      tool: tool.name,
+      arguments: givenArgs,
+      inputs: guard.resolved,
+      needs,
+      resumeRunId: resumed?.runId,
+      isResumable: tool.resume !== undefined,
+      workflowRunId: call.workflowRunId,
+      warnings: call.warnings,
+      log: call.log,
+      // Parsing keeps NaN, and any field that the schema does not promise, out of a SUCCESS.
+      step: async (run) => result.parse(await tool.run(args, run, call)),
+    });
+    const seconds = waitSeconds(inBackground, call) - (performance.now() - startMs) / 1000;
+    const { signal, onProgress } = call;
+    const manifest = inBackground
+      ? await call.jobs.manifest(runId)
+      : await call.jobs.wait(runId, { seconds, signal, onProgress });
+    return { structure: toEnvelope(manifest) };
+  }
+
+  return {
+    ...tool,
+    input: inputSchema(tool, { background }),
+    output: z.object({ ...envelopeShape, result: result.nullable() }),
+    effect: "writes",
+    invoke,
+  };
+}

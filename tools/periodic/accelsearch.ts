@@ -1,0 +1,125 @@
+import { z } from "zod";
+import { type AccelCandidate, readAccel } from "../../lib/formats/accel.ts";
+import { accelSuffix, emptyAccelTable } from "../../lib/presto/accel.ts";
+import { keepAllAs } from "../../lib/presto/names.ts";
+import { keepInf, openSpectrum, stageSeries } from "../../lib/presto/series.ts";
+import { productError } from "../../lib/runs/workspace.ts";
+import type { Tool } from "../define.ts";
+import { defineRunTool } from "../define_run.ts";
+import { file } from "../file_parameters.ts";
+import { harmonicCount, maybeNumber, maybeText, texts } from "../parameters.ts";
+
+const RED_NOISE_BELOW_HZ = 1;
+
+function redNoiseNote(name: string, [best]: AccelCandidate[]): string[] {
+  if (!best || best.frequencyHz > RED_NOISE_BELOW_HZ || /_red\b/.test(name)) return [];
+  return [
+    "The best candidate may be red noise: run presto_rednoise first, and search its product.",
+  ];
+}
+
+export const accelsearch: Tool = defineRunTool({
+  name: "accelsearch",
+  description: "Search one whitened spectrum for periodic signals, also accelerated ones.",
+  profiles: ["periodic"],
+  needs: { programs: ["accelsearch"] },
+  needsFor: ({ wmax, sigma, ncpus }) => ({
+    programs: ["accelsearch"],
+    flags: {
+      accelsearch: Object.entries({ wmax, sigma, ncpus }).filter(([, v]) => v).map(([name]) =>
+        `-${name}`
+      ),
+    },
+  }),
+  files: { input_file: file(openSpectrum, ".fft") },
+  input: {
+    zmax: z.int().min(0).max(1200).default(200).describe("Largest drift, in Fourier bins"),
+    numharm: harmonicCount.default(8),
+    wmax: z.int().min(0).max(1200).optional().describe("Jerk search; slow"),
+    sigma: z.number().min(1).max(30).optional(),
+    ncpus: z.int().min(1).max(64).optional(),
+    candidate_limit: z.int().min(1).max(1000).default(20),
+  },
+  result: {
+    zmax: z.int(),
+    numharm: z.int(),
+    input_fft: z.string(),
+    wmax: maybeNumber,
+    sigma: maybeNumber,
+    ncpus: maybeNumber,
+    accel_file: z.string().describe("The table that presto_sifting and presto_prepfold take"),
+    accel_cand_file: maybeText,
+    accel_txtcand_file: maybeText,
+    cand_count: z.int(),
+    top_candidates: z.array(z.object({
+      cand_num: z.int(),
+      sigma: z.number(),
+      frequency_hz: z.number(),
+      period_ms: z.number(),
+      z: z.number(),
+      acceleration_m_s2: z.number(),
+      num_harmonics: z.int(),
+      dm: maybeNumber,
+    })),
+    notes: texts,
+  },
+  async run({ input_file, zmax, numharm, wmax, sigma, ncpus, candidate_limit }, run) {
+    const stem = await stageSeries(run, input_file);
+    const threads = ncpus && Math.max(1, Math.min(ncpus, Math.floor(run.limits.cpus)));
+    const options = Object.entries({ wmax, sigma, ncpus: threads })
+      .flatMap(([name, value]) => value ? [`-${name}`, String(value)] : []);
+    const { stdout } = await run.exec(
+      [
+        "accelsearch",
+        "-zmax",
+        String(zmax),
+        "-numharm",
+        String(numharm),
+        ...options,
+        `${stem}.fft`,
+      ],
+    );
+    // No table is also how "no candidates" looks; only the closing summary tells it from a failure.
+    if (!stdout.includes("Timing summary")) {
+      throw productError("accelsearch did not finish its search");
+    }
+    const table = stem + accelSuffix(zmax, wmax);
+    const kept = await keepAllAs(run.files, table, table);
+    if (!kept.includes(table)) {
+      await run.files.writeArtifact(table, emptyAccelTable({ ...input_file.inf, name: stem }));
+    }
+    const side = (suffix: string): string | null =>
+      kept.find((name) => name === table + suffix) ?? null;
+    const candFile = side(".cand");
+    const { candidates } = await readAccel(
+      run.files.artifactPath(table),
+      candFile ? run.files.artifactPath(candFile) : undefined,
+    );
+    await keepInf(run, input_file.inf, stem);
+    return {
+      zmax,
+      numharm,
+      input_fft: input_file.file.name,
+      wmax: wmax ?? null,
+      sigma: sigma ?? null,
+      ncpus: threads ?? null,
+      accel_file: table,
+      accel_cand_file: candFile,
+      accel_txtcand_file: side(".txtcand"),
+      cand_count: candidates.length,
+      top_candidates: candidates.slice(0, candidate_limit).map((candidate) => ({
+        cand_num: candidate.number,
+        sigma: candidate.sigma,
+        frequency_hz: candidate.frequencyHz,
+        period_ms: 1000 / candidate.frequencyHz,
+        z: candidate.z,
+        acceleration_m_s2: candidate.accelerationMS2,
+        num_harmonics: candidate.numHarmonics,
+        dm: input_file.inf.radio?.dm ?? null,
+      })),
+      notes: candidates.length
+        ? redNoiseNote(stem, candidates)
+        : ["The search ran and found no candidate."],
+    };
+  },
+});

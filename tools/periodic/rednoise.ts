@@ -1,0 +1,20 @@
+import { z } from "zod";
+import { keepSeries, openSpectrum, stageSeries } from "../../lib/presto/series.ts";
+import type { Tool } from "../define.ts";
+import { defineRunTool } from "../define_run.ts";
+import { file } from "../file_parameters.ts";
+
+export const rednoise: Tool = defineRunTool({
+  name: "rednoise",
+  description: "Whiten a spectrum. Without this, red noise outranks pulsars in presto_accelsearch.",
+  profiles: ["periodic"],
+  needs: { programs: ["rednoise"] },
+  files: { input_file: file(openSpectrum, ".fft") },
+  result: { fft_file: z.string(), inf_file: z.string() },
+  async run({ input_file }, run) {
+    const stem = await stageSeries(run, input_file);
+    await run.exec(["rednoise", `${stem}.fft`]);
+    const kept = await keepSeries(run, `${stem}_red.fft`, input_file.inf);
+    return { fft_file: kept.file, inf_file: kept.infFile };
+  },
+});

@@ -1,0 +1,118 @@
+import { z } from "zod";
+import { invalidArgument } from "../../lib/errors.ts";
+import { keepDedispersed, requireSweepFits, seriesLength } from "../../lib/presto/dedispersion.ts";
+import { subbandCount } from "../../lib/presto/fold_options.ts";
+import { chooseFrame } from "../../lib/presto/frame.ts";
+import { openMask, requireMaskFits, stageMask } from "../../lib/presto/mask.ts";
+import { stemOf } from "../../lib/presto/names.ts";
+import { openRawData, stageRawData } from "../../lib/presto/raw_data.ts";
+import { productError } from "../../lib/runs/workspace.ts";
+import type { Tool } from "../define.ts";
+import { defineRunTool } from "../define_run.ts";
+import { file, optional } from "../file_parameters.ts";
+import { barycenter, dm, outputPrefix, texts } from "../parameters.ts";
+
+// prepsubband holds every trial's file open at once.
+const MAX_DMS_PER_CALL = 1000;
+
+export const prepsubband: Tool = defineRunTool({
+  name: "prepsubband",
+  description: "Dedisperse raw data at many DMs, into one time series (.dat) each.",
+  profiles: ["periodic", "single_pulse"],
+  needs: { programs: ["prepsubband"] },
+  files: {
+    input_file: file(openRawData, "Raw data"),
+    mask_file: optional(file(openMask, ".mask")),
+  },
+  input: {
+    dm_low: dm,
+    dm_step: z.number().min(1e-6).max(1000),
+    num_dms: z.int().min(1).max(100_000),
+    num_subbands: z.int().min(1).max(4096).describe("Must divide the channel count"),
+    downsample: z.int().min(1).max(128).default(1),
+    barycenter,
+    output_prefix: outputPrefix("sub"),
+  },
+  result: {
+    dm_low: z.number(),
+    dm_step: z.number(),
+    num_dms: z.int(),
+    num_subbands: z.int(),
+    output_prefix: z.string(),
+    dat_files: texts.describe("By rising DM"),
+    inf_files: texts,
+    frame: z.string(),
+  },
+  check(
+    { input_file: { observation }, mask_file, dm_low, dm_step, num_dms, num_subbands, downsample },
+  ) {
+    const { numChannels, blockSamples } = observation;
+    requireMaskFits(mask_file, observation);
+    requireSweepFits(observation, dm_low + dm_step * (num_dms - 1));
+    if (numChannels % num_subbands !== 0) {
+      const remedy = `Use ${subbandCount(numChannels, num_subbands)}.`;
+      throw invalidArgument(
+        `num_subbands ${num_subbands} does not divide the ${numChannels} channels`,
+        remedy,
+      );
+    }
+    if (blockSamples % downsample !== 0) {
+      const remedy = `Use ${subbandCount(blockSamples, downsample)}.`;
+      throw invalidArgument(
+        `downsample ${downsample} does not divide the block of ${blockSamples} samples`,
+        remedy,
+      );
+    }
+  },
+  async run({ input_file, mask_file, barycenter, downsample, ...plan }, run) {
+    const { dm_low, dm_step, num_dms, num_subbands, output_prefix } = plan;
+    const { observation } = input_file;
+    const frame = await chooseFrame(run, observation, barycenter);
+    const { names } = await stageRawData(run, input_file, {
+      wholeToDm: dm_low + dm_step * num_dms,
+    });
+    // With too few decimals, trials overwrite each other in silence.
+    const decimals = dm_step >= 0.01 ? 2 : Math.ceil(-Math.log10(dm_step)) + 1;
+    const common = [
+      ...frame === "topocentric" ? ["-nobary"] : [],
+      ...["-dmstep", String(dm_step), "-dmprec", String(decimals), "-nsub", String(num_subbands)],
+      ...[
+        "-downsamp",
+        String(downsample),
+        "-numout",
+        String(seriesLength(observation, downsample)),
+      ],
+      ...stageMask(run, mask_file, observation),
+      ...["-o", "series", ...names],
+    ];
+    await run.exec(...Array.from({ length: Math.ceil(num_dms / MAX_DMS_PER_CALL) }, (_, call) => {
+      const first = call * MAX_DMS_PER_CALL;
+      const count = Math.min(MAX_DMS_PER_CALL, num_dms - first);
+      return [
+        "prepsubband",
+        "-lodm",
+        String(dm_low + first * dm_step),
+        "-numdms",
+        String(count),
+        ...common,
+      ];
+    }));
+    const dmTexts = (await run.files.listProducts()).filter((name) => name.endsWith(".dat"))
+      .map((name) => stemOf(name).slice("series_DM".length)).sort((a, b) => Number(a) - Number(b));
+    if (dmTexts.length !== num_dms) {
+      throw productError(`prepsubband wrote ${dmTexts.length} of ${num_dms} series`);
+    }
+    const kept = [];
+    for (const text of dmTexts) {
+      kept.push(
+        await keepDedispersed(run, observation, `series_DM${text}`, `${output_prefix}_DM${text}`),
+      );
+    }
+    return {
+      ...plan,
+      dat_files: kept.map(({ file }) => file),
+      inf_files: kept.map(({ infFile }) => infFile),
+      frame,
+    };
+  },
+});
