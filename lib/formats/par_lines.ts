@@ -1,0 +1,40 @@
+import { quote } from "../errors.ts";
+import { badFile, parseNumber } from "./text.ts";
+
+// deno-fmt-ignore
+const ALIASES: Record<string, string> = {
+  F: "F0", P: "P0", PDOT: "P1", RA: "RAJ", DEC: "DECJ", LAMBDA: "ELONG", BETA: "ELAT",
+  PMLAMBDA: "PMELONG", PMBETA: "PMELAT", E: "ECC", FB: "FB0", A1DOT: "XDOT", ECCDOT: "EDOT",
+};
+
+/** The `KEY value` lines of a .par, under one spelling of each key. The first of equal keys wins. */
+export class ParLines {
+  readonly values: Map<string, string> = new Map();
+
+  constructor(readonly path: string, text: string) {
+    for (const line of text.split("\n")) {
+      const [word, value] = line.replace(/#.*/, "").trim().split(/\s+/);
+      const key = ALIASES[word.toUpperCase()] ?? word.toUpperCase();
+      if (key === "" || key === "C" || this.values.has(key)) continue;
+      this.values.set(key, value?.replaceAll("\u2212", "-") ?? "");
+    }
+  }
+
+  text(...keys: string[]): string | null {
+    return keys.map((key) => this.values.get(key)).find(Boolean) ?? null;
+  }
+
+  /** Null where the key is absent. A value that cannot be read is refused, never skipped. */
+  number(key: string, parse: (text: string) => number | null = parseNumber): number | null {
+    const text = this.values.get(key);
+    if (text === undefined) return null;
+    // Papers and catalogues put the uncertainty of the last digits in brackets.
+    const value = parse(text.replace(/\(\d+\)/, ""));
+    if (value === null) throw this.refusal(`has ${quote(text)} for ${key}, which is no number`);
+    return value;
+  }
+
+  refusal(cause: string): Error {
+    return badFile(this.path, cause, "Correct the ephemeris: each line is `KEY value`.");
+  }
+}
