@@ -4,6 +4,8 @@ import { badFile } from "./text.ts";
 export class BinaryReader {
   readonly #view: DataView;
   offset = 0;
+  /** Clear it for a file from a big-endian machine. */
+  isLittleEndian = true;
 
   constructor(readonly path: string, private readonly bytes: Uint8Array, readonly format: string) {
     this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -37,18 +39,34 @@ export class BinaryReader {
   }
 
   int32(): number {
-    return this.#view.getInt32(this.skip(4), true);
+    return this.#view.getInt32(this.skip(4), this.isLittleEndian);
   }
 
   float32(): number {
-    return this.#view.getFloat32(this.skip(4), true);
+    return this.#view.getFloat32(this.skip(4), this.isLittleEndian);
   }
 
   float64(): number {
-    return this.#view.getFloat64(this.skip(8), true);
+    return this.#view.getFloat64(this.skip(8), this.isLittleEndian);
   }
 
   int32s(count: number): Int32Array {
-    return new Int32Array(this.take(4 * count));
+    return new Int32Array(this.#takeValues(count, 4));
+  }
+
+  float32s(count: number): Float32Array {
+    return new Float32Array(this.#takeValues(count, 4));
+  }
+
+  float64s(count: number): Float64Array {
+    return new Float64Array(this.#takeValues(count, 8));
+  }
+
+  #takeValues(count: number, valueBytes: number): ArrayBuffer {
+    const buffer = this.take(count * valueBytes);
+    for (let at = 0; !this.isLittleEndian && at < buffer.byteLength; at += valueBytes) {
+      new Uint8Array(buffer, at, valueBytes).reverse();
+    }
+    return buffer;
   }
 }
