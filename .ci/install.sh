@@ -1,0 +1,40 @@
+# Sourced by .ci/run. What cannot be installed is named, and the tests that need it are skipped.
+
+DEBIAN_PACKAGES=(
+  busybox-static python3 bubblewrap docker.io podman runc
+  slurmctld slurmd slurm-client munge chromium
+)
+
+apt_install() {
+  DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 install -y \
+    --no-install-recommends "$@"
+}
+
+install_debian_packages() {
+  local log=$1/apt.log missing=() package
+  for package in "${DEBIAN_PACKAGES[@]}"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}"
+  apt-get -qq update >"$log" 2>&1
+  apt_install "${missing[@]}" >>"$log" 2>&1 && return 0
+  for package in "${missing[@]}"; do
+    apt_install "$package" >"$log" 2>&1 || echo "Could not install $package: $(tail -n 1 "$log")"
+  done
+}
+
+install_packages() {
+  local conda_pid=
+  if ! command -v apptainer >/dev/null; then
+    echo "Installing apptainer"
+    micromamba create -y -q -p "$1/conda" -c conda-forge apptainer >"$1/conda.log" 2>&1 &
+    conda_pid=$!
+    export PATH=$PATH:$1/conda/bin
+  fi
+  install_debian_packages "$1"
+  export PATH=$PATH:/usr/sbin
+  [ -z "$conda_pid" ] || wait "$conda_pid" ||
+    echo "Could not install apptainer: $(tail -n 1 "$1/conda.log")"
+}
