@@ -12,9 +12,13 @@ export function channelMhz(band: Band, channel: number): number {
   return band.topChannelMhz - channel * band.channelWidthMhz;
 }
 
+export function dispersionDelayS(dm: number, lowMhz: number, highMhz: number): number {
+  return DISPERSION_S_MHZ2 * dm * (lowMhz ** -2 - highMhz ** -2);
+}
+
 /** How much later a pulse arrives in a channel than at the top of the band. */
 export function channelDelayS(band: Band, channel: number, dm: number): number {
-  return DISPERSION_S_MHZ2 * dm * (channelMhz(band, channel) ** -2 - band.topChannelMhz ** -2);
+  return dispersionDelayS(dm, channelMhz(band, channel), band.topChannelMhz);
 }
 
 export function sweepS(band: Band, dm: number): number {

@@ -1,0 +1,197 @@
+import { type Band, channelDelayS, channelMhz, dispersionDelayS } from "./dispersion.ts";
+import type { SampledBand } from "./injection.ts";
+import { clippedMoments } from "./significance.ts";
+
+const BLOCK_VALUES = 2 ** 20;
+
+export interface WaterfallRequest {
+  /** The first bin's time at the top of the band; it may lie before the file. */
+  startS: number;
+  numBins: number;
+  samplesPerBin: number;
+  dm: number;
+  /** At most; it need not divide the channels. */
+  numSubbands: number;
+  /** Counted from the top. */
+  maskedChannels?: ReadonlySet<number>;
+  /** Removes undispersed interference, and with it any pulse that is not far narrower than its sweep. */
+  subtractZeroDm?: boolean;
+}
+
+/** Dedispersed intensity in units of the noise; 0 where data are masked or lie outside the file. */
+export interface Waterfall {
+  /** One per subband, from the top. */
+  rows: Float32Array[];
+  subbandMhz: number[];
+  /** The time of the first bin's centre. */
+  startS: number;
+  binS: number;
+  dm: number;
+}
+
+export type ReadSpectra = (firstSample: number, count: number) => Promise<Float32Array>;
+
+function subtractMeans(spectra: Float32Array, numChannels: number, live: number[]): void {
+  for (let start = 0; start < spectra.length; start += numChannels) {
+    let sum = 0;
+    for (const channel of live) sum += spectra[start + channel];
+    for (const channel of live) spectra[start + channel] -= sum / live.length;
+  }
+}
+
+function normalise(values: Float32Array, first: number, end: number): Float32Array {
+  const { mean, sigma } = clippedMoments(values.subarray(first, Math.max(first, end)));
+  const isLive = sigma > 1e-6 * Math.abs(mean);
+  return values.map((value, bin) =>
+    isLive && bin >= first && bin < end ? (value - mean) / sigma : 0
+  );
+}
+
+/** Reads only the stretch that the window and its sweep cover, a block at a time. */
+export async function cutWaterfall(
+  grid: SampledBand,
+  read: ReadSpectra,
+  request: WaterfallRequest,
+): Promise<Waterfall> {
+  const { numChannels, sampleTimeS, numSamples } = grid;
+  const { numBins, samplesPerBin, dm, maskedChannels } = request;
+  const startSample = Math.round(request.startS / sampleTimeS);
+  const channels = Array.from({ length: numChannels }, (_, channel) => channel);
+  const live = channels.filter((channel) => !maskedChannels?.has(channel));
+  const starts = channels.map((channel) =>
+    startSample + Math.round(channelDelayS(grid, channel, dm) / sampleTimeS)
+  );
+  const binned = channels.map(() => new Float32Array(numBins));
+  const end = Math.min(numSamples, starts[numChannels - 1] + numBins * samplesPerBin);
+  const blockSamples = Math.ceil(BLOCK_VALUES / numChannels);
+  for (let first = Math.max(0, startSample); first < end; first += blockSamples) {
+    const count = Math.min(blockSamples, end - first);
+    const spectra = await read(first, count);
+    if (request.subtractZeroDm) subtractMeans(spectra, numChannels, live);
+    for (const channel of live) {
+      const [row, offset] = [binned[channel], starts[channel] - first];
+      const last = Math.min(count, offset + numBins * samplesPerBin);
+      for (let at = Math.max(0, offset); at < last; at++) {
+        row[Math.floor((at - offset) / samplesPerBin)] += spectra[at * numChannels + channel];
+      }
+    }
+  }
+  const numSubbands = Math.min(request.numSubbands, numChannels);
+  const members = Map.groupBy(
+    channels,
+    (channel) => Math.floor(channel * numSubbands / numChannels),
+  );
+  const rows = [...members.values()].map((subband) => {
+    const sum = new Float32Array(numBins);
+    let used = 0;
+    for (const channel of subband) {
+      const first = Math.max(0, Math.ceil(-starts[channel] / samplesPerBin));
+      const row = normalise(
+        binned[channel],
+        first,
+        Math.floor((numSamples - starts[channel]) / samplesPerBin),
+      );
+      if (row.some((value) => value !== 0)) used++;
+      row.forEach((value, bin) => sum[bin] += value);
+    }
+    return sum.map((value) => value / Math.sqrt(Math.max(1, used)));
+  });
+  return {
+    rows,
+    subbandMhz: [...members.values()].map((subband) =>
+      channelMhz(grid, subband[0] + (subband.length - 1) / 2)
+    ),
+    startS: (startSample + (samplesPerBin - 1) / 2) * sampleTimeS,
+    binS: samplesPerBin * sampleTimeS,
+    dm,
+  };
+}
+
+/** The rows as they would lie at another DM, to the nearest bin. */
+export function rowsAtDm(
+  waterfall: Waterfall,
+  band: Pick<Band, "topChannelMhz">,
+  dm: number,
+): Float32Array[] {
+  return waterfall.rows.map((row, subband) => {
+    const delayS = dispersionDelayS(
+      dm - waterfall.dm,
+      waterfall.subbandMhz[subband],
+      band.topChannelMhz,
+    );
+    const shift = Math.max(-row.length, Math.min(row.length, Math.round(delayS / waterfall.binS)));
+    const shifted = new Float32Array(row.length);
+    shifted.set(
+      row.subarray(Math.max(0, shift), row.length + Math.min(0, shift)),
+      Math.max(0, -shift),
+    );
+    return shifted;
+  });
+}
+
+/** The band's sum, scaled so that independent subbands give unit noise. */
+export function sumRows(rows: Float32Array[]): Float32Array {
+  const live = rows.filter((row) => row.some((value) => value !== 0));
+  const series = new Float32Array(rows[0].length);
+  for (const row of live) for (let bin = 0; bin < row.length; bin++) series[bin] += row[bin];
+  return series.map((value) => value / Math.sqrt(Math.max(1, live.length)));
+}
+
+/** Sums of `width` bins that start at each bin, scaled to keep unit noise. */
+export function boxcar(series: Float32Array, width: number): Float32Array {
+  const sums = new Float32Array(Math.max(0, series.length - width + 1));
+  let sum = 0;
+  series.forEach((value, bin) => {
+    sum += value - (series[bin - width] ?? 0);
+    if (bin >= width - 1) sums[bin - width + 1] = sum / Math.sqrt(width);
+  });
+  return sums;
+}
+
+export interface BoxcarPeak {
+  snr: number;
+  firstBin: number;
+  widthBins: number;
+}
+
+/** The best boxcar of up to `maxWidth` bins whose centre lies within `reach` bins of `centre`. */
+export function bestBoxcar(
+  series: Float32Array,
+  centre: number,
+  reach: number,
+  maxWidth: number,
+): BoxcarPeak {
+  const from = Math.max(0, Math.floor(centre - reach - maxWidth / 2));
+  const near = series.subarray(from, Math.max(from, Math.ceil(centre + reach + maxWidth / 2) + 1));
+  let best = { snr: -Infinity, firstBin: Math.round(centre), widthBins: 1 };
+  for (let widthBins = 1; widthBins <= maxWidth; widthBins = Math.ceil(widthBins * 1.25)) {
+    boxcar(near, widthBins).forEach((snr, at) => {
+      const isNear = Math.abs(from + at + (widthBins - 1) / 2 - centre) <= reach;
+      if (isNear && snr > best.snr) best = { snr, firstBin: from + at, widthBins };
+    });
+  }
+  return best;
+}
+
+/** The best boxcar near the burst at each DM. A wrong DM moves the burst by half the extra sweep. */
+export function snrAgainstDm(
+  waterfall: Waterfall,
+  band: Pick<Band, "topChannelMhz">,
+  burst: { timeS: number; widthS: number },
+  dms: number[],
+): (BoxcarPeak & { dm: number })[] {
+  const { subbandMhz, binS, startS } = waterfall;
+  return dms.map((dm) => {
+    const shiftBins =
+      dispersionDelayS(dm - waterfall.dm, subbandMhz[subbandMhz.length - 1], band.topChannelMhz) /
+      binS;
+    const widthBins = Math.max(1, burst.widthS / binS);
+    const series = sumRows(rowsAtDm(waterfall, band, dm));
+    const centre = (burst.timeS - startS) / binS - shiftBins / 2;
+    const reach = widthBins + 1 + Math.abs(shiftBins) / 4;
+    return {
+      dm,
+      ...bestBoxcar(series, centre, reach, Math.ceil(3 * widthBins + Math.abs(shiftBins))),
+    };
+  });
+}

@@ -1,0 +1,150 @@
+import { dispersionDelayS } from "./dispersion.ts";
+import type { FoldCube, FoldTrial } from "./fold_cube.ts";
+
+/** A profile as its harmonics 1, 2, ...: real and imaginary parts in turn. Its mean is left out. */
+export type Harmonics = Float64Array;
+
+/** Adds `source`, moved earlier by `turns`, to `target`. */
+export function addShifted(target: Harmonics, source: Harmonics, turns: number): void {
+  const [stepCos, stepSin] = [Math.cos(2 * Math.PI * turns), Math.sin(2 * Math.PI * turns)];
+  let [cos, sin] = [stepCos, stepSin];
+  for (let at = 0; at < target.length; at += 2) {
+    target[at] += source[at] * cos - source[at + 1] * sin;
+    target[at + 1] += source[at] * sin + source[at + 1] * cos;
+    const next = cos * stepCos - sin * stepSin;
+    sin = cos * stepSin + sin * stepCos;
+    cos = next;
+  }
+}
+
+/** Adds a cube up at any DM and spin. Shifts are made on harmonics, so they blur nothing. */
+export class FoldSums {
+  readonly numHarmonics: number;
+  readonly lengthS: number;
+  readonly partMidS: number[] = [];
+  /** Of one complex harmonic in white noise, per subband and summed over the parts. */
+  readonly subbandVariances: number[];
+  readonly #cells: Harmonics[] = [];
+  readonly #cos: Float64Array;
+  readonly #sin: Float64Array;
+  #partsAtDm: { dm: number; parts: Harmonics[] } | null = null;
+
+  /** With `equalise`, each subband is scaled to unit noise, so that a loud one cannot dominate. */
+  constructor(readonly cube: FoldCube, { equalise = false }: { equalise?: boolean } = {}) {
+    const { numParts, numSubbands, numBins, counts, variances } = cube;
+    this.numHarmonics = Math.floor((numBins - 1) / 2);
+    const angles = new Float64Array(numBins).map((_, bin) => 2 * Math.PI * bin / numBins);
+    [this.#cos, this.#sin] = [angles.map(Math.cos), angles.map(Math.sin)];
+    const noise = new Array<number>(numSubbands).fill(0);
+    counts.forEach((count, cell) => noise[cell % numSubbands] += count * variances[cell]);
+    const weights = noise.map((variance) => !equalise ? 1 : variance > 0 ? variance ** -0.5 : 0);
+    this.subbandVariances = noise.map((variance, subband) => variance * weights[subband] ** 2);
+    for (let cell = 0; cell < numParts * numSubbands; cell++) {
+      const profile = cube.sums.subarray(cell * numBins, (cell + 1) * numBins);
+      this.#cells.push(this.#toHarmonics(profile, weights[cell % numSubbands]));
+    }
+    let elapsedS = 0;
+    for (let part = 0; part < numParts; part++) {
+      const partS = Math.max(...counts.subarray(part * numSubbands, (part + 1) * numSubbands)) *
+        cube.sampleTimeS;
+      this.partMidS.push(elapsedS + partS / 2);
+      elapsedS += partS;
+    }
+    this.lengthS = elapsedS;
+  }
+
+  get whiteVariance(): number {
+    return this.subbandVariances.reduce((sum, variance) => sum + variance, 0);
+  }
+
+  #toHarmonics(profile: Float64Array, weight: number): Harmonics {
+    const harmonics = new Float64Array(2 * this.numHarmonics);
+    for (let harmonic = 1; harmonic <= this.numHarmonics; harmonic++) {
+      let [real, imaginary] = [0, 0];
+      for (let bin = 0, angle = 0; bin < profile.length; bin++) {
+        real += (profile[bin] - profile[0]) * this.#cos[angle];
+        imaginary -= (profile[bin] - profile[0]) * this.#sin[angle];
+        angle += angle + harmonic < profile.length ? harmonic : harmonic - profile.length;
+      }
+      harmonics[2 * harmonic - 2] = real * weight;
+      harmonics[2 * harmonic - 1] = imaginary * weight;
+    }
+    return harmonics;
+  }
+
+  /** The profile in phase bins, around zero. */
+  toProfile(harmonics: Harmonics): Float64Array {
+    const { numBins } = this.cube;
+    const profile = new Float64Array(numBins);
+    for (let harmonic = 1; 2 * harmonic <= harmonics.length; harmonic++) {
+      const real = 2 * harmonics[2 * harmonic - 2] / numBins;
+      const imaginary = 2 * harmonics[2 * harmonic - 1] / numBins;
+      for (let bin = 0, angle = 0; bin < numBins; bin++) {
+        profile[bin] += real * this.#cos[angle] - imaginary * this.#sin[angle];
+        angle += angle + harmonic < numBins ? harmonic : harmonic - numBins;
+      }
+    }
+    return profile;
+  }
+
+  #subbandTurns(subband: number, dm: number): number {
+    const { subbandMhz, frequencyHz, numSubbands } = this.cube;
+    if (numSubbands === 1) return 0;
+    return frequencyHz * dispersionDelayS(dm, subbandMhz[subband], subbandMhz[numSubbands - 1]);
+  }
+
+  #partTurns(part: number, trial: FoldTrial): number {
+    const timeS = this.partMidS[part];
+    const drift = trial.frequencyDerivativeHzS - this.cube.frequencyDerivativeHzS;
+    return -timeS * (trial.frequencyHz - this.cube.frequencyHz + drift * timeS / 2);
+  }
+
+  #blank(): Harmonics {
+    return new Float64Array(2 * this.numHarmonics);
+  }
+
+  /** One profile per part, aligned. */
+  byPart(trial: FoldTrial): Harmonics[] {
+    const { numSubbands } = this.cube;
+    if (this.#partsAtDm?.dm !== trial.dm) {
+      const parts = this.partMidS.map(() => this.#blank());
+      for (let subband = 0; subband < numSubbands; subband++) {
+        const turns = this.#subbandTurns(subband, trial.dm);
+        parts.forEach((sum, part) =>
+          addShifted(sum, this.#cells[part * numSubbands + subband], turns)
+        );
+      }
+      this.#partsAtDm = { dm: trial.dm, parts };
+    }
+    return this.#partsAtDm.parts.map((harmonics, part) => {
+      const aligned = this.#blank();
+      addShifted(aligned, harmonics, this.#partTurns(part, trial));
+      return aligned;
+    });
+  }
+
+  /** One profile per subband, lowest first, aligned. */
+  bySubband(trial: FoldTrial): Harmonics[] {
+    const { numParts, numSubbands } = this.cube;
+    return this.subbandVariances.map((_, subband) => {
+      const sum = this.#blank();
+      for (let part = 0; part < numParts; part++) {
+        const turns = this.#subbandTurns(subband, trial.dm) + this.#partTurns(part, trial);
+        addShifted(sum, this.#cells[part * numSubbands + subband], turns);
+      }
+      return sum;
+    });
+  }
+
+  total(trial: FoldTrial): Harmonics {
+    const sum = this.#blank();
+    for (const part of this.byPart(trial)) addShifted(sum, part, 0);
+    return sum;
+  }
+
+  /** Of the profile against a flat one, with white noise assumed. */
+  reducedChi2(trial: FoldTrial): number {
+    const power = this.total(trial).reduce((sum, value) => sum + value ** 2, 0);
+    return power / this.whiteVariance / this.numHarmonics;
+  }
+}

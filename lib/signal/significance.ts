@@ -1,0 +1,65 @@
+/** The natural log of the chance that `count` noise powers of mean 1 add up to `power` or more. */
+export function logChanceOfPower(power: number, count: number): number {
+  if (power <= 0) return 0;
+  // The sum of power^k / k! for k below count, from its last term down so that nothing overflows.
+  let logLastTerm = 0;
+  for (let k = 1; k < count; k++) logLastTerm += Math.log(power / k);
+  let [sum, term] = [1, 1];
+  for (let k = count - 1; k >= 1; k--) sum += term *= k / power;
+  return Math.min(0, logLastTerm + Math.log(sum) - power);
+}
+
+/** The natural log of a Gaussian's upper tail, good to 0.3% for any sigma from 0 up. */
+export function logChanceOfSigma(sigma: number): number {
+  // Börjesson and Sundberg's approximation of the Mills ratio.
+  const ratio = 1 / (0.661 * sigma + 0.339 * Math.sqrt(sigma ** 2 + 5.51));
+  return Math.log(ratio / Math.sqrt(2 * Math.PI)) - sigma ** 2 / 2;
+}
+
+/** The Gaussian sigma that is as unlikely; 0 for a chance of a half or more. */
+export function sigmaOfLogChance(logChance: number): number {
+  if (logChance >= logChanceOfSigma(0)) return 0;
+  let sigma = Math.sqrt(-2 * logChance);
+  for (let step = 0; step < 30; step++) {
+    sigma += (logChanceOfSigma(sigma) - logChance) / (sigma + 0.8);
+  }
+  return Math.max(0, sigma);
+}
+
+export function median(values: ArrayLike<number>): number {
+  const sorted = Float64Array.from(values).sort();
+  const middle = (sorted.length - 1) / 2;
+  return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
+}
+
+/** Mean and standard deviation of the noise, with outliers such as a pulse left out. */
+export function clippedMoments(values: ArrayLike<number>): { mean: number; sigma: number } {
+  let [mean, sigma] = [0, Infinity];
+  for (let round = 0; round < 4; round++) {
+    let [count, sum, squares] = [0, 0, 0];
+    for (let at = 0; at < values.length; at++) {
+      const offset = values[at] - mean;
+      if (!(Math.abs(offset) <= 3.5 * sigma)) continue;
+      count++;
+      sum += offset;
+      squares += offset ** 2;
+    }
+    if (count < 2) return { mean, sigma: 0 };
+    mean += sum / count;
+    sigma = Math.sqrt(Math.max(0, squares / count - (sum / count) ** 2));
+  }
+  return { mean, sigma };
+}
+
+/**
+ * The S/N left when the strongest `share` of the pieces is taken away, as a fraction of the whole.
+ * `pieces` are S/N values of equal weight: subbands, say. Near 1 for an even signal.
+ */
+export function evenness(pieces: number[], share: number): number {
+  const rest = pieces.toSorted((a, b) => b - a).slice(
+    Math.max(1, Math.round(share * pieces.length)),
+  );
+  const snr = (values: number[]): number =>
+    values.reduce((sum, value) => sum + value, 0) / Math.sqrt(values.length);
+  return snr(rest) / snr(pieces);
+}
