@@ -11,6 +11,10 @@ export type EventType =
   | "presto_command_started"
   | "presto_command_completed"
   | "artifact_generated"
+  | "workflow_started"
+  | "workflow_completed"
+  | "workflow_failed"
+  | "step_queued"
   | "step_started"
   | "step_completed"
   | "step_failed"
@@ -25,6 +29,8 @@ export interface LogEvent {
   request_id?: string;
   tool_call_id?: string;
   workflow_id?: string;
+  /** Tells apart the steps of one tool call. */
+  step_id?: string;
   tool_name?: string;
   status?: string;
   duration_ms?: number;
