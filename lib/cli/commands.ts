@@ -13,8 +13,8 @@ export interface CommandEntry {
 
 export const COMMANDS: Record<string, CommandEntry> = {
   serve: {
-    usage: "serve",
-    summary: "Serve MCP on stdio. This is what runs when no command is given.",
+    usage: "serve [--http [HOST:]PORT] [--allow-host NAME]",
+    summary: "Serve MCP on stdio, or over HTTP at /mcp. This runs when no command is given.",
     load: () => import("./serve.ts"),
   },
   call: {

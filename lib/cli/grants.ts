@@ -1,4 +1,5 @@
 import { CHECKOUT_DIR } from "../config/installation.ts";
+import type { Listener } from "../config/listener.ts";
 import type { Settings } from "../config/settings.ts";
 import { join } from "path";
 import type { Programs } from "../sandbox/programs.ts";
@@ -6,7 +7,11 @@ import type { Programs } from "../sandbox/programs.ts";
 const CODE_FOLDERS = ["lib", "tools", "resources", "prompts", "deno.json"];
 
 /** All that the server may do. Deno denies the rest, whatever a defect or a dependency tries. */
-export function serverGrants(settings: Settings, programs: Programs): Deno.PermissionOptionsObject {
+export function serverGrants(
+  settings: Settings,
+  programs: Programs,
+  listener?: Listener,
+): Deno.PermissionOptionsObject {
   const written = [settings.runsDir, settings.outputsDir, settings.logsDir];
   const code = CODE_FOLDERS.map((name) => join(CHECKOUT_DIR, name));
   const started = Object.values(programs);
@@ -17,7 +22,7 @@ export function serverGrants(settings: Settings, programs: Programs): Deno.Permi
     run: started.length > 0 ? started : false,
     sys: ["uid", "gid", "systemMemoryInfo", "statfs", "cpus"],
     env: false,
-    net: false,
+    net: listener ? [`${listener.host}:${listener.port}`] : false,
     ffi: false,
     import: false,
   };

@@ -1,11 +1,13 @@
-import { loadSettings, prepareFolders } from "../config/settings.ts";
+import type { Listener } from "../config/listener.ts";
+import { loadSettings, prepareFolders, type Settings } from "../config/settings.ts";
+import { quote } from "../errors.ts";
 import { banner, writeStderr } from "../log/stderr.ts";
 import { startDockerIfDown } from "../sandbox/docker_auto_start.ts";
 import { locatePrograms } from "../sandbox/programs.ts";
 import type { Invocation } from "./commands.ts";
 import { serverGrants } from "./grants.ts";
 import type { FromWorker, ToWorker } from "./serve_worker.ts";
-import { parseFlags } from "./terminal.ts";
+import { parseFlags, usageError } from "./terminal.ts";
 
 const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
   ? ["SIGINT", "SIGBREAK"]
@@ -17,15 +19,31 @@ function giveUpPermissions(): void {
   }
 }
 
+async function readListener(args: string[], settings: Settings): Promise<Listener | undefined> {
+  const { values: { http, "allow-host": allowedHosts = [] }, positionals } = parseFlags(args, {
+    http: { type: "string" },
+    "allow-host": { type: "string", multiple: true },
+  });
+  if (positionals.length > 0) throw usageError(`serve does not take ${quote(positionals[0])}`);
+  if (http === undefined) {
+    if (allowedHosts.length > 0) throw usageError("--allow-host needs --http");
+    return undefined;
+  }
+  const { isLoopback, parseListener } = await import("../config/listener.ts");
+  const listener = parseListener(http, allowedHosts, settings.httpToken);
+  if (!isLoopback(listener.host)) listener.allowedHosts.push(Deno.hostname().toLowerCase());
+  return listener;
+}
+
 /**
  * Deno cannot narrow a process's permissions to folders that are known only at run time, but it
  * can give a Worker fewer. So the server is a Worker, and this thread then gives up its own.
  */
 export async function run({ args, homeDir }: Invocation): Promise<number> {
-  parseFlags(args, {});
   const settings = await prepareFolders(await loadSettings(homeDir));
+  const listener = await readListener(args, settings);
   const programs = await locatePrograms(settings);
-  if (Deno.stdin.isTerminal()) {
+  if (!listener && Deno.stdin.isTerminal()) {
     writeStderr(
       banner("RUNNING", ["Waiting for an MCP client on stdin. Ctrl-C stops; see --help."]),
     );
@@ -33,10 +51,10 @@ export async function run({ args, homeDir }: Invocation): Promise<number> {
   const autoStart = startDockerIfDown(settings, programs);
   const worker = new Worker(new URL("./serve_worker.ts", import.meta.url), {
     type: "module",
-    deno: { permissions: serverGrants(settings, programs) },
+    deno: { permissions: serverGrants(settings, programs, listener) },
   });
   const post = (message: ToWorker): void => worker.postMessage(message);
-  post({ kind: "start", settings, programs });
+  post({ kind: "start", settings, programs, listener });
   for (const signal of STOP_SIGNALS) Deno.addSignalListener(signal, () => post({ kind: "stop" }));
   return await new Promise((resolve) => {
     worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {

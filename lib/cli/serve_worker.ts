@@ -1,12 +1,21 @@
+import type { Listener } from "../config/listener.ts";
 import type { Settings } from "../config/settings.ts";
 import { messageOf } from "../errors.ts";
-import { openBackend } from "../mcp/backend.ts";
+import { problemBanner, writeStderr } from "../log/stderr.ts";
+import { type Backend, openBackend } from "../mcp/backend.ts";
 import { checkAtStart } from "../mcp/startup_check.ts";
 import { serveStdio } from "../mcp/stdio.ts";
 import type { Programs } from "../sandbox/programs.ts";
-import { settlesWithin } from "../waiting.ts";
+import { settlesWithin, sleep } from "../waiting.ts";
 
-export type ToWorker = { kind: "start"; settings: Settings; programs: Programs } | { kind: "stop" };
+interface Start {
+  kind: "start";
+  settings: Settings;
+  programs: Programs;
+  /** Absent for stdio. */
+  listener?: Listener;
+}
+export type ToWorker = Start | { kind: "stop" };
 export type FromWorker = { kind: "started" } | { kind: "ended"; status: number };
 
 const scope = self as unknown as {
@@ -15,9 +24,8 @@ const scope = self as unknown as {
 };
 const stopping = new AbortController();
 
-async function serve(settings: Settings, programs: Programs): Promise<void> {
-  const backend = openBackend(settings, programs);
-  // One stray failure must not take the other runs down with it.
+/** One stray failure must not take the other runs down with it. */
+function logStrayFailures(backend: Backend): void {
   addEventListener("unhandledrejection", (event) => {
     event.preventDefault();
     const traceback = event.reason instanceof Error ? event.reason.stack : undefined;
@@ -28,17 +36,47 @@ async function serve(settings: Settings, programs: Programs): Promise<void> {
       traceback,
     });
   });
-  const served = serveStdio(backend);
+}
+
+function announceStart(backend: Backend): void {
   scope.postMessage({ kind: "started" });
   checkAtStart(backend, stopping.signal);
+}
+
+async function runStdio(backend: Backend): Promise<void> {
+  const served = serveStdio(backend);
+  announceStart(backend);
   await settlesWithin(served, Infinity, stopping.signal);
+}
+
+async function runHttp(backend: Backend, listener: Listener): Promise<void> {
+  const { serveHttp } = await import("../mcp/http.ts");
+  const service = await serveHttp(backend, listener);
+  // An open listener needs no permission, and Deno's grant would cover connecting as well.
+  Deno.permissions.revokeSync({ name: "net" });
+  writeStderr(`Listening on ${service.url}\n`);
+  announceStart(backend);
+  await sleep(Infinity, stopping.signal);
+  await service.close();
+}
+
+async function serve({ settings, programs, listener }: Start): Promise<void> {
+  const backend = openBackend(settings, programs);
+  logStrayFailures(backend);
+  let status = 0;
+  try {
+    await (listener ? runHttp(backend, listener) : runStdio(backend));
+  } catch (error) {
+    writeStderr(problemBanner("cannot start", error));
+    status = 2;
+  }
   stopping.abort();
   await backend.close();
   // Deno.exit here would end only the Worker.
-  scope.postMessage({ kind: "ended", status: 0 });
+  scope.postMessage({ kind: "ended", status });
 }
 
 scope.onmessage = ({ data }) => {
-  if (data.kind === "start") serve(data.settings, data.programs);
+  if (data.kind === "start") serve(data);
   else stopping.abort();
 };
