@@ -35,14 +35,13 @@ async function runCommand(args: string[]): Promise<number> {
   const isNamed = rest.length > 0 && !rest[0].startsWith("-");
   const [name, ...own] = isNamed ? rest : ["serve", ...rest];
   if (!Object.hasOwn(COMMANDS, name)) throw usageError(`there is no command ${quote(name)}`);
-  if (own[0] === "--version") print(`presto-mcp ${VERSION}`);
-  else if (own[0] === "--help" || own[0] === "-h") {
-    print(help(isNamed ? [name] : Object.keys(COMMANDS)));
-  } else {return await (await COMMANDS[name].load()).run({
-      args: own,
-      homeDir: await findHome(directory),
-    });}
-  return 0;
+  if (["--version", "--help", "-h"].includes(own[0])) {
+    const names = isNamed ? [name] : Object.keys(COMMANDS);
+    print(own[0] === "--version" ? `presto-mcp ${VERSION}` : help(names));
+    return 0;
+  }
+  const { run } = await COMMANDS[name].load();
+  return await run({ args: own, homeDir: await findHome(directory) });
 }
 
 /** Gives the exit status: 2 for unusable settings or usage, 1 for any other failure. */

@@ -22,6 +22,16 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: "Call one tool, wait for it to end, and print its result.",
     load: () => import("./call.ts"),
   },
+  init: {
+    usage: "init [--json]",
+    summary: "Make the home, with its folders and a .env that lists every setting.",
+    load: () => import("./init.ts"),
+  },
+  "client-config": {
+    usage: "client-config claude-desktop|claude-code|cursor|vscode|codex [--json]",
+    summary: "Print the configuration with which that client starts this server.",
+    load: () => import("./client_config.ts"),
+  },
   doctor: {
     usage: "doctor [--json]",
     summary: "Check the set-up, and explain each problem and its fix.",

@@ -3,21 +3,68 @@ import { fileURLToPath } from "node:url";
 import { dirname, join, resolve } from "path";
 import { ifFound } from "../files.ts";
 
+/** Has a meaning only when running from source. */
 export const CHECKOUT_DIR: string = fileURLToPath(new URL("../..", import.meta.url));
+/** A bundle keeps all its modules in one folder. */
+const BUNDLE_DIR = dirname(fileURLToPath(import.meta.url));
+const IS_SOURCE = import.meta.url.endsWith(".ts");
 
-/** The argument list that starts this same program again. */
+/** The packed file puts its own path in this variable. */
+export const PACKED_FILE_VARIABLE = "PACKED_PRESTO_MCP";
+
+/** Deno's flags for every form of the program. The server then narrows them (lib/cli/grants.ts). */
+export const DENO_FLAGS: readonly string[] = [
+  "--no-prompt",
+  ...["read", "write", "env", "run", "sys", "net"].map((name) => `--allow-${name}`),
+];
+
+/** A bundle takes nothing from the network or from a deno.json that happens to lie near it. */
+export const BUNDLE_FLAGS: readonly string[] = [
+  ...DENO_FLAGS,
+  "--no-config",
+  "--no-remote",
+  "--unstable-worker-options",
+  "--unstable-lazy-dynamic-imports",
+];
+
+/** What the server must be able to read in order to load its own code. */
+export function codePaths(): string[] {
+  if (!IS_SOURCE) return [BUNDLE_DIR];
+  return ["lib", "tools", "resources", "prompts", "deno.json"].map((name) =>
+    join(CHECKOUT_DIR, name)
+  );
+}
+
+/** The argument list that starts this same program again, now. */
 export function selfCommand(): string[] {
-  if (Deno.build.standalone) return [Deno.execPath()];
+  const deno = Deno.execPath();
+  if (Deno.build.standalone) return [deno];
+  if (!IS_SOURCE) return [deno, "run", ...BUNDLE_FLAGS, join(BUNDLE_DIR, "main.js")];
   const config = join(CHECKOUT_DIR, "deno.json");
-  const grants = ["read", "write", "env", "run", "sys", "net"].map((name) => `--allow-${name}`);
-  const main = join(CHECKOUT_DIR, "main.ts");
-  return [Deno.execPath(), "run", "--no-prompt", "--config", config, ...grants, main];
+  return [deno, "run", "--config", config, ...DENO_FLAGS, join(CHECKOUT_DIR, "main.ts")];
+}
+
+/** The one file that the user copied in, compiled or packed; null for other installs. */
+async function executableFile(): Promise<string | null> {
+  if (Deno.build.standalone) return Deno.execPath();
+  const packed = Deno.env.get(PACKED_FILE_VARIABLE);
+  // Another copy may have inherited the variable; only an unpacked one has Deno beside its code.
+  const isUnpacked = !IS_SOURCE && await ifFound(Deno.stat(join(BUNDLE_DIR, "deno")));
+  return packed && isUnpacked ? await Deno.realPath(packed) : null;
+}
+
+/** The same for a client's configuration, which must outlast an emptied cache. */
+export async function lastingCommand(): Promise<string[]> {
+  const file = await executableFile();
+  return file === null ? selfCommand() : [file];
 }
 
 /** Never the working folder, which desktop clients set to `/`. */
 export async function findHome(directoryFlag: string | undefined): Promise<string> {
-  if (directoryFlag !== undefined) return resolve(directoryFlag);
-  if (!Deno.build.standalone) return resolve(CHECKOUT_DIR);
-  const beside = dirname(Deno.execPath());
-  return await ifFound(Deno.stat(join(beside, ".env"))) ? beside : join(homedir(), "presto-mcp");
+  // A client starts us without a shell, so nothing else would expand the tilde.
+  if (directoryFlag !== undefined) return resolve(directoryFlag.replace(/^~(?=$|[/\\])/, homedir));
+  if (IS_SOURCE) return resolve(CHECKOUT_DIR);
+  const file = await executableFile();
+  const hasEnvBeside = file !== null && await ifFound(Deno.stat(join(dirname(file), ".env")));
+  return hasEnvBeside ? dirname(file) : join(homedir(), "presto-mcp");
 }
