@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { BinaryReader } from "./binary_reader.ts";
 import { MAX_CHANNELS } from "./observation.ts";
 
@@ -62,4 +63,19 @@ export function maskedFraction(mask: Mask, numSamples: number): number {
     return sum + samples * (channels === "all" ? 1 : channels.length / mask.numChannels);
   }, 0);
   return masked / numSamples;
+}
+
+export function encodeMask(mask: Mask): Uint8Array {
+  const { numChannels, zappedChannels, zappedIntervals, intervals } = mask;
+  const pieces = [
+    Float64Array.of(mask.timeSigma, mask.frequencySigma, mask.startMjd, mask.intervalS),
+    Float64Array.of(mask.lowChannelMhz, mask.channelWidthMhz),
+    Int32Array.of(numChannels, intervals.length, mask.intervalSamples),
+    ...[zappedChannels, zappedIntervals].flatMap((list) => [Int32Array.of(list.length), list]),
+    Int32Array.from(intervals, (channels) => channels === "all" ? numChannels : channels.length),
+    ...intervals.filter((channels) => channels !== "all"),
+  ];
+  return Buffer.concat(
+    pieces.map((view) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength)),
+  );
 }

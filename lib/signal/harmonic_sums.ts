@@ -1,0 +1,100 @@
+import { logChanceOfPower } from "./significance.ts";
+
+/** Sums are formed this many at a time, to stay in the cache. A multiple of every harmonic count. */
+const BLOCK_SUMS = 4096;
+/** Lenient, since a peak gains power once its frequency is refined. */
+const COARSE_LOG_CHANCE = Math.log(1e-5);
+const MAX_COARSE_PEAKS = 4000;
+
+/** A peak in the sum of the powers at a fundamental and its harmonics. */
+export interface HarmonicPeak {
+  /** Of the fundamental, in Fourier bins. */
+  bin: number;
+  numHarmonics: number;
+  power: number;
+  logChance: number;
+}
+
+export interface HarmonicRange {
+  minBin: number;
+  maxBin: number;
+  /** Sums of 1, 2, 4, ... harmonics are searched, up to this. */
+  numHarmonics: number;
+}
+
+function powerForLogChance(logChance: number, numHarmonics: number): number {
+  let power = numHarmonics - logChance;
+  for (let round = 0; round < 20; round++) {
+    power += logChanceOfPower(power, numHarmonics) - logChance;
+  }
+  return power;
+}
+
+/** Powers at every half bin. Those between bins come from their neighbours: interbinning. */
+export function fillHalfBinPowers(spectrum: Float32Array, powers: Float32Array): void {
+  const last = spectrum.length - 2;
+  for (let at = 0; at < last; at += 2) {
+    const re = spectrum[at], im = spectrum[at + 1];
+    const stepRe = re - spectrum[at + 2], stepIm = im - spectrum[at + 3];
+    powers[at] = re * re + im * im;
+    powers[at + 1] = (stepRe * stepRe + stepIm * stepIm) / 2;
+  }
+  powers.fill(0, last);
+}
+
+/** Sum i has its top harmonic at half bin `first + i`; those of even order are in it already. */
+function addOddHarmonics(
+  sums: Float32Array,
+  powers: Float32Array,
+  first: number,
+  numHarmonics: number,
+): void {
+  const shift = 31 - Math.clz32(numHarmonics);
+  const half = numHarmonics >> 1;
+  // Harmonics k and n - k go together, which halves the passes over the sums.
+  for (let low = 1; low <= half; low += 2) {
+    const high = numHarmonics - low;
+    const lowFirst = (first >> shift) * low, highFirst = (first >> shift) * high;
+    const weight = low === high ? 0.5 : 1;
+    for (let at = 0, a = half, b = half; at < sums.length; at++, a += low, b += high) {
+      sums[at] += weight * (powers[lowFirst + (a >> shift)] + powers[highFirst + (b >> shift)]);
+    }
+  }
+}
+
+function placesOfPeaks(sums: Float32Array, threshold: number): number[] {
+  const places: number[] = [];
+  for (let at = 0; at < sums.length; at++) {
+    if (sums[at] < threshold) continue;
+    const risesAfter = at + 1 < sums.length && sums[at + 1] > sums[at];
+    if (!risesAfter && (at === 0 || sums[at - 1] < sums[at])) places.push(at);
+  }
+  return places;
+}
+
+function strongest(peaks: HarmonicPeak[]): HarmonicPeak[] {
+  return peaks.sort((a, b) => a.logChance - b.logChance).slice(0, MAX_COARSE_PEAKS);
+}
+
+/** Local peaks on a grid on which the top harmonic steps by half a bin, the strongest first. */
+export function findCoarsePeaks(powers: Float32Array, range: HarmonicRange): HarmonicPeak[] {
+  const stages = Array.from({ length: Math.floor(Math.log2(range.numHarmonics)) + 1 }, (_, at) => ({
+    numHarmonics: 1 << at,
+    threshold: powerForLogChance(COARSE_LOG_CHANCE, 1 << at),
+  }));
+  const end = Math.min(powers.length, Math.ceil(2 * range.maxBin * range.numHarmonics) + 1);
+  let peaks: HarmonicPeak[] = [];
+  for (let first = 0; first < end; first += BLOCK_SUMS) {
+    const sums = powers.slice(first, Math.min(end, first + BLOCK_SUMS));
+    for (const { numHarmonics, threshold } of stages) {
+      addOddHarmonics(sums, powers, first, numHarmonics);
+      for (const at of placesOfPeaks(sums, threshold)) {
+        const [bin, power] = [(first + at) / (2 * numHarmonics), sums[at]];
+        if (bin < range.minBin || bin > range.maxBin) continue;
+        peaks.push({ bin, numHarmonics, power, logChance: logChanceOfPower(power, numHarmonics) });
+      }
+    }
+    if (peaks.length > 4 * MAX_COARSE_PEAKS) peaks = strongest(peaks);
+  }
+  return strongest(peaks);
+}

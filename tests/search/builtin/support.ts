@@ -1,0 +1,51 @@
+import { basename, join } from "path";
+import { Workspace } from "../../../lib/runs/workspace.ts";
+import { builtinEngine } from "../../../lib/search/builtin/engine.ts";
+import { logChanceOfPower } from "../../../lib/signal/significance.ts";
+
+export const LIMITS = { cpus: 2, memoryMb: 4096, timeoutSeconds: 600 };
+
+export const PLAN = {
+  engine: "builtin",
+  frame: "topocentric",
+  mask: { source: "find", intervalS: 1 },
+  batches: [],
+  periodic: {
+    minHz: 0.1,
+    maxHz: 1000,
+    passes: [{ zmax: 0, wmax: 0, numHarmonics: 16, numSegments: 1 }],
+  },
+  singlePulse: { thresholdSigma: 6, maxWidthS: 0.1 },
+  maxFolds: 10,
+  keepIntermediates: false,
+};
+
+export function fileAt(path) {
+  return { path, name: basename(path) };
+}
+
+/** The engine on its own, with only as much of a run as it uses. */
+export async function openEngine(dir, source, options = {}) {
+  const { plan = {}, zapped = [], limits = LIMITS, signal = new AbortController().signal } =
+    options;
+  const files = new Workspace(join(dir, "run"));
+  await Deno.mkdir(files.artifactsDir, { recursive: true });
+  const run = { files, limits, signal, reportProgress() {} };
+  return await builtinEngine.open({ run, source, plan: { ...PLAN, ...plan }, zapped });
+}
+
+/** The hits of all batches, the strongest first. */
+export async function searchAll(session, batches, mask = null) {
+  const results = [];
+  await session.searchDms(
+    batches.map((batch, at) => ({ name: `b${at}`, downsample: 1, ...batch })),
+    mask,
+    { onDone: (_batch, result) => void results.push(result), onProgress() {} },
+  );
+  const chance = (hit) => logChanceOfPower(hit.power, hit.numHarmonics);
+  return {
+    periodic: results.flatMap((one) => one.periodic).sort((a, b) => chance(a) - chance(b)),
+    pulses: results.flatMap((one) => one.pulses).sort((a, b) => b.sigma - a.sigma),
+    failed: results.flatMap((one) => one.failed),
+  };
+}
