@@ -1,0 +1,113 @@
+import type { Spd } from "../../formats/spd.ts";
+import { snrAgainstDm, sumRows, type Waterfall } from "../../signal/burst.ts";
+import { dispersionDelayS } from "../../signal/dispersion.ts";
+import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
+import {
+  DM_LABEL,
+  DM_UNIT,
+  edgesOf,
+  type Fact,
+  figures,
+  rangeOf,
+  spread,
+  timeText,
+  timeUnit,
+} from "./numbers.ts";
+import { type Box, ORANGE } from "./svg.ts";
+import { binTimesS, seriesPanel, waterfallPanel } from "./waterfall.ts";
+
+const SHOWN_BINS = 128;
+const CURVE_POINTS = 61;
+const MAX_EVENT_DOTS = 400;
+
+function around(waterfall: Waterfall, timeS: number): Waterfall {
+  const { rows, startS, binS } = waterfall;
+  const wanted = Math.round((timeS - startS) / binS - SHOWN_BINS / 2);
+  const first = Math.max(0, Math.min(wanted, rows[0].length - SHOWN_BINS));
+  const shown = rows.map((row) => row.subarray(first, first + SHOWN_BINS));
+  return { ...waterfall, rows: shown, startS: startS + first * binS };
+}
+
+/** As far in DM as keeps the smeared burst inside the cut-out. The burst's own DM comes first. */
+function dmCurve(spd: Spd): { dm: number; snr: number }[] {
+  const { dedispersed, dm } = spd;
+  const { subbandMhz, binS, rows } = dedispersed;
+  const perDmS = dispersionDelayS(1, subbandMhz.at(-1)!, subbandMhz[0]);
+  const reach = perDmS > 0 ? Math.min(0.3 * rows[0].length, 100) * binS / perDmS : 0;
+  const dms = [dm, ...spread([Math.max(0, dm - reach), dm + reach], CURVE_POINTS)];
+  return snrAgainstDm(dedispersed, { topChannelMhz: subbandMhz[0] }, spd, dms)
+    .map(({ dm, snr }) => ({ dm, snr: Math.max(0, snr) }));
+}
+
+function dmPanel(
+  figure: Figure,
+  place: Box,
+  spd: Spd,
+  points: { dm: number; snr: number }[],
+): void {
+  const sorted = points.toSorted((a, b) => a.dm - b.dm);
+  const [dms, snrs] = [sorted.map((point) => point.dm), sorted.map((point) => point.snr)];
+  const range = rangeOf(dms, 0);
+  const events = spd.events.filter(({ dm }) => dm >= range[0] && dm <= range[1])
+    .sort((a, b) => b.sigma - a.sigma).slice(0, MAX_EVENT_DOTS);
+  const top = 1.08 * Math.max(1, ...snrs, events[0]?.sigma ?? 0);
+  figure.panel(place, { range, label: DM_LABEL }, { range: [0, top], label: "S/N" })
+    .dots(events.map(({ dm, sigma }) => ({ x: dm, y: sigma, radius: 2.5, colour: ORANGE })))
+    .line(dms, snrs).markX(spd.dm)
+    .caption(events.length ? "Line: these data. Dots: search events" : "");
+}
+
+/** The guide runs beside the sweep, so as not to hide it. */
+function sweepPanel(figure: Figure, place: Box, { swept, dm, timeS }: Spd, maxRows: number): void {
+  const range = edgesOf(binTimesS(swept));
+  const guideS = swept.subbandMhz.map((mhz) =>
+    timeS + dispersionDelayS(dm, mhz, swept.subbandMhz[0]) - 0.05 * (range[1] - range[0])
+  );
+  waterfallPanel(figure, place, { range, label: "Time (s)" }, swept, maxRows)
+    .line(guideS, swept.subbandMhz, { colour: "#fff", width: 1.2, isDashed: true })
+    .caption("As received; dashes lead the sweep");
+}
+
+function burstFacts(spd: Spd, snr: number): Fact[] {
+  const facts: (Fact | false)[] = [
+    ["DM", `${figures(spd.dm, 6)} ${DM_UNIT}`],
+    ["Time", `${spd.timeS.toFixed(4)} s`],
+    ["Width", timeText(spd.widthS, 3)],
+    ["S/N here", snr.toFixed(1)],
+    spd.sigma !== null && ["S/N in search", spd.sigma.toFixed(1)],
+    spd.rank !== null && ["Group rank", `${spd.rank} of 6`],
+    ["Start (MJD)", spd.startMjd.toFixed(6)],
+    ["Telescope", spd.telescope],
+    ["Data", spd.dataFile.replace(/.*[/\\]/, "")],
+  ];
+  return facts.filter((fact) => fact !== false);
+}
+
+export function drawBurst(
+  spd: Spd,
+  options: PlotOptions & { justWaterfall?: boolean } = {},
+): Promise<Plot> {
+  const figure = new Figure(840, `Burst at ${spd.timeS.toFixed(3)} s`, options);
+  const curve = dmCurve(spd);
+  const { snr } = curve[0];
+  const shown = around(spd.dedispersed, spd.timeS);
+  const { name, perSecond } = timeUnit(shown.binS * SHOWN_BINS / 2);
+  const offsets = binTimesS(shown).map((timeS) => (timeS - spd.timeS) * perSecond);
+  const range = edgesOf(offsets);
+  const label = `Time from ${spd.timeS.toFixed(4)} s at the top of the band (${name})`;
+  // A faint burst shows only in subbands wide enough to hold a fair share of it.
+  const maxRows = 2 ** Math.max(4, Math.floor(Math.log2(snr ** 2 / 6)));
+  seriesPanel(figure, box(90, 80, 640, 180), range, offsets, sumRows(shown.rows));
+  waterfallPanel(figure, box(90, 275, 640, 505), { range, label }, shown, maxRows);
+  const facts = burstFacts(spd, snr);
+  figure.facts(box(770, 80, 415, 210), facts);
+  if (!options.justWaterfall) dmPanel(figure, box(830, 315, 345, 170), spd, curve);
+  const top = options.justWaterfall ? 315 : 570;
+  sweepPanel(figure, box(830, top, 345, 780 - top), spd, maxRows);
+  const peak = curve.reduce((best, point) => point.snr > best.snr ? point : best);
+  return figure.finish(
+    `Burst: ${facts.slice(0, 4).map((fact) => fact.join(" ")).join(", ")}; ` +
+      `S/N peaks at DM ${figures(peak.dm)}. Panels: time series, dedispersed waterfall, ` +
+      `${options.justWaterfall ? "" : "S/N against DM, "}the sweep as received.`,
+  );
+}

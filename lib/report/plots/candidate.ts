@@ -1,0 +1,107 @@
+import { CodedError } from "../../errors.ts";
+import type { StoredCandidate } from "../../formats/candidates.ts";
+import { readPfd } from "../../formats/pfd.ts";
+import { isRawData, joinObservations, readObservation } from "../../formats/raw_data.ts";
+import { readSpd } from "../../formats/spd.ts";
+import { cutSpd } from "../../formats/spd_cut.ts";
+import { openTimeSeries } from "../../presto/series.ts";
+import type { InputFile, PathGuard } from "../../runs/path_guard.ts";
+import { drawBurst } from "./burst.ts";
+import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
+import { drawFold } from "./fold.ts";
+import { DM_LABEL, DM_UNIT, type Fact, figures, rangeOf, timeText } from "./numbers.ts";
+import { drawSeries } from "./series.ts";
+import { BLUE, MUTED } from "./svg.ts";
+
+const SERIES_REACH_WIDTHS = 40;
+
+/** Where a search's evidence and data are to be found. */
+export interface CandidateSource {
+  runId: string;
+  /** As in its candidates.json. */
+  inputFiles: string[];
+  guard: PathGuard;
+}
+
+function drawNumbers(candidate: StoredCandidate, why: string, options: PlotOptions): Promise<Plot> {
+  const { dm, snr_or_sigma, period_sec, acceleration_m_s2, time_sec, width_sec } = candidate;
+  const figure = new Figure(620, candidate.candidate_id, options);
+  const curve = candidate.dm_curve.length ? candidate.dm_curve : [[dm, snr_or_sigma]];
+  const points = curve.toSorted((a, b) => a[0] - b[0]);
+  const [dms, sigmas] = [0, 1].map((column) => points.map((point) => point[column]));
+  figure.panel(
+    box(90, 95, 740, 460),
+    { range: rangeOf([dm, ...dms]), label: DM_LABEL },
+    { range: [0, rangeOf([0, ...sigmas], 0.08)[1]], label: "Significance (σ)" },
+  ).markX(dm).line(dms, sigmas).dots(points.map(([x, y]) => ({ x, y, radius: 2.5, colour: BLUE })));
+  const all: (Fact | false)[] = [
+    period_sec !== null && ["Period", timeText(period_sec, 9)],
+    time_sec !== null && ["Time", `${time_sec.toFixed(4)} s`],
+    ["DM", `${figures(dm, 6)} ${DM_UNIT}`],
+    ["Significance", `${snr_or_sigma.toFixed(1)} σ`],
+    acceleration_m_s2 !== null && ["Acceleration", `${figures(acceleration_m_s2, 3)} m/s²`],
+    width_sec !== null && ["Width", timeText(width_sec, 3)],
+  ];
+  const facts = all.filter((fact) => fact !== false);
+  figure.facts(box(855, 95, 335, 460), facts);
+  figure.write(90, 88, why, { size: 14, colour: MUTED, maxWidth: 1090 });
+  const told = facts.map((fact) => fact.join(" ")).join(", ");
+  return figure.finish(`${why} Significance against DM only: ${told}.`);
+}
+
+async function drawFromData(
+  { time_sec, width_sec, dm, snr_or_sigma, dm_curve }: StoredCandidate,
+  { inputFiles, guard }: CandidateSource,
+  options: PlotOptions,
+): Promise<Plot> {
+  const files: InputFile[] = [];
+  for (const given of inputFiles) files.push(await guard.resolve(given));
+  const [timeS, widthS] = [time_sec ?? 0, width_sec ?? 0];
+  if (!await isRawData(files[0].path)) {
+    const { inf } = await openTimeSeries(files[0], guard);
+    const reachS = SERIES_REACH_WIDTHS * Math.max(widthS, inf.sampleTimeS);
+    return await drawSeries(files[0].path, inf, {
+      ...options,
+      windowS: [timeS - reachS, timeS + reachS],
+    });
+  }
+  const observation = joinObservations(
+    await Promise.all(files.map((file) => readObservation(file.path))),
+  );
+  const events = dm_curve.map(([dm, sigma]) => ({ dm, sigma, timeS, widthS }));
+  return await drawBurst(
+    await cutSpd(observation, { timeS, widthS, dm, sigma: snr_or_sigma, events }),
+    options,
+  );
+}
+
+/** From its evidence file, else from the data, else from its numbers; the summary says which. */
+export async function drawCandidate(
+  candidate: StoredCandidate,
+  source: CandidateSource,
+  givenOptions: PlotOptions = {},
+): Promise<Plot> {
+  const { candidate_id, evidence_file, verdict, snr_or_sigma, known_source } = candidate;
+  const known = known_source ? `, matches ${known_source}` : "";
+  const options = {
+    title: `${candidate_id}: ${verdict}, ${snr_or_sigma.toFixed(1)} σ in the search${known}`,
+    subtitle: candidate.reasons.join(" · "),
+    ...givenOptions,
+  };
+  try {
+    if (evidence_file) {
+      const { path } = await source.guard.resolve(`${source.runId}/artifacts/${evidence_file}`);
+      return evidence_file.endsWith(".spd")
+        ? await drawBurst(await readSpd(path), options)
+        : await drawFold(await readPfd(path), options);
+    }
+    if (candidate.candidate_type === "single_pulse" && source.inputFiles.length > 0) {
+      return await drawFromData(candidate, source, options);
+    }
+  } catch (error) {
+    if (!(error instanceof CodedError) || error.code === "INVALID_ARGUMENT") throw error;
+    return await drawNumbers(candidate, `Its data cannot be shown: ${error.problem}.`, options);
+  }
+  const why = candidate.period_sec ? "It was not folded." : "Its data were not kept.";
+  return await drawNumbers(candidate, why, options);
+}

@@ -1,0 +1,108 @@
+import { COLOUR_LEVELS, colourTable } from "./colour_maps.ts";
+import { type Fact, type Range, spread } from "./numbers.ts";
+import { type Axis, Panel } from "./panel.ts";
+import { blankPicture, type Picture, shrink, toPng } from "./picture.ts";
+import { paintRows, type Rows } from "./raster.ts";
+import { drawOver } from "./render.ts";
+import { type Box, element, MUTED, RED, text, type TextStyle } from "./svg.ts";
+
+const WIDTH = 1200;
+const MARGIN = 24;
+const FACT_LINE_PIXELS = 23;
+/** As base64 it then stays under 1 MB. */
+export const MAX_PNG_BYTES = 740_000;
+
+export interface PlotOptions {
+  title?: string;
+  isSynthetic?: boolean;
+  /** By matplotlib's name. */
+  colourMap?: string;
+  /** A line under the title. */
+  subtitle?: string;
+}
+
+export interface Plot {
+  png: Uint8Array;
+  /** What it shows, with its key numbers. */
+  summary: string;
+  thumbnail(maxWidth?: number): Uint8Array;
+}
+
+export function box(x: number, y: number, width: number, height: number): Box {
+  return { x, y, width, height };
+}
+
+export function toPlot(picture: Picture, summary: string): Plot {
+  let png = toPng(picture);
+  for (let width = picture.width; png.length > MAX_PNG_BYTES;) {
+    png = toPng(shrink(picture, width = Math.floor(0.8 * width)));
+  }
+  return { png, summary, thumbnail: (maxWidth = 480) => toPng(shrink(picture, maxWidth)) };
+}
+
+/** A page of panels under a title. Content begins at y = 80. */
+export class Figure {
+  readonly #picture: Picture;
+  readonly #panels: Panel[] = [];
+  readonly #words: string[] = [];
+  readonly #colours: Uint8ClampedArray;
+
+  constructor(height: number, defaultTitle: string, private readonly options: PlotOptions) {
+    this.#picture = blankPicture(WIDTH, height);
+    this.#colours = colourTable(options.colourMap);
+    const { title = defaultTitle, subtitle = "", isSynthetic } = options;
+    const maxWidth = WIDTH - 2 * MARGIN;
+    this.write(MARGIN, 34, title, { size: 21, maxWidth: maxWidth - (isSynthetic ? 200 : 0) });
+    this.write(MARGIN, 57, subtitle, { size: 14, colour: MUTED, maxWidth });
+    if (!isSynthetic) return;
+    this.#words.push(
+      element("rect", { ...box(WIDTH - MARGIN - 176, 12, 176, 28), rx: 4, fill: RED }),
+    );
+    this.write(WIDTH - MARGIN - 88, 32, "SYNTHETIC DATA", {
+      size: 16,
+      colour: "#fff",
+      anchor: "middle",
+    });
+  }
+
+  write(x: number, y: number, content: string, style?: TextStyle): void {
+    if (content) this.#words.push(text(x, y, content, style));
+  }
+
+  panel(place: Box, x: Axis, y: Axis): Panel {
+    this.#panels.push(new Panel(place, x, y));
+    return this.#panels.at(-1)!;
+  }
+
+  /** A panel filled by `rows`. With `scale`, a colour bar stands to its right. */
+  image(place: Box, x: Axis, y: Axis, rows: Rows, scale?: { label: string; range?: Range }): Panel {
+    const range = paintRows(this.#picture, place, rows, this.#colours, scale?.range);
+    if (scale) {
+      const bar = box(place.x + place.width + 92, place.y, 14, place.height);
+      const levels = spread(range, COLOUR_LEVELS).map((value) => [value]);
+      paintRows(this.#picture, bar, levels, this.#colours, range);
+      this.panel(bar, { range: [0, 1], hasTicks: false }, { range, label: scale.label });
+    }
+    return this.panel(place, x, y);
+  }
+
+  /** Labels and values in columns that fill the box downwards. */
+  facts(place: Box, facts: Fact[], labelWidth = 120): void {
+    const perColumn = Math.floor(place.height / FACT_LINE_PIXELS);
+    const columnWidth = place.width / Math.ceil(facts.length / perColumn);
+    for (const [at, [label, value]] of facts.entries()) {
+      const x = place.x + columnWidth * Math.floor(at / perColumn);
+      const y = place.y + 12 + FACT_LINE_PIXELS * (at % perColumn);
+      this.write(x, y, label, { size: 14, colour: MUTED });
+      this.write(x + labelWidth, y, value, { maxWidth: columnWidth - labelWidth });
+    }
+  }
+
+  async finish(summary: string): Promise<Plot> {
+    const { width, height } = this.#picture;
+    const content = [...this.#panels.map((panel) => panel.toSvg()), ...this.#words].join("");
+    const svg = element("svg", { xmlns: "http://www.w3.org/2000/svg", width, height }, content);
+    await drawOver(this.#picture, svg);
+    return toPlot(this.#picture, this.options.isSynthetic ? `Synthetic data. ${summary}` : summary);
+  }
+}

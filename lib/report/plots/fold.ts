@@ -1,0 +1,102 @@
+import { type BestProfile, bestProfile, type Pfd } from "../../formats/pfd.ts";
+import { median } from "../../signal/significance.ts";
+import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
+import { type Curve, FoldCurves } from "./fold_curves.ts";
+import { DM_UNIT, type Fact, figures, FREQUENCY_LABEL, rangeOf, timeText } from "./numbers.ts";
+import { PHASE_AXIS, profilePanel, twoTurns } from "./profile.ts";
+import { blankDeadRows, coarsen, type Rows } from "./raster.ts";
+import type { Box } from "./svg.ts";
+
+const LIGHT_M_S = 299_792_458;
+
+/** A fold of a time series knows a DM only if its .inf gave one. */
+export function foldDm({ best, numChannels, lowChannelMhz }: Pfd): number | null {
+  return numChannels > 1 || lowChannelMhz > 0 ? best.dm : null;
+}
+
+function foldFacts(pfd: Pfd, { reducedChi2, lengthS }: BestProfile, curves: FoldCurves): Fact[] {
+  const { best, cube, isBarycentric } = pfd;
+  const [periodS, periodDerivative] = isBarycentric ? pfd.barycentric : pfd.topocentric;
+  const dm = foldDm(pfd);
+  const otherPeriod: Fact[] = !isBarycentric && pfd.barycentric[0] > 0
+    ? [["Period (bary)", timeText(pfd.barycentric[0], 9)]]
+    : [];
+  return [
+    [`Period (${isBarycentric ? "bary" : "topo"})`, timeText(periodS, 9)],
+    ...otherPeriod,
+    ["DM", dm === null ? "not known" : `${figures(dm, 6)} ${DM_UNIT}`],
+    ["Reduced χ²", reducedChi2.toFixed(3)],
+    ["Profile S/N", curves.pulse.snr.toFixed(1)],
+    ["Pulse width", `about ${figures(100 * curves.pulse.widthTurns, 2)}% of a turn`],
+    ["P-dot", `${figures(periodDerivative, 3)} s/s`],
+    ["Acceleration", `${figures(LIGHT_M_S * best.frequencyDerivativeHzS * periodS, 3)} m/s²`],
+    ["Folded", `${timeText(lengthS)}, ${cube.numBins} bins`],
+    ["Start (MJD)", (isBarycentric ? pfd.barycentricMjd : pfd.topocentricMjd).toFixed(6)],
+    ["Telescope", pfd.telescope],
+    ["RA", pfd.ra],
+    ["Dec", pfd.dec],
+    ["Data", pfd.dataFile.replace(/.*[/\\]/, "")],
+  ];
+}
+
+/** A faint pulse shows only in cells large enough to hold a fair share of it. */
+function visibleRows(profiles: Float64Array[], { snr, widthTurns }: FoldCurves["pulse"]): Rows {
+  let [numRows, numBins] = [profiles.length, profiles[0].length];
+  const cellSnr = (): number => snr / Math.sqrt(numRows * Math.max(1, numBins * widthTurns));
+  while (cellSnr() < 2 && numBins * widthTurns > 3 && numBins >= 64) numBins /= 2;
+  while (cellSnr() < 2 && numRows >= 32) numRows /= 2;
+  return coarsen(blankDeadRows(profiles), numRows, numBins).map(twoTurns);
+}
+
+function curvePanel(figure: Figure, place: Box, { label, xs, snrs, best }: Curve): void {
+  const panel = figure.panel(
+    place,
+    { range: rangeOf(xs, 0), label },
+    { range: [Math.min(0, ...snrs), 1.08 * Math.max(1, ...snrs)], label: "S/N" },
+  ).line(xs, snrs);
+  if (best !== undefined) panel.markX(best);
+}
+
+function bandPanel(figure: Figure, place: Box, pfd: Pfd, curves: FoldCurves): void {
+  const lowMhz = pfd.lowChannelMhz - pfd.channelWidthMhz / 2;
+  figure.image(
+    place,
+    PHASE_AXIS,
+    { range: [lowMhz, lowMhz + pfd.numChannels * pfd.channelWidthMhz], label: FREQUENCY_LABEL },
+    visibleRows(curves.subbandProfiles(), curves.pulse),
+  );
+}
+
+function spinPanel(figure: Figure, place: Box, curves: FoldCurves): void {
+  const { x, y, rows } = curves.spinPlane();
+  figure.image(place, x, y, rows).caption("S/N by spin (a series has no subbands)");
+}
+
+export function drawFold(pfd: Pfd, options: PlotOptions = {}): Promise<Plot> {
+  const figure = new Figure(840, `Fold of ${pfd.candidate}`, options);
+  const [summed, curves] = [bestProfile(pfd), new FoldCurves(pfd.cube, pfd.best)];
+  const hasBand = pfd.cube.numSubbands > 1;
+  const baseline = median([...summed.profile]);
+  const heights = Array.from(summed.profile, (value) => (value - baseline) / (summed.noise || 1));
+  profilePanel(figure, box(80, 80, 330, 180), { range: [0, 2] }, heights, "Intensity (σ)");
+  figure.image(
+    box(80, 275, 330, 505),
+    PHASE_AXIS,
+    { range: [0, summed.lengthS], label: "Time (s)" },
+    visibleRows(curves.partProfiles(), curves.pulse),
+  );
+  if (hasBand) bandPanel(figure, box(500, 275, 320, 505), pfd, curves);
+  else spinPanel(figure, box(500, 275, 320, 505), curves);
+  const shown = [hasBand ? curves.byDm() : curves.byDrift(), curves.byPeriod(), curves.byTime()];
+  shown.forEach((curve, at) => curvePanel(figure, box(900, 275 + 188 * at, 275, 129), curve));
+  const facts = foldFacts(pfd, summed, curves);
+  figure.facts(box(450, 80, 735, 165), facts, 108);
+  const told = facts.slice(0, 5).map((fact) => fact.join(" ")).join(", ");
+  return figure.finish(
+    `Fold: ${told}. Panels: profile, phase against time, ${
+      hasBand
+        ? "phase against frequency, and S/N against DM"
+        : "S/N over the spin plane, and S/N against P-dot"
+    }, period and time.`,
+  );
+}

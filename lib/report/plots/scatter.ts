@@ -1,0 +1,147 @@
+import type { Candidate } from "../../formats/candidates.ts";
+import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
+import { DM_LABEL, figures, type Range, rangeOf, timeText } from "./numbers.ts";
+import type { Axis, Dot } from "./panel.ts";
+import { BLUE, type Box, MUTED, RED } from "./svg.ts";
+
+const MAX_DOTS = 4000;
+const NAMED_POINTS = 5;
+const VERDICT_COLOURS = { strong: RED, weak: BLUE, interference: "#8c959f" };
+
+interface Point {
+  dm: number;
+  sigma: number;
+  verdict?: Candidate["verdict"];
+  /** Written beside the strongest points. */
+  name?: string;
+}
+export type PulsePoint = Point & { timeS: number };
+export type PeriodPoint = Point & { periodS: number };
+
+/** Of points that would cover each other only the strongest is kept, so that none is lost from sight. */
+function thin<P extends Point>(sorted: P[], place: (point: P) => Range): P[] {
+  const places = sorted.map(place);
+  const ranges = [0, 1].map((axis) => rangeOf(places.map((both) => both[axis]), 0));
+  let kept = sorted;
+  for (let cells = 400; kept.length > MAX_DOTS; cells = Math.floor(cells / 1.4)) {
+    const taken = new Set<number>();
+    const cell = (at: number, axis: number): number =>
+      Math.floor(
+        cells * (places[at][axis] - ranges[axis][0]) / (ranges[axis][1] - ranges[axis][0]),
+      );
+    kept = sorted.filter((_, at) => taken.size < taken.add(cell(at, 0) * 1000 + cell(at, 1)).size);
+  }
+  return kept;
+}
+
+function scatter<P extends Point>(
+  figure: Figure,
+  top: number,
+  points: P[],
+  x: Axis,
+  xOf: (point: P) => number,
+): void {
+  const sorted = points.toSorted((a, b) => b.sigma - a.sigma);
+  const [faintest, brightest] = [sorted.at(-1)?.sigma ?? 0, sorted[0]?.sigma ?? 1];
+  const range = rangeOf(sorted.map((point) => point.dm));
+  const dot = (point: P, at: number, radius: number): Dot => (
+    { x: at, y: point.dm, radius, colour: VERDICT_COLOURS[point.verdict ?? "weak"] }
+  );
+  const radius = (point: P): number =>
+    (points.length > 200 ? 1 : 3) +
+    9 * (point.sigma - faintest) / Math.max(10, brightest - faintest);
+  const place: Box = box(90, top, 830, 460);
+  const main = figure.panel(place, x, { range, label: DM_LABEL }).dots(
+    thin(sorted, (point) => [x.isLog ? Math.log(xOf(point)) : xOf(point), point.dm])
+      .map((point) => dot(point, xOf(point), radius(point))).reverse(),
+    0.25,
+  );
+  const colours = points.some((point) => point.verdict)
+    ? ". Red: strong. Blue: weak. Grey: interference"
+    : "";
+  main.caption(`Larger is more significant${colours}`);
+  for (
+    const point of sorted.filter((one) => one.name && one.verdict !== "interference").slice(
+      0,
+      NAMED_POINTS,
+    )
+  ) {
+    main.annotate(xOf(point), point.dm, point.name!);
+  }
+  const significance = { range: rangeOf([faintest, brightest], 0.1), label: "Significance (σ)" };
+  figure.panel(box(935, top, 240, place.height), significance, { range })
+    .dots(
+      thin(sorted, (point) => [point.sigma, point.dm]).map((point) => dot(point, point.sigma, 2))
+        .reverse(),
+    );
+  if (points.length > 0) return;
+  figure.write(place.x + place.width / 2, top + place.height / 2, "None", {
+    size: 21,
+    colour: MUTED,
+    anchor: "middle",
+  });
+}
+
+function strongest<P extends Point>(points: P[], where: (point: P) => string): string {
+  if (points.length === 0) return ".";
+  const best = points.reduce((top, point) => point.sigma > top.sigma ? point : top);
+  return `; the strongest has ${figures(best.sigma)} sigma at DM ${figures(best.dm, 6)} and ${
+    where(best)
+  }.`;
+}
+
+function addPulses(figure: Figure, top: number, pulses: PulsePoint[], lengthS?: number): string {
+  const timesS = pulses.map((pulse) => pulse.timeS);
+  const range = lengthS ? rangeOf([0, lengthS, ...timesS], 0) : rangeOf(timesS);
+  scatter(figure, top, pulses, { range, label: "Time (s)" }, (pulse) => pulse.timeS);
+  return `DM against time of ${pulses.length} pulse events` +
+    strongest(pulses, (pulse) => `${figures(pulse.timeS, 7)} s`);
+}
+
+function addPeriods(figure: Figure, top: number, points: PeriodPoint[]): string {
+  const [low, high] = rangeOf(points.map((point) => Math.log10(1000 * point.periodS)), 0);
+  const x = { range: [10 ** low / 2, 10 ** high * 2] as Range, label: "Period (ms)", isLog: true };
+  scatter(figure, top, points, x, (point) => 1000 * point.periodS);
+  return `Period against DM of ${points.length} periodic candidates` +
+    strongest(points, (point) => timeText(point.periodS, 7));
+}
+
+export function drawEvents(
+  pulses: PulsePoint[],
+  options: PlotOptions & { lengthS?: number } = {},
+): Promise<Plot> {
+  const figure = new Figure(620, "Single-pulse events", options);
+  return figure.finish(addPulses(figure, 95, pulses, options.lengthS));
+}
+
+export function drawPeriodsAndDms(points: PeriodPoint[], options: PlotOptions = {}): Promise<Plot> {
+  const figure = new Figure(620, "Periodic candidates", options);
+  return figure.finish(addPeriods(figure, 95, points));
+}
+
+/** All the candidates of a search: period against DM, and DM against time. */
+export function drawOverview(
+  candidates: Candidate[],
+  options: PlotOptions & { lengthS?: number } = {},
+): Promise<Plot> {
+  const point = ({ dm, snr_or_sigma, verdict, candidate_id }: Candidate): Point => (
+    { dm, sigma: snr_or_sigma, verdict, name: verdict === "strong" ? candidate_id : undefined }
+  );
+  const periods = candidates.flatMap((one) =>
+    one.period_sec ? { ...point(one), periodS: one.period_sec } : []
+  );
+  const pulses = candidates.flatMap((one) =>
+    one.period_sec || one.time_sec === null ? [] : { ...point(one), timeS: one.time_sec }
+  );
+  const hasBoth = periods.length > 0 && pulses.length > 0;
+  const figure = new Figure(hasBoth ? 1165 : 620, "Candidates", options);
+  const told = [
+    periods.length > 0 || pulses.length === 0
+      ? addPeriods(figure, 95, periods)
+      : "No periodic candidates.",
+    pulses.length > 0
+      ? addPulses(figure, hasBoth ? 640 : 95, pulses, options.lengthS)
+      : "No single pulses.",
+  ];
+  return figure.finish(told.join(" "));
+}

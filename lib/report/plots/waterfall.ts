@@ -1,0 +1,116 @@
+import type { Mask } from "../../formats/mask.ts";
+import { durationS, type Observation } from "../../formats/observation.ts";
+import { channelsMaskedIn } from "../../formats/spd_cut.ts";
+import { bestBoxcar, cutWaterfall, sumRows, type Waterfall } from "../../signal/burst.ts";
+import { sweepS } from "../../signal/dispersion.ts";
+import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
+import {
+  DM_UNIT,
+  edgesOf,
+  figures,
+  FREQUENCY_LABEL,
+  type Range,
+  rangeOf,
+  timeText,
+} from "./numbers.ts";
+import type { Axis, Panel } from "./panel.ts";
+import { coarsen } from "./raster.ts";
+import type { Box } from "./svg.ts";
+
+const MAX_BINS = 450;
+const DEFAULT_SUBBANDS = 64;
+// Bounds the memory of a cut, which holds every channel at its own time resolution.
+const MAX_CUT_VALUES = 2 ** 24;
+
+export interface WaterfallWindow {
+  /** At the top of the band. */
+  startS: number;
+  durationS: number;
+  dm: number;
+  mask?: Mask;
+  numSubbands?: number;
+  /** By default, as few as let the window fit the picture. */
+  samplesPerBin?: number;
+}
+
+export function binTimesS({ rows, startS, binS }: Waterfall): number[] {
+  return Array.from(rows[0], (_, bin) => startS + bin * binS);
+}
+
+/** Zeros, which stand for masked data or none, are shown as blank. */
+export function waterfallPanel(
+  figure: Figure,
+  place: Box,
+  x: Axis,
+  { rows, subbandMhz }: Waterfall,
+  maxRows: number = rows.length,
+): Panel {
+  const cells = rows.toReversed().map((row) => row.map((value) => value || NaN));
+  const y = { range: edgesOf(subbandMhz), label: FREQUENCY_LABEL };
+  return figure.image(place, x, y, coarsen(cells, maxRows, Infinity));
+}
+
+export function seriesPanel(
+  figure: Figure,
+  place: Box,
+  range: Range,
+  xs: number[],
+  series: Float32Array,
+): Panel {
+  return figure.panel(place, { range }, { range: rangeOf(series), label: "Intensity (σ)" })
+    .line(xs, series, { isStepped: series.length <= MAX_BINS, width: 1.3 });
+}
+
+export function drawWaterfall(waterfall: Waterfall, options: PlotOptions = {}): Promise<Plot> {
+  const { rows, dm, binS, startS } = waterfall;
+  const numBins = rows[0].length;
+  const grid = `DM ${figures(dm, 6)} ${DM_UNIT}, ${rows.length} subbands, bins of ${
+    timeText(binS)
+  }`;
+  const figure = new Figure(820, "Waterfall", { subtitle: grid, ...options });
+  const timesS = binTimesS(waterfall);
+  const range: Range = [startS - binS / 2, startS + (numBins - 0.5) * binS];
+  const series = sumRows(rows);
+  seriesPanel(figure, box(90, 80, 1080, 160), range, timesS, series);
+  const x = { range, label: "Time at the top of the band (s)" };
+  waterfallPanel(figure, box(90, 255, 1080, 505), x, waterfall);
+  const peak = bestBoxcar(series, numBins / 2, numBins, Math.ceil(numBins / 16));
+  const peakS = startS + (peak.firstBin + (peak.widthBins - 1) / 2) * binS;
+  return figure.finish(
+    `Waterfall from ${figures(Math.max(0, range[0]), 6)} to ${figures(range[1], 6)} s, ${grid}. ` +
+      `The band's sum peaks at ${figures(peakS, 7)} s with S/N ${peak.snr.toFixed(1)}.`,
+  );
+}
+
+export async function cutWindow(
+  observation: Observation,
+  window: WaterfallWindow,
+  signal?: AbortSignal,
+): Promise<Waterfall> {
+  const { startS, dm, mask, numSubbands = DEFAULT_SUBBANDS } = window;
+  const lengthS = Math.min(window.durationS, durationS(observation) - startS);
+  const samples = Math.max(1, Math.round(lengthS / observation.sampleTimeS));
+  const maxBins = Math.min(
+    window.samplesPerBin ? 16 * MAX_BINS : MAX_BINS,
+    MAX_CUT_VALUES / observation.numChannels,
+  );
+  const samplesPerBin = Math.max(window.samplesPerBin ?? 1, Math.ceil(samples / maxBins));
+  const maskedChannels = mask &&
+    channelsMaskedIn(mask, startS, startS + lengthS + sweepS(observation, dm));
+  const numBins = Math.max(1, Math.floor(samples / samplesPerBin));
+  using spectra = await observation.open();
+  function read(first: number, count: number): Promise<Float32Array> {
+    signal?.throwIfAborted();
+    return spectra.read(first, count);
+  }
+  const request = { startS, numBins, samplesPerBin, dm, numSubbands, maskedChannels };
+  return await cutWaterfall(observation, read, request);
+}
+
+export async function drawRawWaterfall(
+  observation: Observation,
+  window: WaterfallWindow,
+  options: PlotOptions = {},
+): Promise<Plot> {
+  return await drawWaterfall(await cutWindow(observation, window), options);
+}
