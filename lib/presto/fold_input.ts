@@ -1,5 +1,7 @@
 import { type Inf, realSamples } from "../formats/inf.ts";
+import { durationS } from "../formats/observation.ts";
 import { isRawData } from "../formats/raw_data.ts";
+import type { SkyPosition } from "../formats/sky.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { partCount, SERIES_BLOCK_SAMPLES, subbandCount } from "./fold_options.ts";
@@ -16,6 +18,34 @@ export async function openRawOrSeries(file: InputFile, guard: PathGuard): Promis
 
 export function samplingOf(input: RawOrSeries): Pick<Inf, "numSamples" | "sampleTimeS"> {
   return "inf" in input ? { ...input.inf, numSamples: realSamples(input.inf) } : input.observation;
+}
+
+/** Where and when the data to be folded were taken. */
+export interface FoldSetting {
+  telescope: string;
+  position: SkyPosition | null;
+  startMjd: number;
+  /** With any padding, since that is folded too. */
+  lengthS: number;
+  isBarycentred: boolean;
+  /** 0 for data that are not radio. */
+  topChannelMhz: number;
+}
+
+export function settingOf(input: RawOrSeries): FoldSetting {
+  if (!("inf" in input)) {
+    return { ...input.observation, lengthS: durationS(input.observation), isBarycentred: false };
+  }
+  const { inf, inf: { radio } } = input;
+  const topChannelMhz = radio
+    ? radio.lowChannelMhz + (radio.numChannels - 1) * radio.channelWidthMhz
+    : 0;
+  return { ...inf, startMjd: Number(inf.epochMjd), lengthS: durationS(inf), topChannelMhz };
+}
+
+/** prepfold takes whole blocks, and folds nothing of less than one. */
+export function blockSamplesOf(input: RawOrSeries): number {
+  return "inf" in input ? SERIES_BLOCK_SAMPLES : input.observation.blockSamples;
 }
 
 /** The end of a prepfold command line: how the data are divided, and their names. */

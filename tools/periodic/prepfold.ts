@@ -1,40 +1,41 @@
 import { z } from "zod";
-import { invalidArgument, quote } from "../../lib/errors.ts";
 import { readBestprof } from "../../lib/formats/bestprof.ts";
 import { durationS } from "../../lib/formats/observation.ts";
-import { type AccelInput, openAccel } from "../../lib/presto/accel.ts";
+import { openAccel } from "../../lib/presto/accel.ts";
+import { openPar } from "../../lib/presto/fold_ephemeris.ts";
 import { openRawOrSeries, samplingOf, stageFoldInput } from "../../lib/presto/fold_input.ts";
 import { profileBins, refinementFlags } from "../../lib/presto/fold_options.ts";
-import { chooseFrame } from "../../lib/presto/frame.ts";
-import { openMask, requireMaskFits } from "../../lib/presto/mask.ts";
-import { keepAllAs, safeStem } from "../../lib/presto/names.ts";
-import { stageInf } from "../../lib/presto/series.ts";
+import { openMask } from "../../lib/presto/mask.ts";
+import { keepAllAs, safeStem, stemOf } from "../../lib/presto/names.ts";
+import { keepInf } from "../../lib/presto/series.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, optional } from "../file_parameters.ts";
 import { barycenter, dm, maybeNumber, maybeText, outputPrefix } from "../parameters.ts";
+import { checkFoldRequest, foldDm, stageFoldTarget } from "./prepfold_target.ts";
 
 const NOTABLE_LOSS = 0.02;
 
-async function stageCandidate(run: Run, accel: AccelInput, number: number): Promise<string[]> {
-  await stageInf(run, accel.inf, "found");
-  return [
-    "-accelcand",
-    String(number),
-    "-accelfile",
-    run.files.link(accel.candFile!.path, "found_ACCEL_0.cand"),
-  ];
+function secondsFolded(run: Run, foldedS: number, lengthS: number): number {
+  if (foldedS < (1 - NOTABLE_LOSS) * lengthS) {
+    const share = `${foldedS.toFixed(2)} of ${lengthS.toFixed(2)} s`;
+    run.warn(`prepfold takes whole blocks: it folded ${share}.`);
+  }
+  return Math.min(foldedS, lengthS);
 }
 
 export const prepfold: Tool = defineRunTool({
   name: "prepfold",
-  description: "Fold raw data or a time series at period_seconds, or at a candidate of accel_file.",
+  description:
+    "Fold raw data or a time series at period_seconds, a candidate of accel_file, or by par_file.",
   profiles: ["periodic"],
   needs: { programs: ["prepfold"] },
+  needsFor: ({ par_file }) => ({ programs: ["prepfold", ...par_file ? ["tempo2"] : []] }),
   files: {
     input_file: file(openRawOrSeries, "Raw data or .dat"),
     accel_file: optional(file(openAccel, "_ACCEL_ table")),
+    par_file: optional(file(openPar, ".par")),
     mask_file: optional(file(openMask, ".mask")),
   },
   input: {
@@ -62,74 +63,45 @@ export const prepfold: Tool = defineRunTool({
     bestprof_file: z.string(),
     png_file: maybeText,
   },
-  check({ input_file, accel_file, mask_file, period_seconds, dm, candidate_number }) {
-    if ((accel_file === undefined) === (period_seconds === undefined)) {
-      throw invalidArgument(
-        "the fold needs exactly one of period_seconds and accel_file",
-        "Give one.",
-      );
-    }
-    if (accel_file && (!accel_file.candFile || candidate_number > accel_file.candidates.length)) {
-      const count = accel_file.candFile ? accel_file.candidates.length : "no .cand file of";
-      const problem = `${quote(accel_file.file.name)} has ${count} candidates`;
-      throw invalidArgument(problem, "Take accel_file and candidate_number from presto_sifting.");
-    }
-    if ("inf" in input_file) {
-      if (mask_file) {
-        throw invalidArgument("a mask applies to raw data, not to a .dat", "Leave mask_file out.");
-      }
-      return;
-    }
-    requireMaskFits(mask_file, input_file.observation);
-    if (dm === undefined && !accel_file) {
-      throw invalidArgument("dm is missing", "Give the DM to fold raw data at.");
-    }
-  },
+  check: checkFoldRequest,
   async run(args, run) {
-    const { input_file, accel_file, candidate_number, output_prefix } = args;
-    const periodS = args.period_seconds ??
-      1 / accel_file!.candidates[candidate_number - 1].frequencyHz;
-    const seriesDm = "inf" in input_file ? input_file.inf.radio?.dm : undefined;
-    const foldDm = seriesDm ?? args.dm ?? accel_file?.inf.radio?.dm ?? 0;
-    // A candidate's frequency holds only in the frame where it was found.
-    const wish = accel_file ? (accel_file.inf.isBarycentred ? "on" : "off") : args.barycenter;
-    const frame = "inf" in input_file
-      ? (input_file.inf.isBarycentred ? "barycentric" : "topocentric")
-      : await chooseFrame(run, input_file.observation, wish);
-    const sampling = samplingOf(input_file);
-    const stem = safeStem(output_prefix);
+    const { input_file, output_prefix } = args;
+    const { flags, periodS, frame, name, polycos } = await stageFoldTarget(run, args);
+    const [usedDm, sampling, stem] = [
+      foldDm(args)!,
+      samplingOf(input_file),
+      safeStem(output_prefix),
+    ];
+    if (args.dm !== undefined && args.dm !== usedDm) {
+      run.warn(`The series was dedispersed at DM ${usedDm}, so dm ${args.dm} has no effect.`);
+    }
     await run.exec([
-      "prepfold",
-      ...["-noxwin", "-o", stem, ...frame === "topocentric" ? ["-topo"] : []],
-      ...accel_file
-        ? await stageCandidate(run, accel_file, candidate_number)
-        : ["-p", String(periodS)],
-      ...["-dm", String(foldDm), "-n", String(profileBins(periodS, sampling.sampleTimeS))],
-      ...args.refine ?? accel_file !== undefined ? refinementFlags(periodS) : ["-nosearch"],
+      ...["prepfold", "-noxwin", "-o", stem, ...flags],
+      ...["-dm", String(usedDm), "-n", String(profileBins(periodS, sampling.sampleTimeS))],
+      ...args.refine ?? args.accel_file !== undefined ? refinementFlags(periodS) : ["-nosearch"],
       ...await stageFoldInput(run, input_file, args.mask_file),
     ]);
     const pfd = (await run.files.listProducts()).find((name) => name.endsWith(".pfd")) ??
       `${stem}.pfd`;
     await run.files.product(pfd);
     const best = await readBestprof(await run.files.product(`${pfd}.bestprof`));
-    const pfd_file = output_prefix + pfd.slice(stem.length);
+    const pfd_file = `${output_prefix}_${name}.pfd`;
     const kept = await keepAllAs(run.files, pfd, pfd_file);
-    const secondsFolded = Math.min(best.samplesFolded * best.sampleTimeS, durationS(sampling));
-    if (secondsFolded < (1 - NOTABLE_LOSS) * durationS(sampling)) {
-      run.warn(
-        `prepfold takes whole blocks: it folded ${secondsFolded.toFixed(2)} of ${
-          durationS(sampling).toFixed(2)
-        } s.`,
-      );
-    }
+    // Arrival times need both: a fold holds neither its ephemeris nor a series' band.
+    if (polycos) await run.files.writeArtifact(`${pfd_file}.polycos`, polycos);
+    if ("inf" in input_file) await keepInf(run, input_file.inf, stemOf(pfd_file));
     return {
       period_s: best.spin.periodS,
       period_error_s: best.spin.periodErrorS,
       period_derivative: best.spin.periodDerivative,
-      dm: seriesDm ?? best.dm,
+      dm: "inf" in input_file ? input_file.inf.radio?.dm ?? null : best.dm ?? usedDm,
       reduced_chi2: best.reducedChi2,
       sigma: best.sigma,
-      seconds_folded: secondsFolded,
+      seconds_folded: secondsFolded(
+        run,
+        best.samplesFolded * best.sampleTimeS,
+        durationS(sampling),
+      ),
       frame,
       output_prefix,
       pfd_file,

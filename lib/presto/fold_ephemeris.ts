@@ -1,0 +1,137 @@
+import { CodedError, invalidArgument, quote } from "../errors.ts";
+import { type Par, readPar, spinPeriodAtS } from "../formats/par.ts";
+import { formatPar } from "../formats/par_writer.ts";
+import { formatPolycos, parsePolycos, type Polyco, polycosBetween } from "../formats/polycos.ts";
+import type { SkyPosition } from "../formats/sky.ts";
+import { readText } from "../formats/text.ts";
+import type { InputFile } from "../runs/path_guard.ts";
+import type { Run } from "../runs/run.ts";
+import type { FoldSetting } from "./fold_input.ts";
+import { BARYCENTRE, findTimingSite, GEOCENTRE, type TimingSite } from "./timing_sites.ts";
+
+const SECONDS_PER_DAY = 86_400;
+// The speed of the equator, over that of light.
+const EARTH_SPIN_SHIFT = 1.6e-6;
+const TOLERABLE_TURNS = 0.01;
+// The years 1950 to 2050, which tempo2's planetary ephemeris covers.
+const [FIRST_MJD, LAST_MJD] = [33_300, 69_800];
+const OFF_BEAM_DEG = 1;
+// Hour-long entries of 15 terms, the most that prepfold reads, for 12 hours either side of transit.
+// tempo2 refuses shorter entries over so many hours.
+const POLYCO_LAYOUT = "60 15 12";
+
+export interface ParInput {
+  file: InputFile;
+  par: Par;
+}
+
+export async function openPar(file: InputFile): Promise<ParInput> {
+  return { file, par: await readPar(file.path) };
+}
+
+function cannotPredict(problem: string): CodedError {
+  return invalidArgument(problem, "Fold with period_seconds and refine in place of par_file.");
+}
+
+/** PRESTO would take an unknown site for the barycentre, and fold at a period that is 1e-4 off. */
+function chooseSite({ telescope, isBarycentred, lengthS }: FoldSetting, par: Par): TimingSite {
+  const site = isBarycentred ? BARYCENTRE : findTimingSite(telescope);
+  if (site) return site;
+  if (EARTH_SPIN_SHIFT * lengthS * par.frequencyHz < TOLERABLE_TURNS) return GEOCENTRE;
+  throw cannotPredict(
+    `the site of the telescope ${
+      quote(telescope)
+    } is not known, and the pulse would drift without it`,
+  );
+}
+
+/** Refuses an ephemeris that cannot give the pulse phase in these data. */
+export function requireFoldable({ file, par }: ParInput, setting: FoldSetting): void {
+  formatPar(par);
+  chooseSite(setting, par);
+  if (setting.startMjd < FIRST_MJD || setting.startMjd > LAST_MJD) {
+    throw cannotPredict(`the data's date, MJD ${setting.startMjd}, is not plausible`);
+  }
+  if (!par.position && !setting.position) {
+    throw cannotPredict(`neither ${quote(file.name)} nor the data give a position`);
+  }
+  if (!(spinPeriodAtS(par, setting.startMjd) > 0)) {
+    throw cannotPredict(`${quote(file.name)} gives no positive period at the data's date`);
+  }
+}
+
+function separationDeg(a: SkyPosition, b: SkyPosition): number {
+  const radians = Math.PI / 180;
+  const [decA, decB] = [a.decDeg * radians, b.decDeg * radians];
+  const cosine = Math.sin(decA) * Math.sin(decB) +
+    Math.cos(decA) * Math.cos(decB) * Math.cos((a.raDeg - b.raDeg) * radians);
+  return Math.acos(Math.min(1, cosine)) / radians;
+}
+
+function warnOfAssumptions(run: Run, par: Par, setting: FoldSetting, site: TimingSite): void {
+  const offBeamDeg = par.position && setting.position
+    ? separationDeg(par.position, setting.position)
+    : 0;
+  const assumptions: [boolean, string][] = [
+    [!par.position, "The ephemeris has no position, so that of the data was used."],
+    [par.epochMjd === null, "The ephemeris has no PEPOCH, so the data's date was used."],
+    [
+      offBeamDeg > OFF_BEAM_DEG,
+      `The pulsar lies ${offBeamDeg.toFixed(1)} degrees from where the telescope pointed.`,
+    ],
+    [
+      site === GEOCENTRE,
+      `The site of ${quote(setting.telescope)} is not known. The Earth's centre stood in for it, ` +
+      `which moves the pulse by under ${TOLERABLE_TURNS} turns.`,
+    ],
+  ];
+  for (const [applies, text] of assumptions) if (applies) run.warn(text);
+}
+
+/** As tempo2 prints it and get_TOAs.py looks it up: no J or B, no underscore, ten characters. */
+function polycoName(par: Par): string {
+  return par.name.replace(/[^A-Za-z0-9+-]/g, "").replace(/^(PSR|[JB+-])+/, "").slice(0, 10) ||
+    "pulsar";
+}
+
+async function makePolycos(run: Run, par: Par, setting: FoldSetting): Promise<Polyco[]> {
+  const site = chooseSite(setting, par);
+  warnOfAssumptions(run, par, setting, site);
+  const { startMjd, topChannelMhz } = setting;
+  const endMjd = startMjd + setting.lengthS / SECONDS_PER_DAY;
+  const complete = {
+    ...par,
+    name: polycoName(par),
+    position: par.position ?? setting.position,
+    epochMjd: par.epochMjd ?? startMjd,
+  };
+  const request = [Math.floor(startMjd) - 1, Math.ceil(endMjd), POLYCO_LAYOUT, site.name];
+  await run.exec([
+    ...["tempo2", "-tempo1", "-f", await run.files.stage("pulsar.par", formatPar(complete))],
+    ...["-polyco", `${request.join(" ")} ${site === BARYCENTRE ? 0 : topChannelMhz}`],
+  ]);
+  const path = await run.files.product("polyco_new.dat");
+  const entries = polycosBetween(parsePolycos(path, await readText(path)), startMjd, endMjd);
+  if (entries?.every((entry) => entry.errorTurns < TOLERABLE_TURNS)) return entries;
+  throw cannotPredict("tempo2 could not predict the pulse phase over the whole observation");
+}
+
+export interface EphemerisFold {
+  flags: string[];
+  /** The pulsar as prepfold names it. */
+  name: string;
+  /** get_TOAs.py needs them beside the fold. */
+  polycos: string;
+}
+
+/** prepfold's own -par needs TEMPO before version 6, and misreads TCB, FB0 and unknown sites. */
+export async function stageEphemeris(
+  run: Run,
+  { par }: ParInput,
+  setting: FoldSetting,
+): Promise<EphemerisFold> {
+  const entries = await makePolycos(run, par, setting);
+  const name = entries[0].pulsar;
+  const staged = await run.files.stage("pulsar.polycos", formatPolycos(entries, "0"));
+  return { flags: ["-psr", name, "-polycos", staged], name, polycos: formatPolycos(entries) };
+}
