@@ -29,7 +29,7 @@ export function compileArguments(folder: string, target: string, outputFile: str
   return ["compile", "--no-check", ...BUNDLE_FLAGS, ...includes, ...output, "main.js"];
 }
 
-async function compile(targets: string[], outputDir: string): Promise<void> {
+export async function compile(targets: string[], outputDir: string): Promise<void> {
   const unknown = targets.find((target) => !Object.hasOwn(TARGETS, target));
   if (unknown) throw new Error(`${unknown} is not one of ${Object.keys(TARGETS).join(", ")}`);
   await using folder = await temporaryFolder();

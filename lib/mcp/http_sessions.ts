@@ -1,5 +1,9 @@
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { CancelledNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
+import {
+  CancelledNotificationSchema,
+  type JSONRPCMessage,
+  type MessageExtraInfo,
+} from "@modelcontextprotocol/sdk/types.js";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Backend } from "./backend.ts";
 import { createServer } from "./server.ts";
@@ -25,7 +29,7 @@ export class Session {
 /** A cancelled request is never answered, so its stream would hold a connection for ever. */
 function closeStreamsOnCancel(transport: StreamableHTTPServerTransport): void {
   const deliver = transport.onmessage;
-  transport.onmessage = (message, extra) => {
+  transport.onmessage = (message: JSONRPCMessage, extra?: MessageExtraInfo) => {
     deliver?.(message, extra);
     const requestId = CancelledNotificationSchema.safeParse(message).data?.params.requestId;
     if (requestId !== undefined) transport.closeSSEStream(requestId);
@@ -49,7 +53,7 @@ export class Sessions {
   async open(): Promise<Session> {
     const transport = new StreamableHTTPServerTransport({
       sessionIdGenerator: () => crypto.randomUUID(),
-      onsessioninitialized: (id) => this.#keep(id, session),
+      onsessioninitialized: (id: string) => this.#keep(id, session),
     });
     const session: Session = new Session(transport);
     transport.onclose = () => this.#byId.delete(transport.sessionId ?? "");
