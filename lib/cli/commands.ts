@@ -37,4 +37,9 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: "Check the set-up, and explain each problem and its fix.",
     load: () => import("./doctor.ts"),
   },
+  harness: {
+    usage: "harness [--workspace PATH] COMMAND",
+    summary: "Run checks and experiments on any pipeline. `harness help` lists the commands.",
+    load: () => import("./harness.ts"),
+  },
 };

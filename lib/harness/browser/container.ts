@@ -1,0 +1,51 @@
+import { excerpt } from "../../sandbox/process.ts";
+import { digestOf } from "../ids.ts";
+import { askEngine } from "../process/containers.ts";
+import { blocked } from "../status.ts";
+import type { Workspace } from "../workspace.ts";
+
+const LABEL = "echo-kit.workspace";
+
+/** Null unless the image is present here: it is never pulled. */
+export async function localImageId(image: string | undefined): Promise<string | null> {
+  const found = image ? await askEngine(["image", "inspect", "--format={{.Id}}", image]) : null;
+  return found?.code === 0 ? found.stdout : null;
+}
+
+/** Gives the container's id. The image must hold the playwright package. */
+export async function startContainer(workspace: Workspace, imageId: string): Promise<string> {
+  const { port } = workspace.config.browser;
+  if (port === 0) throw blocked("browser.image needs a fixed port", "Set browser.port.");
+  const started = await askEngine([
+    "run",
+    "--detach",
+    "--init",
+    "--pull=never",
+    "--shm-size=1g",
+    `--label=${LABEL}=${digestOf(workspace.root)}`,
+    `--publish=127.0.0.1:${port}:${port}`,
+    imageId,
+    ...["npx", "--offline", "playwright", "run-server", `--port=${port}`, "--host=0.0.0.0"],
+  ]);
+  if (started?.code === 0) return started.stdout;
+  await askEngine(["rm", "--force", ...started?.stdout ? [started.stdout] : []]);
+  const problem = `the browser's container did not start: ${excerpt(started?.stderr ?? "", 300)}`;
+  throw blocked(problem, "Use an image that holds npx and the playwright package.");
+}
+
+/** The engine's word for its state, or "missing". One of another workspace is refused. */
+export async function containerState(workspace: Workspace, id: string): Promise<string> {
+  const format = `--format={{.State.Status}} {{index .Config.Labels "${LABEL}"}}`;
+  const found = await askEngine(["container", "inspect", format, id]);
+  if (found?.code !== 0) return "missing";
+  const [state, owner] = found.stdout.split(" ");
+  if (owner === digestOf(workspace.root)) return state;
+  const remedy = "Delete .echo-kit/browser.json, which was copied from there.";
+  throw blocked(`the container ${id} belongs to another workspace`, remedy);
+}
+
+export async function removeContainer(workspace: Workspace, id: string): Promise<void> {
+  if (await containerState(workspace, id) === "missing") return;
+  if ((await askEngine(["rm", "--force", id]))?.code === 0) return;
+  throw blocked(`the container ${id} could not be removed`, "Remove it yourself.");
+}

@@ -1,0 +1,116 @@
+import { join } from "path";
+import { z } from "zod";
+import { quote } from "../../errors.ts";
+import { ifFound, readJson, removeTree, writeAtomically, writeJson } from "../../files.ts";
+import { requireId, timestamp } from "../ids.ts";
+import { findOperation } from "../operations/journal.ts";
+import { identitySchema, isAlive } from "../process/identity.ts";
+import { blocked, CHECK_STATUSES, VERDICTS } from "../status.ts";
+import type { Workspace } from "../workspace.ts";
+import { renderRunReport } from "./report.ts";
+import { seal } from "./seal.ts";
+
+export const ACTIVE_FILE = "active.json";
+export const REPORT_FILE = "report.html";
+
+export const checkSchema = z.object({
+  name: z.string().min(1),
+  status: z.enum(CHECK_STATUSES),
+  detail: z.unknown().optional(),
+});
+
+const recordSchema = z.looseObject({
+  id: z.string(),
+  case: z.string(),
+  kind: z.string(),
+  environment: z.string(),
+  variant: z.string(),
+  iteration: z.number(),
+  mode: z.string(),
+  started: z.coerce.string(),
+  finished: z.coerce.string().nullable().default(null),
+  duration: z.number().nullable().default(null),
+  status: z.enum([...VERDICTS, "running"]),
+  reason: z.string().nullable().default(null),
+  checks: z.array(checkSchema).default([]),
+  metrics: z.record(z.string(), z.unknown()).default({}),
+  /** Paths from the run's folder. */
+  artifacts: z.array(z.string()).default([]),
+  versions: z.record(z.string(), z.unknown()).default({}),
+  events: z.array(z.object({ time: z.coerce.string(), label: z.string(), status: z.string() })),
+  operation_id: z.string().nullable().default(null),
+  owner: identitySchema.optional(),
+  cleanup: z.string().optional(),
+});
+export type RunRecord = z.infer<typeof recordSchema>;
+
+export function runDir({ outputDir }: Workspace, id: string): string {
+  return join(outputDir, requireId(id));
+}
+
+export function saveRecord(dir: string, record: RunRecord): Promise<void> {
+  return writeJson(join(dir, "run.json"), record);
+}
+
+/** The last write to a run's folder: the record, its report, and the checksums of all. */
+export async function closeRecord(dir: string, record: RunRecord): Promise<void> {
+  await saveRecord(dir, record);
+  await writeAtomically(join(dir, REPORT_FILE), renderRunReport(record));
+  await seal(dir);
+}
+
+export async function readStoredRecord(dir: string): Promise<RunRecord | null> {
+  return recordSchema.safeParse(await readJson(join(dir, "run.json"))).data ?? null;
+}
+
+/** A run whose owner died is marked as interrupted by the first who looks. */
+async function readRecord(dir: string): Promise<RunRecord | null> {
+  const record = await readStoredRecord(dir);
+  if (record?.status !== "running" || (record.owner && await isAlive(record.owner))) return record;
+  // The owner may have finished and gone since the first read.
+  const latest = await readStoredRecord(dir);
+  if (latest?.status !== "running") return latest;
+  const reason = "the harness ended before the run did";
+  Object.assign(latest, { status: "interrupted", reason, cleanup: "unconfirmed" });
+  latest.events.push({ time: timestamp(), label: "owner found dead", status: "interrupted" });
+  await closeRecord(dir, latest);
+  return latest;
+}
+
+export async function requireRecord(workspace: Workspace, id: string): Promise<RunRecord> {
+  const record = await readRecord(runDir(workspace, id));
+  if (record) return record;
+  throw blocked(`there is no readable run ${quote(id)}`, "See `harness runs list`.");
+}
+
+/** The latest runs, oldest first. */
+export async function listRecords(workspace: Workspace, limit = Infinity): Promise<RunRecord[]> {
+  const entries = await ifFound(Array.fromAsync(Deno.readDir(workspace.outputDir))) ?? [];
+  const ids = entries.filter((entry) => entry.isDirectory).map((entry) => entry.name).sort();
+  const records: RunRecord[] = [];
+  for (const id of ids.reverse()) {
+    // Ids tell the order only to the second, so that second is read whole.
+    if (records.length >= limit && records.at(-1)?.id.slice(0, 15) !== id.slice(0, 15)) break;
+    const record = await readRecord(join(workspace.outputDir, id));
+    if (record?.id === id) records.push(record);
+  }
+  return records.sort((a, b) => a.started.localeCompare(b.started)).slice(-limit);
+}
+
+export async function isUnsettled(workspace: Workspace, record: RunRecord): Promise<boolean> {
+  if (!await ifFound(Deno.lstat(join(runDir(workspace, record.id), ACTIVE_FILE)))) return false;
+  const operation = record.operation_id ? await findOperation(record.operation_id) : null;
+  return record.status === "running" || (operation !== null && operation.state !== "finished");
+}
+
+/** Deletes all but the latest runs, sparing any that is unsettled. Gives the ids deleted. */
+export async function pruneRecords(workspace: Workspace, keep: number): Promise<string[]> {
+  const records = await listRecords(workspace);
+  const removed = [];
+  for (const record of records.slice(0, Math.max(0, records.length - keep))) {
+    if (await isUnsettled(workspace, record)) continue;
+    await removeTree(runDir(workspace, record.id));
+    removed.push(record.id);
+  }
+  return removed;
+}
