@@ -1,8 +1,8 @@
 import { COLOUR_LEVELS, colourTable } from "./colour_maps.ts";
-import { type Fact, type Range, spread } from "./numbers.ts";
+import { type Fact, spread } from "./numbers.ts";
 import { type Axis, Panel } from "./panel.ts";
 import { blankPicture, type Picture, shrink, toPng } from "./picture.ts";
-import { paintRows, type Rows } from "./raster.ts";
+import { paint, type Raster } from "./raster.ts";
 import { drawOver } from "./render.ts";
 import { type Box, element, MUTED, RED, text, type TextStyle } from "./svg.ts";
 
@@ -74,14 +74,14 @@ export class Figure {
     return this.#panels.at(-1)!;
   }
 
-  /** A panel filled by `rows`. With `scale`, a colour bar stands to its right. */
-  image(place: Box, x: Axis, y: Axis, rows: Rows, scale?: { label: string; range?: Range }): Panel {
-    const range = paintRows(this.#picture, place, rows, this.#colours, scale?.range);
-    if (scale) {
+  /** A panel filled by a raster. With `scaleLabel`, a colour bar stands to its right. */
+  image(place: Box, x: Axis, y: Axis, raster: Raster, scaleLabel?: string): Panel {
+    const range = paint(this.#picture, place, raster, this.#colours);
+    if (scaleLabel) {
       const bar = box(place.x + place.width + 92, place.y, 14, place.height);
-      const levels = spread(range, COLOUR_LEVELS).map((value) => [value]);
-      paintRows(this.#picture, bar, levels, this.#colours, range);
-      this.panel(bar, { range: [0, 1], hasTicks: false }, { range, label: scale.label });
+      const rows = spread(range, COLOUR_LEVELS).map((value) => [value]);
+      paint(this.#picture, bar, { rows, range }, this.#colours);
+      this.panel(bar, { range: [0, 1], hasTicks: false }, { range, label: scaleLabel });
     }
     return this.panel(place, x, y);
   }

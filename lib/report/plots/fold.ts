@@ -4,7 +4,7 @@ import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import { type Curve, FoldCurves } from "./fold_curves.ts";
 import { DM_UNIT, type Fact, figures, FREQUENCY_LABEL, rangeOf, timeText } from "./numbers.ts";
 import { PHASE_AXIS, profilePanel, twoTurns } from "./profile.ts";
-import { blankDeadRows, coarsen, type Rows } from "./raster.ts";
+import type { Raster } from "./raster.ts";
 import type { Box } from "./svg.ts";
 
 const LIGHT_M_S = 299_792_458;
@@ -40,12 +40,14 @@ function foldFacts(pfd: Pfd, { reducedChi2, lengthS }: BestProfile, curves: Fold
 }
 
 /** A faint pulse shows only in cells large enough to hold a fair share of it. */
-function visibleRows(profiles: Float64Array[], { snr, widthTurns }: FoldCurves["pulse"]): Rows {
+function visibleRows(profiles: Float64Array[], { snr, widthTurns }: FoldCurves["pulse"]): Raster {
   let [numRows, numBins] = [profiles.length, profiles[0].length];
   const cellSnr = (): number => snr / Math.sqrt(numRows * Math.max(1, numBins * widthTurns));
   while (cellSnr() < 2 && numBins * widthTurns > 3 && numBins >= 64) numBins /= 2;
   while (cellSnr() < 2 && numRows >= 32) numRows /= 2;
-  return coarsen(blankDeadRows(profiles), numRows, numBins).map(twoTurns);
+  // A flat profile is masked or dead.
+  const rows = profiles.map((row) => twoTurns(row.some(Boolean) ? row : row.map(() => NaN)));
+  return { rows, maxRows: Math.ceil(numRows), maxColumns: 2 * Math.ceil(numBins) };
 }
 
 function curvePanel(figure: Figure, place: Box, { label, xs, snrs, best }: Curve): void {
@@ -69,7 +71,7 @@ function bandPanel(figure: Figure, place: Box, pfd: Pfd, curves: FoldCurves): vo
 
 function spinPanel(figure: Figure, place: Box, curves: FoldCurves): void {
   const { x, y, rows } = curves.spinPlane();
-  figure.image(place, x, y, rows).caption("S/N by spin (a series has no subbands)");
+  figure.image(place, x, y, { rows }).caption("S/N by spin (a series has no subbands)");
 }
 
 export function drawFold(pfd: Pfd, options: PlotOptions = {}): Promise<Plot> {

@@ -1,7 +1,7 @@
 import { dispersionDelayS } from "../../signal/dispersion.ts";
 import type { FoldCube, FoldTrial } from "../../signal/fold_cube.ts";
 import { harmonicNoise, type PulseMatch, PulseMatcher } from "../../signal/fold_refinement.ts";
-import { FoldSums } from "../../signal/fold_sums.ts";
+import { addShifted, FoldSums } from "../../signal/fold_sums.ts";
 import { DM_LABEL, edgesOf, spread, timeUnit } from "./numbers.ts";
 import type { Axis } from "./panel.ts";
 import type { Rows } from "./raster.ts";
@@ -73,11 +73,19 @@ export class FoldCurves {
   byDm(): Curve {
     const { subbandMhz, frequencyHz } = this.cube;
     const { dm } = this.best;
-    const reach = this.#reachTurns / frequencyHz /
-      dispersionDelayS(1, subbandMhz[0], subbandMhz.at(-1)!);
+    const turnsPerDm = subbandMhz
+      .map((mhz) => frequencyHz * dispersionDelayS(1, mhz, subbandMhz.at(-1)!));
+    const reach = this.#reachTurns / turnsPerDm[0];
     const xs = [...spread([dm < 2 * reach ? 0 : dm - reach, dm + reach], CURVE_POINTS), dm]
       .sort((a, b) => a - b);
-    return { label: DM_LABEL, xs, snrs: xs.map((dm) => this.#snrAt({ dm })), best: dm };
+    // The parts are added once, not again at each DM.
+    const subbands = this.#sums.bySubband(this.best);
+    const snrs = xs.map((trialDm) => {
+      const total = new Float64Array(subbands[0].length);
+      subbands.forEach((one, at) => addShifted(total, one, (trialDm - dm) * turnsPerDm[at]));
+      return this.#matcher.match(total, this.pulse.widthTurns).snr;
+    });
+    return { label: DM_LABEL, xs, snrs, best: dm };
   }
 
   byPeriod(): Curve {

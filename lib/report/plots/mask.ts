@@ -79,8 +79,8 @@ export function drawMask(
     box(LEFT, 80, WIDTH, 370),
     hasStats ? { range } : x,
     { range: [0, intervals.length * intervalS], label: "Time (s)" },
-    maskedCells(mask),
-    { label: "Masked (%)", range: [0, 100] },
+    { rows: maskedCells(mask), range: [0, 100] },
+    "Masked (%)",
   );
   if (hasStats) bandpassPanels(figure, 465, x, stats, zappedChannels);
   return figure.finish(`Interference mask${hasStats ? " and bandpass" : ""}: ${told}.`);

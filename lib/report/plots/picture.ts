@@ -1,4 +1,8 @@
-import { convertIndexedToRgb, decode, encode } from "fast-png";
+import { Buffer } from "node:buffer";
+import { crc32, deflateSync } from "node:zlib";
+import { convertIndexedToRgb, decode } from "fast-png";
+
+export const PNG_SIGNATURE = Uint8Array.of(0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a);
 
 /** Red, green and blue of each pixel, row by row from the top. */
 export interface Picture {
@@ -11,8 +15,30 @@ export function blankPicture(width: number, height: number): Picture {
   return { width, height, data: new Uint8Array(3 * width * height).fill(255) };
 }
 
-export function toPng(picture: Picture): Uint8Array {
-  return encode({ ...picture, channels: 3 }, { zlib: { level: 2 } });
+function word(value: number): Uint8Array {
+  return Uint8Array.of(value >>> 24, value >>> 16, value >>> 8, value);
+}
+
+function chunk(type: string, ...content: Uint8Array[]): Uint8Array[] {
+  const body = Buffer.concat([Buffer.from(type), ...content]);
+  return [word(body.length - 4), body, word(crc32(body))];
+}
+
+/** With the runtime's own zlib: fast-png's encoder would take a third of a plot's time. */
+export function toPng({ width, height, data }: Picture): Uint8Array {
+  const rowBytes = 3 * width;
+  // Each row begins with a zero: it is not filtered.
+  const rows = new Uint8Array((rowBytes + 1) * height);
+  for (let y = 0; y < height; y++) {
+    rows.set(data.subarray(y * rowBytes, (y + 1) * rowBytes), y * (rowBytes + 1) + 1);
+  }
+  const eightBitRgb = Uint8Array.of(8, 2, 0, 0, 0);
+  return new Uint8Array(Buffer.concat([
+    PNG_SIGNATURE,
+    ...chunk("IHDR", word(width), word(height), eightBitRgb),
+    ...chunk("IDAT", deflateSync(rows, { level: 4 })),
+    ...chunk("IEND"),
+  ]));
 }
 
 /** Each new pixel is the mean of the old ones that it covers. */

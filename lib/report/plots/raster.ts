@@ -10,29 +10,27 @@ const LEAST_CELL_PIXELS = 2;
 /** From the bottom up. NaN stands for no data. */
 export type Rows = ArrayLike<number>[];
 
-/** The cells, of `count`, that piece `at` of `pieces` covers. */
-function span(at: number, pieces: number, count: number): Range {
-  return [Math.floor(at * count / pieces), Math.floor((at + 1) * count / pieces)];
+export interface Raster {
+  rows: Rows;
+  /** Neighbouring cells are averaged until there are no more than these. */
+  maxRows?: number;
+  maxColumns?: number;
+  /** The values that the colours cover; by default, nearly all. */
+  range?: Range;
 }
 
-/** Averages neighbouring cells, so that none is dropped. */
-export function coarsen(rows: Rows, maxRows: number, maxColumns: number): Float32Array[] {
-  const numRows = Math.min(rows.length, Math.floor(maxRows));
-  const numColumns = Math.min(rows[0].length, Math.floor(maxColumns));
-  return Array.from({ length: numRows }, (_, y) => {
-    const members = rows.slice(...span(y, numRows, rows.length));
-    return new Float32Array(numColumns).map((_, x) => {
-      const [first, end] = span(x, numColumns, rows[0].length);
-      let sum = 0, count = 0;
-      for (const row of members) {
-        for (let at = first; at < end; at++) {
-          if (Number.isNaN(row[at])) continue;
-          sum += row[at];
-          count++;
-        }
+function coarsen(rows: Rows, rowsPerCell: number, columnsPerCell: number): Float32Array[] {
+  return Array.from({ length: Math.ceil(rows.length / rowsPerCell) }, (_, y) => {
+    const sums = new Float32Array(Math.ceil(rows[0].length / columnsPerCell));
+    const counts = new Float32Array(sums.length);
+    for (const row of rows.slice(y * rowsPerCell, (y + 1) * rowsPerCell)) {
+      for (let at = 0; at < row.length; at++) {
+        if (Number.isNaN(row[at])) continue;
+        sums[Math.floor(at / columnsPerCell)] += row[at];
+        counts[Math.floor(at / columnsPerCell)]++;
       }
-      return sum / count;
-    });
+    }
+    return sums.map((sum, x) => sum / counts[x]);
   });
 }
 
@@ -46,32 +44,33 @@ function robustRange(rows: Float32Array[]): Range {
 }
 
 /** Gives the range of values that the colours cover. */
-export function paintRows(
+export function paint(
   picture: Picture,
   box: Box,
-  allRows: Rows,
+  raster: Raster,
   colours: Uint8ClampedArray,
-  range?: Range,
 ): Range {
-  const rows = coarsen(allRows, box.height / LEAST_CELL_PIXELS, box.width / LEAST_CELL_PIXELS);
-  const [low, high] = range ?? robustRange(rows);
-  const line = new Uint8Array(3 * box.width);
-  for (const [index, row] of rows.entries()) {
+  const [numRows, numColumns] = [raster.rows.length, raster.rows[0].length];
+  const perCell = (count: number, pixels: number, most = Infinity): number =>
+    Math.ceil(count / Math.min(most, pixels / LEAST_CELL_PIXELS));
+  const rowsPerCell = perCell(numRows, box.height, raster.maxRows);
+  const columnsPerCell = perCell(numColumns, box.width, raster.maxColumns);
+  const rows = coarsen(raster.rows, rowsPerCell, columnsPerCell);
+  const [low, high] = raster.range ?? robustRange(rows);
+  const lines = rows.map((row) => {
+    const line = new Uint8Array(3 * box.width);
     for (let x = 0; x < box.width; x++) {
-      const share = (row[Math.floor((x + 0.5) * row.length / box.width)] - low) / (high - low);
-      const level = Math.round((COLOUR_LEVELS - 1) * Math.max(0, Math.min(1, share)));
+      const value = row[Math.floor((x + 0.5) / box.width * numColumns / columnsPerCell)];
+      const share = Math.max(0, Math.min(1, (value - low) / (high - low)));
+      const level = Math.round((COLOUR_LEVELS - 1) * share);
       const source = Number.isNaN(level) ? NO_DATA_COLOUR : colours;
       for (let part = 0; part < 3; part++) line[3 * x + part] = source[3 * (level || 0) + part];
     }
-    const [first, end] = span(index, rows.length, box.height);
-    for (let y = first; y < end; y++) {
-      picture.data.set(line, 3 * ((box.y + box.height - 1 - y) * picture.width + box.x));
-    }
+    return line;
+  });
+  for (let y = 0; y < box.height; y++) {
+    const line = lines[Math.floor((y + 0.5) / box.height * numRows / rowsPerCell)];
+    picture.data.set(line, 3 * ((box.y + box.height - 1 - y) * picture.width + box.x));
   }
   return [low, high];
-}
-
-/** Rows of zeros are masked or dead; they are shown as holding no data. */
-export function blankDeadRows(rows: (Float32Array | Float64Array)[]): Rows {
-  return rows.map((row) => row.some(Boolean) ? row : row.map(() => NaN));
 }

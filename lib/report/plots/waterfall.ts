@@ -14,7 +14,6 @@ import {
   timeText,
 } from "./numbers.ts";
 import type { Axis, Panel } from "./panel.ts";
-import { coarsen } from "./raster.ts";
 import type { Box } from "./svg.ts";
 
 const MAX_BINS = 450;
@@ -47,7 +46,7 @@ export function waterfallPanel(
 ): Panel {
   const cells = rows.toReversed().map((row) => row.map((value) => value || NaN));
   const y = { range: edgesOf(subbandMhz), label: FREQUENCY_LABEL };
-  return figure.image(place, x, y, coarsen(cells, maxRows, Infinity));
+  return figure.image(place, x, y, { rows: cells, maxRows });
 }
 
 export function seriesPanel(
