@@ -17,6 +17,17 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: "Serve MCP on stdio, or over HTTP at /mcp. This runs when no command is given.",
     load: () => import("./serve.ts"),
   },
+  demo: {
+    usage: "demo [--engine presto|builtin] [--json]",
+    summary: "Simulate an observation, search it, and compare what is found with what was put in.",
+    load: () => import("./demo.ts"),
+  },
+  search: {
+    usage: "search FILE|FOLDER... [--engine builtin] [--dm-high N] [--dry-run] [--again] [--json]",
+    summary:
+      "Search observations and write one report. Each parameter of the search tool is a flag.",
+    load: () => import("./search.ts"),
+  },
   call: {
     usage: "call TOOL [JSON] [--image FILE] [--json]",
     summary: "Call one tool, wait for it to end, and print its result.",

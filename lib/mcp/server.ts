@@ -1,8 +1,11 @@
+// @ts-types="@modelcontextprotocol/sdk/server/index"
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+// @ts-types="@modelcontextprotocol/sdk/types"
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { VERSION } from "../version.ts";
 import type { Backend } from "./backend.ts";
 import { dispatch } from "./dispatch.ts";
+import { instructionsFor } from "./instructions.ts";
 import { throttledProgress } from "./progress.ts";
 import { listTool } from "./tool_list.ts";
 
@@ -10,6 +13,7 @@ import { listTool } from "./tool_list.ts";
 export function createServer(backend: Backend): Server {
   const server = new Server({ name: "presto-mcp", version: VERSION }, {
     capabilities: { tools: {} },
+    instructions: backend.respell(instructionsFor(backend.servedTools.map((tool) => tool.name))),
   });
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({

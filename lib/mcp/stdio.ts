@@ -1,4 +1,6 @@
+// @ts-types="@modelcontextprotocol/sdk/shared/transport"
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+// @ts-types="@modelcontextprotocol/sdk/types"
 import {
   ErrorCode,
   type JSONRPCMessage,

@@ -1,3 +1,4 @@
+// @ts-types="@modelcontextprotocol/sdk/types"
 import type { Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
 import type { Tool } from "../../tools/define.ts";
 import { listedName, type NameStyle } from "./names.ts";

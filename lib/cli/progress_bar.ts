@@ -1,0 +1,25 @@
+import { writeStderr } from "../log/stderr.ts";
+
+const BAR_CELLS = 24;
+
+/** One line on a terminal that is redrawn; in a log, one line per stage. */
+export class ProgressBar implements Disposable {
+  readonly #isTerminal = Deno.stderr.isTerminal();
+  #stage = "";
+
+  show(percent: number, message: string): void {
+    const text = message.replace(/\p{Cc}/gu, " ");
+    if (this.#isTerminal) {
+      const bar = "#".repeat(Math.round(BAR_CELLS * percent / 100)).padEnd(BAR_CELLS, "-");
+      const line = `[${bar}] ${String(Math.floor(percent)).padStart(3)}% ${text}`;
+      return writeStderr(`\r${line.slice(0, (Deno.consoleSize().columns || 80) - 1)}\x1b[K`);
+    }
+    const stage = text.split(",")[0];
+    if (stage !== this.#stage) writeStderr(`${stage}\n`);
+    this.#stage = stage;
+  }
+
+  [Symbol.dispose](): void {
+    if (this.#isTerminal) writeStderr("\r\x1b[K");
+  }
+}

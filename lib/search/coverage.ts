@@ -1,0 +1,54 @@
+import type { Coverage } from "../formats/candidates.ts";
+import type { BatchResult } from "./engine.ts";
+import type { Gaps, PlannedSearch } from "./plan.ts";
+import { trialDms } from "./plan_types.ts";
+import type { SourceFacts } from "./source.ts";
+
+const round = (value: number): number => Number(value.toFixed(3));
+
+function failedGaps(results: BatchResult[]): Gaps {
+  const byCause = Map.groupBy(results.flatMap((result) => result.failed), ({ why }) => why);
+  return [...byCause].map(([why, failed]) => ({
+    what: `DM ${failed.map(({ dm }) => dm).join(", ")}`,
+    why: `failed: ${why}`,
+  }));
+}
+
+/** What was really searched, from the batches' own results. */
+export function coverageOf(
+  { plan, dmRange, gaps }: PlannedSearch,
+  facts: SourceFacts,
+  results: BatchResult[],
+  maskedFraction: number,
+): Coverage {
+  const failed = new Set(results.flatMap((result) => result.failed.map(({ dm }) => dm)));
+  const dms = plan.batches.flatMap(trialDms).filter((dm) => dm >= dmRange.low && !failed.has(dm));
+  const topDm = dms.at(-1) ?? dmRange.low;
+  const reached = results.filter((result, at) => result.failed.length < plan.batches[at].numDms);
+  const seconds = Math.min(facts.lengthS, ...reached.map((result) => result.secondsSearched));
+  const found: Gaps = [...failedGaps(results)];
+  if (facts.lengthS - seconds > 0.001 * facts.lengthS) {
+    found.push({
+      what: `up to the last ${round(facts.lengthS - seconds)} s`,
+      why: "dedispersion did not reach them",
+    });
+  }
+  if (maskedFraction >= 0.2) {
+    found.push({
+      what: `${Math.round(100 * maskedFraction)}% of the data`,
+      why: "masked as interference",
+    });
+  }
+  return {
+    dm_low: dms[0] ?? dmRange.low,
+    // The last trial covers half a step beyond itself.
+    dm_high: failed.size > 0
+      ? topDm
+      : Math.max(topDm, Math.min(dmRange.high, topDm + plan.batches.at(-1)!.dmStep / 2)),
+    num_dms: dms.length,
+    seconds_searched: round(seconds),
+    pct_masked: round(100 * maskedFraction),
+    frame: plan.frame,
+    not_searched: [...found, ...gaps],
+  };
+}

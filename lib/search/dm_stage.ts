@@ -1,0 +1,67 @@
+import { CodedError } from "../errors.ts";
+import type { Run } from "../runs/run.ts";
+import type { Checkpoints } from "./checkpoints.ts";
+import type { BatchResult, EngineSession, MaskFiles } from "./engine.ts";
+import type { DmBatch, SearchPlan } from "./plan_types.ts";
+
+const STAGE = "searching DMs";
+
+/** Searches the batches that have no checkpoint yet, and gives the results of all, in the plan's order. */
+export async function searchAllDms(
+  run: Run,
+  session: EngineSession,
+  { batches }: SearchPlan,
+  mask: MaskFiles | null,
+  checkpoints: Checkpoints,
+): Promise<BatchResult[]> {
+  const results = new Map<string, BatchResult>();
+  for (const { name } of batches) {
+    const saved = await checkpoints.load<BatchResult>(name);
+    if (saved) results.set(name, saved);
+  }
+  const fractions = new Map([...results.keys()].map((name) => [name, 1]));
+  const sum = (weight: (batch: DmBatch) => number): number =>
+    batches.reduce((total, batch) => total + weight(batch), 0);
+  const doneShare = (): number =>
+    sum((b) => (fractions.get(b.name) ?? 0) * b.numDms / b.downsample) /
+    sum((b) => b.numDms / b.downsample);
+  const [startMs, startShare] = [performance.now(), doneShare()];
+  function onProgress(batch: DmBatch, fraction: number): void {
+    fractions.set(batch.name, fraction);
+    const share = doneShare();
+    // Downsampled trials are quicker, so the time left follows the work and not the count.
+    const etaSeconds = share > startShare
+      ? (performance.now() - startMs) / 1000 * (1 - share) / (share - startShare)
+      : undefined;
+    const doneDms = Math.floor(sum((b) => (fractions.get(b.name) ?? 0) * b.numDms));
+    run.reportProgress(STAGE, doneDms, sum((b) => b.numDms), etaSeconds);
+  }
+  const left = batches.filter(({ name }) => !results.has(name));
+  if (left.length > 0) {
+    onProgress(left[0], 0);
+    await session.searchDms(left, mask, {
+      onProgress,
+      async onDone(batch, result): Promise<void> {
+        if (result.failed.length === batch.numDms && results.size === 0) throw allFailed(result);
+        // A batch with failures is left for a resumed search to try again.
+        if (result.failed.length === 0) await checkpoints.save(batch.name, result);
+        results.set(batch.name, result);
+        onProgress(batch, 1);
+      },
+    });
+  }
+  const all = batches.map(({ name }) => results.get(name)!);
+  const failedCount = all.reduce((count, result) => count + result.failed.length, 0);
+  if (2 * failedCount >= sum((b) => b.numDms)) {
+    throw allFailed(all.find((result) => result.failed.length > 0)!);
+  }
+  return all;
+}
+
+function allFailed({ failed: [{ dm, why }] }: BatchResult): CodedError {
+  return new CodedError(
+    "SEARCH_FAILED",
+    `most DM trials failed, the first at DM ${dm}: ${why.replace(/\.$/, "")}`,
+    "Read the run's stderr, mend the cause, and call presto_search with resume_run_id.",
+  );
+}

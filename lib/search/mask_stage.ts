@@ -1,0 +1,53 @@
+import { invalidArgument } from "../errors.ts";
+import { type Mask, maskedFraction, readMask } from "../formats/mask.ts";
+import { warnIfHeavy } from "../presto/mask.ts";
+import type { Run } from "../runs/run.ts";
+import { type Checkpoints, once } from "./checkpoints.ts";
+import type { EngineSession, MaskFiles } from "./engine.ts";
+import type { SearchPlan } from "./plan_types.ts";
+import type { SourceFacts } from "./source.ts";
+
+/** A mask that leaves less has mistaken a bright source for interference, or leaves nothing to search. */
+const USELESS_MASK_FRACTION = 0.9;
+
+export interface AppliedMask {
+  files: MaskFiles;
+  mask: Mask;
+  fraction: number;
+}
+
+interface MaskStage {
+  plan: SearchPlan;
+  facts: SourceFacts;
+  given: MaskFiles | null;
+  checkpoints: Checkpoints;
+}
+
+export async function chooseMask(
+  run: Run,
+  session: EngineSession,
+  stage: MaskStage,
+): Promise<AppliedMask | null> {
+  const { plan, facts: { observation }, given, checkpoints } = stage;
+  if (!observation || plan.mask.source === "none") return null;
+  run.reportProgress("masking interference", 0, 1);
+  // Names are stored, not paths, so that a runs folder may move before the search is resumed.
+  const found = given ? null : await once(checkpoints, "mask", async () => {
+    const { maskPath, statsPath } = await session.findMask();
+    return [maskPath, statsPath].map((path) => path.slice(run.files.artifactsDir.length + 1));
+  });
+  const files = given ??
+    { maskPath: run.files.artifactPath(found![0]), statsPath: run.files.artifactPath(found![1]) };
+  const mask = await readMask(files.maskPath);
+  const fraction = maskedFraction(mask, observation.numSamples);
+  const taken = `takes ${Math.round(100 * fraction)}% of the data`;
+  if (given && fraction > 0.99) throw invalidArgument(`the mask ${taken}`, "Leave mask_file out.");
+  if (!given && fraction > USELESS_MASK_FRACTION) {
+    run.warn(
+      `The mask that was found ${taken}, so the search ran without it. Expect interference.`,
+    );
+    return null;
+  }
+  warnIfHeavy(run, mask, observation);
+  return { files, mask, fraction };
+}

@@ -1,0 +1,106 @@
+import { messageOf } from "../errors.ts";
+import type { Coverage } from "../formats/candidates.ts";
+import type { RawOrSeries } from "../presto/fold_input.ts";
+import type { Run } from "../runs/run.ts";
+import { findBurstCandidates } from "./burst_candidates.ts";
+import { type Checkpoints, NO_CHECKPOINTS } from "./checkpoints.ts";
+import { coverageOf } from "./coverage.ts";
+import { searchAllDms } from "./dm_stage.ts";
+import type { EngineSession, KnownSource, MaskFiles, PulseHit, ZappedBand } from "./engine.ts";
+import { loadEngine } from "./engines.ts";
+import { matchKnownSources, matchRadiusDeg } from "./known_sources.ts";
+import { type AppliedMask, chooseMask } from "./mask_stage.ts";
+import { findPeriodicCandidates } from "./periodic_candidates.ts";
+import type { PlannedSearch } from "./plan.ts";
+import type { SearchPlan } from "./plan_types.ts";
+import { factsOf, type SourceFacts } from "./source.ts";
+import { Trials } from "./trials.ts";
+import { type Draft, verdictOf } from "./verdicts.ts";
+
+export interface SearchJob extends PlannedSearch {
+  source: RawOrSeries;
+  givenMask?: MaskFiles | null;
+  zapped?: ZappedBand[];
+  /** From the user's .par files. Null skips all matching, the catalogue's too. */
+  knownSources?: KnownSource[] | null;
+  checkpoints?: Checkpoints;
+  /** The plan whose trials set the thresholds, where this search is a slice of a wider one. */
+  trialsPlan?: SearchPlan;
+}
+
+export interface SearchOutcome {
+  drafts: Draft[];
+  coverage: Coverage;
+  mask: AppliedMask | null;
+  pulses: PulseHit[];
+}
+
+async function readCatalogue(
+  run: Run,
+  session: EngineSession,
+  facts: SourceFacts,
+): Promise<KnownSource[]> {
+  const unchecked = (why: string): [] => {
+    run.warn(`No pulsar catalogue was checked: ${why}. Only par_files can name a known source.`);
+    return [];
+  };
+  if (!facts.position) return unchecked("the header gives no position");
+  try {
+    return await session.catalogue(facts.position, matchRadiusDeg(facts)) ??
+      unchecked("this engine has none");
+  } catch (error) {
+    run.signal.throwIfAborted();
+    return unchecked(messageOf(error));
+  }
+}
+
+/** The stages of a search, in order. The engine finds peaks and folds; all judgement is shared. */
+export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutcome> {
+  const { source, plan, zapped = [], knownSources = [], checkpoints = NO_CHECKPOINTS } = job;
+  const facts = factsOf(source);
+  const trials = new Trials(job.trialsPlan ?? plan, facts);
+  const warn = (text: string): void => run.warn(text);
+  facts.observation?.warnings.forEach(warn);
+  await using session = await (await loadEngine(plan.engine)).open({ run, source, plan, zapped });
+
+  const mask = await chooseMask(run, session, {
+    plan,
+    facts,
+    given: job.givenMask ?? null,
+    checkpoints,
+  });
+  const maskFiles = mask?.files ?? null;
+  const results = await searchAllDms(run, session, plan, maskFiles, checkpoints);
+  const coverage = coverageOf(job, facts, results, mask?.fraction ?? 0);
+  const failedCount = results.reduce((count, result) => count + result.failed.length, 0);
+  if (failedCount > 0) warn(`${failedCount} DM trial(s) failed: see coverage.not_searched.`);
+
+  run.reportProgress("folding", 0, 1);
+  const periodic = !plan.periodic ? [] : await findPeriodicCandidates(
+    results.flatMap((result) => result.periodic),
+    { plan, facts, trials, warn, fold: (requests) => session.fold(requests, maskFiles) },
+  );
+
+  run.reportProgress("vetting single pulses", 0, 1);
+  const pulses = results.flatMap((result) => result.pulses);
+  const pulsars = periodic.filter((draft) => verdictOf(draft.findings) === "strong");
+  const bursts = await findBurstCandidates(pulses, {
+    facts,
+    trials,
+    mask: mask?.mask ?? null,
+    pulsars,
+    signal: run.signal,
+    warn,
+  });
+
+  const drafts = [...periodic, ...bursts];
+  const plausible = drafts.filter((draft) => verdictOf(draft.findings) !== "interference");
+  if (knownSources && plausible.length > 0) {
+    matchKnownSources(
+      plausible,
+      [...knownSources, ...await readCatalogue(run, session, facts)],
+      facts,
+    );
+  }
+  return { drafts, coverage, mask, pulses };
+}

@@ -1,0 +1,36 @@
+import { CodedError, quote } from "../errors.ts";
+import { ifFound } from "../files.ts";
+import { sha256OfFile } from "../runs/hashes.ts";
+import type { Manifest } from "../runs/manifest.ts";
+import { hasChanged } from "../runs/path_guard.ts";
+
+/** A file that was only touched or copied anew is the same input. */
+export async function isSameInput(input: Manifest["input_files"][number]): Promise<boolean> {
+  const { path, size_bytes: sizeBytes, modified_ms: modifiedMs, sha256 } = input;
+  if (!await hasChanged({ path, sizeBytes, modifiedMs })) return true;
+  if (sha256 === null || (await ifFound(Deno.stat(path)))?.size !== sizeBytes) return false;
+  return await sha256OfFile(path) === sha256;
+}
+
+/** The arguments of a search that can go on; throws why it cannot. */
+export async function argumentsToResume(manifest: Manifest): Promise<Record<string, unknown>> {
+  const { run_id, tool, status, arguments: args, input_files } = manifest;
+  if (tool !== "search" || !args || args.dry_run) {
+    const remedy = "Give the run id of a search that was stopped.";
+    throw new CodedError(
+      "CANNOT_RESUME",
+      `${run_id} is ${tool === "search" ? "a dry run" : `a run of ${tool}`}`,
+      remedy,
+    );
+  }
+  if (status === "SUCCESS") {
+    const remedy = "Read its result with presto_wait_for_run or presto_list_candidates.";
+    throw new CodedError("CANNOT_RESUME", `the search ${run_id} has already finished`, remedy);
+  }
+  for (const input of input_files) {
+    if (await isSameInput(input)) continue;
+    const problem = `${quote(input.given)} has changed or gone since the search ${run_id} began`;
+    throw new CodedError("INPUT_CHANGED", problem, "Search anew, without resume_run_id.");
+  }
+  return args;
+}

@@ -1,0 +1,112 @@
+import { logChanceOfPower, sigmaOfLogChance } from "../signal/significance.ts";
+import type { PeriodicHit } from "./engine.ts";
+import { findRatio, formatRatio, type Ratio } from "./harmonics.ts";
+import type { SourceFacts } from "./source.ts";
+import type { Trials } from "./trials.ts";
+
+const MATCH_BINS = 1.1;
+const MAX_GROUPS = 2000;
+/** Hits that noise would give more often than this, in the whole search, start no candidate. */
+const MAX_FALSE_ALARMS = 3;
+const MAX_RIVALS = 2;
+const RIVAL_SHARE = 0.6;
+
+/** One frequency, at all the DMs where it was seen. */
+export interface HitGroup {
+  best: PeriodicHit;
+  /** For one trial. */
+  sigma: number;
+  sigmaByDm: Map<number, number>;
+}
+
+/** One source: a group with its harmonics merged in. */
+export interface Family extends HitGroup {
+  /** Such as "2" and "3/8". */
+  harmonics: string[];
+  /** Nearly as strong at a simple ratio: only a fold can tell which is the fundamental. */
+  rivals: HitGroup[];
+}
+
+export function hitSigma(hit: PeriodicHit): number {
+  return sigmaOfLogChance(logChanceOfPower(hit.power, hit.numHarmonics));
+}
+
+/** How far harmonic m of the weak hit may lie from harmonic n of the strong one and be the same line. */
+function toleranceHz(
+  weak: PeriodicHit,
+  strong: PeriodicHit,
+  n: number,
+  m: number,
+  trials: Trials,
+): number {
+  const [weakS, strongS] = [trials.segmentLengthS(weak), trials.segmentLengthS(strong)];
+  const lengthS = Math.min(weakS, strongS);
+  const [weakDrift, strongDrift] = [
+    m * weak.frequencyDerivativeHzS,
+    n * strong.frequencyDerivativeHzS,
+  ];
+  // A bright line has side lobes, and a template of the wrong drift meets it anywhere along the way.
+  const lobeBins = Math.min(20, Math.sqrt(strong.power / weak.power) / Math.PI);
+  const driftHz = Math.abs(weakDrift - strongDrift) * lengthS / 2;
+  const apartS = Math.abs((weak.segment + 0.5) * weakS - (strong.segment + 0.5) * strongS);
+  const travelHz = 1.5 * apartS * Math.max(Math.abs(weakDrift), Math.abs(strongDrift));
+  const errorBins = 0.25 * (m / weak.numHarmonics + n / strong.numHarmonics);
+  return (MATCH_BINS / 2 + lobeBins + errorBins) / lengthS + driftHz + travelHz;
+}
+
+function groupAcrossDms(hits: PeriodicHit[], trials: Trials, lengthS: number): HitGroup[] {
+  const ranked = hits.map((hit) => ({ hit, sigma: hitSigma(hit) }))
+    .sort((a, b) =>
+      b.sigma - a.sigma || a.hit.dm - b.hit.dm || a.hit.frequencyHz - b.hit.frequencyHz
+    );
+  const groups: HitGroup[] = [];
+  const byBin = new Map<number, HitGroup>();
+  for (const { hit, sigma } of ranked) {
+    const bin = Math.round(2 * hit.frequencyHz * lengthS);
+    let group = byBin.get(bin) ?? byBin.get(bin - 1) ?? byBin.get(bin + 1);
+    if (!group) {
+      if (groups.length >= MAX_GROUPS || trials.logFalseAlarms(hit) > Math.log(MAX_FALSE_ALARMS)) {
+        continue;
+      }
+      groups.push(group = { best: hit, sigma, sigmaByDm: new Map() });
+      byBin.set(bin, group);
+    }
+    if (!group.sigmaByDm.has(hit.dm)) group.sigmaByDm.set(hit.dm, sigma);
+  }
+  return groups;
+}
+
+/** A chance coincidence of frequencies must not swallow a second pulsar at another DM. */
+function sharesDm(weak: HitGroup, strong: HitGroup, facts: SourceFacts): boolean {
+  const sweepS = Math.abs(weak.best.dm - strong.best.dm) * facts.sweepPerDmS;
+  const slowestHz = Math.min(weak.best.frequencyHz, strong.best.frequencyHz);
+  return sweepS * slowestHz < 0.25 || (strong.sigmaByDm.get(weak.best.dm) ?? 0) >= 0.7 * weak.sigma;
+}
+
+function ratioTo(weak: HitGroup, strong: HitGroup, trials: Trials): Ratio | null {
+  const tolerance = (n: number, m: number): number =>
+    toleranceHz(weak.best, strong.best, n, m, trials);
+  return findRatio(weak.best.frequencyHz, strong.best.frequencyHz, tolerance);
+}
+
+/** From the hits of every DM to one family per source, strongest first. */
+export function sift(hits: PeriodicHit[], trials: Trials, facts: SourceFacts): Family[] {
+  const families: Family[] = [];
+  for (const group of groupAcrossDms(hits, trials, facts.lengthS)) {
+    let ratio: Ratio | null = null;
+    const family = families.find((stronger) => {
+      ratio = ratioTo(group, stronger, trials);
+      return ratio && (ratio.n === ratio.m || sharesDm(group, stronger, facts));
+    });
+    if (!family || !ratio) {
+      families.push({ ...group, harmonics: [], rivals: [] });
+      continue;
+    }
+    const { n, m }: Ratio = ratio;
+    if (n === m) continue;
+    if (!family.harmonics.includes(formatRatio(ratio))) family.harmonics.push(formatRatio(ratio));
+    const isRival = n === 1 && (group.sigma / family.sigma) ** 2 >= RIVAL_SHARE;
+    if (isRival && family.rivals.length < MAX_RIVALS) family.rivals.push(group);
+  }
+  return families;
+}

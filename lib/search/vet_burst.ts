@@ -1,0 +1,139 @@
+import type { Observation, Spectra } from "../formats/observation.ts";
+import {
+  bestBoxcar,
+  boxcar,
+  cutWaterfall,
+  rowsAtDm,
+  snrAgainstDm,
+  sumRows,
+  type Waterfall,
+} from "../signal/burst.ts";
+import { sweepS } from "../signal/dispersion.ts";
+import { clippedMoments, evenness } from "../signal/significance.ts";
+import type { PulseHit } from "./engine.ts";
+import { doubts, type Finding, isUneven, judgeDm, passes, rejects } from "./verdicts.ts";
+
+const BINS_PER_WIDTH = 8;
+const VETTING_SUBBANDS = 64;
+const DM_STEPS = 20;
+/** Subtracting the zero-DM series costs a pulse about its width over its sweep. */
+const SWEEP_PER_WIDTH_TO_SUBTRACT = 20;
+const CONFIRMED_SHARE = 0.7;
+// The noise is measured on a short window, so only a clear excess over white counts.
+const EXCESS_NOISE = 1.2;
+
+export interface RawData {
+  observation: Observation;
+  spectra: Spectra;
+  maskedChannelsAt(timeS: number): ReadonlySet<number>;
+}
+
+export interface VettedBurst extends Omit<PulseHit, "sigma"> {
+  dmError: number;
+  findings: Finding[];
+}
+
+function cutAround(
+  hit: PulseHit,
+  raw: RawData,
+  dm: number,
+  subtractZeroDm: boolean,
+): Promise<Waterfall> {
+  const { observation, spectra } = raw;
+  const samplesPerBin = Math.max(
+    1,
+    Math.floor(hit.widthS / BINS_PER_WIDTH / observation.sampleTimeS),
+  );
+  const windowS = Math.max(48 * hit.widthS, Math.min(256 * hit.widthS, 2));
+  const numBins = Math.max(256, Math.round(windowS / (samplesPerBin * observation.sampleTimeS)));
+  const startS = hit.timeS - numBins * samplesPerBin * observation.sampleTimeS / 2;
+  const maskedChannels = raw.maskedChannelsAt(hit.timeS);
+  const request = {
+    startS,
+    numBins,
+    samplesPerBin,
+    dm,
+    numSubbands: VETTING_SUBBANDS,
+    maskedChannels,
+    subtractZeroDm,
+  };
+  return cutWaterfall(observation, spectra.read, request);
+}
+
+/** How much noisier than white the series is at this width, as under hum or a drifting baseline. */
+function excessNoise(series: Float32Array, widthBins: number): number {
+  const { sigma } = clippedMoments(boxcar(series, widthBins).filter((value) => value !== 0));
+  return sigma > EXCESS_NOISE ? sigma : 1;
+}
+
+/** The DM at the centre of the peak, which is flat on top and noisy. */
+function centreOfPeak(curve: { dm: number; snr: number }[]): number {
+  const top = Math.max(...curve.map(({ snr }) => snr));
+  const floor = top - Math.max(1, 0.1 * top);
+  const weights = curve.map(({ snr }) => Math.max(0, snr - floor));
+  return curve.reduce((sum, { dm }, at) => sum + dm * weights[at], 0) /
+    weights.reduce((a, b) => a + b);
+}
+
+/** Measures a pulse again in the raw data, where its band and its DM can be judged. */
+export async function vetBurst(
+  hit: PulseHit,
+  raw: RawData,
+  neededSnr: number,
+): Promise<VettedBurst> {
+  const { observation } = raw;
+  const dmPerWidth = Math.max(hit.widthS, observation.sampleTimeS) / sweepS(observation, 1);
+  const subtracts = hit.dm > SWEEP_PER_WIDTH_TO_SUBTRACT * dmPerWidth;
+  const waterfall = await cutAround(hit, raw, hit.dm, subtracts);
+  const dms = Array.from(
+    { length: 2 * DM_STEPS + 1 },
+    (_, at) => hit.dm + 4 * dmPerWidth * (at / DM_STEPS - 1),
+  );
+  const curve = snrAgainstDm(waterfall, observation, hit, dms);
+  // Negative DMs take part, so that an undispersed pulse centres on zero.
+  const dm = Math.max(0, centreOfPeak(curve));
+  const [peak] = snrAgainstDm(waterfall, observation, hit, [dm]);
+  const rows = rowsAtDm(waterfall, observation, dm);
+  const noise = excessNoise(sumRows(rows), peak.widthBins);
+  const snr = peak.snr / noise;
+  if (!(snr >= CONFIRMED_SHARE * Math.min(hit.sigma, 1.2 * neededSnr))) {
+    const finding = doubts(
+      `the raw data, with their local noise, show only S/N ${Math.max(0, snr).toFixed(1)}`,
+    );
+    return { ...hit, dmError: dmPerWidth, findings: [finding] };
+  }
+  const widthS = peak.widthBins * waterfall.binS;
+  const timeS = waterfall.startS + (peak.firstBin + (peak.widthBins - 1) / 2) * waterfall.binS;
+  const dmError = 3 * dmPerWidth / snr;
+  const shares = rows.filter((row) => row.some((value) => value !== 0))
+    .map((row) =>
+      row.subarray(peak.firstBin, peak.firstBin + peak.widthBins).reduce((a, b) => a + b, 0)
+    );
+  const isNarrow = shares.length >= 4 && isUneven(evenness(shares, 1 / 8));
+  const band = isNarrow ? rejects("confined to a few channels") : passes("spread over the band");
+  if (subtracts) {
+    return {
+      dm,
+      timeS,
+      widthS,
+      dmError,
+      findings: [passes("dispersed: it stays when the zero-DM series is subtracted"), band],
+    };
+  }
+  const zero = await cutAround(hit, raw, 0, false);
+  const sweepBins = sweepS(observation, dm) / zero.binS;
+  const centre = (timeS - zero.startS) / zero.binS + sweepBins / 2;
+  const atZero = bestBoxcar(
+    sumRows(zero.rows),
+    centre,
+    peak.widthBins + sweepBins / 2,
+    Math.ceil(3 * peak.widthBins + sweepBins),
+  );
+  return {
+    dm,
+    timeS,
+    widthS,
+    dmError,
+    findings: [judgeDm(dm, dmError, snr, atZero.snr / noise), band],
+  };
+}

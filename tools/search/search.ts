@@ -1,0 +1,204 @@
+import { invalidArgument, messageOf } from "../../lib/errors.ts";
+import type { CandidatesFile } from "../../lib/formats/candidates.ts";
+import type { RawOrSeries } from "../../lib/presto/fold_input.ts";
+import { chooseFrame, type Frame } from "../../lib/presto/frame.ts";
+import type { Run } from "../../lib/runs/run.ts";
+import type { Limits } from "../../lib/sandbox/batch.ts";
+import { hostResources } from "../../lib/sandbox/runtime.ts";
+import { clampLimits } from "../../lib/sandbox/sandbox.ts";
+import { CheckpointFolder, NO_CHECKPOINTS, once } from "../../lib/search/checkpoints.ts";
+import { loadEngine } from "../../lib/search/engines.ts";
+import { findObstacle } from "../../lib/search/feasibility.ts";
+import { SYNTHETIC_MARK } from "../../lib/search/injected_file.ts";
+import { type PlannedSearch, planSearch } from "../../lib/search/plan.ts";
+import { argumentsToResume } from "../../lib/search/resume.ts";
+import { factsOf } from "../../lib/search/source.ts";
+import type { Call, Tool } from "../define.ts";
+import { defineRunTool } from "../define_run.ts";
+import {
+  type SearchArguments,
+  searchFiles,
+  searchInput,
+  sourceOf,
+  wishesOf,
+} from "./search_arguments.ts";
+import { describePlan, searchResult, summarise } from "./search_result.ts";
+
+const LISTED_CANDIDATES = 20;
+const NEEDS = {
+  programs: [
+    "rfifind",
+    "prepsubband",
+    "realfft",
+    "rednoise",
+    "accelsearch",
+    "prepfold",
+    "single_pulse_search.py",
+  ],
+};
+
+/** Before a run exists the runtime has not been asked, so the machine's size stands in for its own. */
+function expectedLimits({ engine }: SearchArguments, { settings, sandbox }: Call): Limits {
+  const isElsewhere = engine === "presto" && !sandbox.scheduler.isLocal;
+  return clampLimits(
+    settings,
+    isElsewhere ? { cpus: settings.cpus || 1, memoryMb: Infinity } : hostResources(),
+  );
+}
+
+async function frameOf(run: Run, source: RawOrSeries, args: SearchArguments): Promise<Frame> {
+  if ("inf" in source) return source.inf.isBarycentred ? "barycentric" : "topocentric";
+  if (args.engine === "builtin") return "topocentric";
+  // A plan can be made on a machine without PRESTO.
+  if (args.dry_run && !await run.services.sandbox.ready().catch(() => null)) {
+    run.warn("PRESTO is not ready, so the plan is made as if it could not barycentre.");
+    return "topocentric";
+  }
+  return await chooseFrame(run, source.observation, args.barycenter);
+}
+
+async function writeReport(run: Run, file: CandidatesFile): Promise<string | null> {
+  run.reportProgress("writing the report", 0, 1);
+  try {
+    const { writeSearchReport } = await import("../../lib/report/search_report.ts");
+    const { reportHtml, warnings } = await writeSearchReport(run.services, run.manifest, file);
+    warnings.forEach((warning) => run.warn(warning));
+    return reportHtml;
+  } catch (error) {
+    run.warn(`The report was not written (${messageOf(error)}): call presto_generate_report_html.`);
+    return null;
+  }
+}
+
+async function searchAndPublish(
+  run: Run,
+  args: SearchArguments,
+  source: RawOrSeries,
+  planned: PlannedSearch,
+  checkpoints: CheckpointFolder,
+): Promise<CandidatesFile> {
+  const [{ runPipeline }, { publish }] = await Promise.all([
+    import("../../lib/search/pipeline.ts"),
+    import("../../lib/search/publish.ts"),
+  ]);
+  const { mask_file, zaplist_file, more_input_files = [] } = args;
+  if (zaplist_file?.pulsars.length) {
+    run.warn("Pulsars named in the zaplist were not zapped: expand it with presto_makezaplist.");
+  }
+  const outcome = await runPipeline(run, {
+    ...planned,
+    source,
+    givenMask: mask_file && { maskPath: mask_file.file.path, statsPath: mask_file.statsFile.path },
+    zapped: zaplist_file?.bands,
+    knownSources: args.par_files,
+    checkpoints,
+  });
+  if (zaplist_file?.bands.length) {
+    outcome.coverage.not_searched.push({
+      what: `${zaplist_file.bands.length} bands of the spectrum`,
+      why: "zaplist_file",
+    });
+  }
+  const inputFiles = [source, ...more_input_files].map((input) => input.file.relativePath);
+  return await publish(run, outcome, {
+    engine: args.engine,
+    inputFiles,
+    sampleTimeS: factsOf(source).sampleTimeS,
+  });
+}
+
+export const search: Tool = defineRunTool({
+  name: "search",
+  description:
+    "Search an observation for pulsars and bursts in one call: mask, dedisperse, search, fold, vet. " +
+    "input_file alone is enough. Read coverage and warnings before you say that nothing is there.",
+  profiles: ["survey", "periodic", "single_pulse"],
+  needs: NEEDS,
+  needsFor: ({ engine, dry_run }) => engine === "presto" && !dry_run ? NEEDS : null,
+  withoutPresto: 'Or call presto_search with engine "builtin", which needs no PRESTO.',
+  files: searchFiles,
+  input: searchInput,
+  result: searchResult,
+  async resume({ resume_run_id: runId, input_file }, { jobs, warnings }) {
+    if (typeof runId !== "string") return null;
+    const args = await argumentsToResume(await jobs.manifest(runId));
+    if (input_file !== undefined && input_file !== args.input_file) {
+      throw invalidArgument(
+        `the search ${runId} is of ${args.input_file}`,
+        "Give resume_run_id alone.",
+      );
+    }
+    if (input_file !== undefined) {
+      warnings.push("A resumed search keeps the arguments that it began with.");
+    }
+    return { runId, args };
+  },
+  async check(args, call) {
+    if (args.engine === "builtin" && args.barycenter === "on") {
+      throw invalidArgument(
+        "the built-in engine does not barycentre",
+        'Use barycenter auto, or engine "presto".',
+      );
+    }
+    if (args.engine === "builtin" && (args.zmax || args.wmax)) {
+      call.warnings.push(
+        "The built-in engine does no acceleration search: zmax and wmax were ignored.",
+      );
+    }
+    const [source, engine, limits] = [
+      sourceOf(args),
+      await loadEngine(args.engine),
+      expectedLimits(args, call),
+    ];
+    const { plan } = planSearch(source, wishesOf(args), { engine, frame: "topocentric", limits });
+    const obstacle = await findObstacle(
+      engine.estimate(source, plan, limits),
+      args.engine,
+      limits,
+      call.settings.runsDir,
+    );
+    if (obstacle && !args.dry_run) throw obstacle;
+    if (obstacle) call.warnings.push(`This search would be refused. ${obstacle.message}`);
+  },
+  async run(args, run) {
+    const [source, engine] = [sourceOf(args), await loadEngine(args.engine)];
+    const name = "inf" in source ? source.inf.object : source.observation.sourceName;
+    run.manifest.synthetic ||= name.startsWith(SYNTHETIC_MARK);
+    const checkpoints = new CheckpointFolder(run.files.runDir);
+    const frame = await frameOf(run, source, args);
+    const planned = await once(
+      args.dry_run ? NO_CHECKPOINTS : checkpoints,
+      "plan",
+      () =>
+        Promise.resolve(planSearch(source, wishesOf(args), { engine, frame, limits: run.limits })),
+    );
+    const about = {
+      engine: args.engine,
+      plan: describePlan(planned, engine.estimate(source, planned.plan, run.limits)),
+    };
+    if (args.dry_run) {
+      const nothing = {
+        coverage: null,
+        candidates: [],
+        candidate_count: 0,
+        strong_count: 0,
+        report_html: null,
+      };
+      return { ...about, ...nothing, summary: "Dry run: nothing was searched." };
+    }
+    const file = await searchAndPublish(run, args, source, planned, checkpoints);
+    const { candidates, coverage } = file;
+    const report_html = await writeReport(run, file);
+    run.signal.throwIfAborted();
+    await checkpoints.remove();
+    return {
+      ...about,
+      summary: summarise(candidates),
+      coverage,
+      candidates: candidates.slice(0, LISTED_CANDIDATES),
+      candidate_count: candidates.length,
+      strong_count: candidates.filter((candidate) => candidate.verdict === "strong").length,
+      report_html,
+    };
+  },
+});
