@@ -37,6 +37,28 @@ function resolveFolder(homeDir: string, folder: string): string {
   return resolve(homeDir, portable.replace(/^~(?=$|[/\\])/, () => homedir()));
 }
 
+/** Any other name is one in a registry. */
+function isImagePath({ runtime, image }: Values): boolean {
+  return runtime === "apptainer" && !image.includes("://") &&
+    /^[/.~]|(\/|\.sif|\.simg|\.img)$/i.test(image);
+}
+
+// Sites set these for all users, and each would open the sandbox or make it writable.
+const APPTAINER_OPENINGS =
+  /^APPTAINER_(BIND|BINDPATH|MOUNT|FUSESPEC|HOME|WORKDIR|SCRATCH(DIR)?|OVERLAY(IMAGE)?|WRITABLE(_TMPFS)?|COMPAT|ENV_FILE)$/;
+
+function sandboxEnvironment(runtime: string, environment: Environment): Environment {
+  const passed = Object.entries(childEnvironment(runtime, environment));
+  return Object.fromEntries(passed.filter(([name]) => !APPTAINER_OPENINGS.test(name)));
+}
+
+function requireSizesForSlurm(values: Values): void {
+  const open = (["cpus", "memoryMb"] as const).find((key) => values[key] === 0);
+  if (values.scheduler !== "slurm" || !open) return;
+  const problem = `${VARIABLES[open].name} is 0, for all, but Slurm must be asked for a number`;
+  throw new CodedError("BAD_SETTING", problem, "Set it to what one job may use.");
+}
+
 export function parseSettings(homeDir: string, environment: Environment): Settings {
   const warnings: string[] = [];
   const entries = Object.entries<Variable<unknown>>(VARIABLES).map(([key, variable]) => [
@@ -44,8 +66,10 @@ export function parseSettings(homeDir: string, environment: Environment): Settin
     readVariable(variable, environment[variable.name]?.trim() ?? "", warnings),
   ]);
   const values = Object.fromEntries(entries) as Values;
+  requireSizesForSlurm(values);
   return {
     ...values,
+    image: isImagePath(values) ? resolveFolder(homeDir, values.image) : values.image,
     autoStartDocker: values.autoStartDocker ?? Deno.build.os !== "linux",
     dataDir: resolveFolder(homeDir, values.dataDir),
     linkedDataDirs: values.linkedDataDirs.map((folder) => resolveFolder(homeDir, folder)),
@@ -53,7 +77,7 @@ export function parseSettings(homeDir: string, environment: Environment): Settin
     outputsDir: resolveFolder(homeDir, values.outputsDir),
     logsDir: resolveFolder(homeDir, values.logsDir),
     homeDir,
-    childEnv: childEnvironment(values.runtime, environment),
+    childEnv: sandboxEnvironment(values.runtime, environment),
     warnings,
   };
 }

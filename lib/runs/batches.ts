@@ -1,11 +1,12 @@
 import { parseProgress } from "../formats/progress_lines.ts";
 import type { Batch, BatchReport } from "../sandbox/batch.ts";
 import { requireFinished } from "../sandbox/failures.ts";
-import type { Job } from "../sandbox/scheduler.ts";
+import type { Job, QueueState } from "../sandbox/scheduler.ts";
 import { OutputLogs, OutputText } from "./output_logs.ts";
 import type { Run } from "./run.ts";
 
 const MAX_RECORDED_COMMANDS = 40;
+const MAX_RECORDED_FILES = 40;
 
 export interface BatchOutput {
   report: BatchReport;
@@ -40,7 +41,9 @@ function recordStart({ manifest, log }: Run, { batch, argv }: Job): void {
   });
 }
 
-function recordEnd({ manifest, log }: Run, job: Job, output: BatchOutput, seconds: number): void {
+async function recordEnd(run: Run, job: Job, output: BatchOutput): Promise<void> {
+  const { manifest, log, files } = run;
+  const { seconds } = output.report;
   const tasks = Object.values(output.report.tasks);
   const failed = tasks.find((task) => task.status === "failed");
   manifest.exit_code = failed?.commands.at(-1)?.exitCode ?? 0;
@@ -66,10 +69,30 @@ function recordEnd({ manifest, log }: Run, job: Job, output: BatchOutput, second
       batch: job.batch.name,
       presto_argv: argvsOf(job.batch)[0],
       exit_code: manifest.exit_code,
+      generated_files: (await files.listProducts(job.batch.folder)).filter((name) =>
+        !name.startsWith(".")
+      ).slice(0, MAX_RECORDED_FILES),
       stdout_tail: output.stdout,
       stderr_tail: output.stderr,
     },
   });
+}
+
+function describeQueue({ waiting, running, reason }: QueueState): string {
+  return `Slurm: ${running} running, ${waiting} waiting${reason ? ` for ${reason}` : ""}`;
+}
+
+/** Puts a cluster's queue into the run's record. Time in which no job runs is queue time. */
+function queueRecorder(run: Run): (state: QueueState | null) => void {
+  let idleSinceMs: number | null = null;
+  return (state) => {
+    const nowMs = performance.now();
+    if (idleSinceMs !== null) run.clusterQueueSeconds += (nowMs - idleSinceMs) / 1000;
+    idleSinceMs = state?.running === 0 ? nowMs : null;
+    const { manifest } = run;
+    manifest.slurm_job_ids = [...new Set([...manifest.slurm_job_ids, ...state?.jobIds ?? []])];
+    run.reportQueue(state && describeQueue(state));
+  };
 }
 
 /** Sends batches to the sandbox, with their output streamed to disk and their commands recorded. */
@@ -81,14 +104,16 @@ export async function runBatches(run: Run, batches: Batch[], hooks: BatchHooks):
     links: { ...links, ...batch.links },
     copies: { ...copies, ...batch.copies },
   }));
-  const site = { runId: run.id, plansDir: files.plansDir, scratchDir: files.scratchDir };
-  const started = new Map<Job, { stdout: OutputText; stderr: OutputText; startMs: number }>();
+  const onQueue = queueRecorder(run);
+  const started = new Map<Job, { stdout: OutputText; stderr: OutputText }>();
   using logs = await OutputLogs.open(files.runDir);
-  await sandbox.run(site, staged, {
+  await sandbox.run(run.site, staged, {
     signal,
+    onQueue,
+    warn: (text) => run.warn(text),
+    isSuspended: () => run.isSuspended,
     onStart(job): void {
-      const startMs = performance.now();
-      started.set(job, { stdout: new OutputText(), stderr: new OutputText(), startMs });
+      started.set(job, { stdout: new OutputText(), stderr: new OutputText() });
       recordStart(run, job);
     },
     async onOutput(job, stream, bytes): Promise<void> {
@@ -99,12 +124,12 @@ export async function runBatches(run: Run, batches: Batch[], hooks: BatchHooks):
       else run.reportProgress(run.manifest.tool, progress.done, progress.total);
     },
     async onExit(job, exit): Promise<void> {
-      const { stdout, stderr, startMs } = started.get(job)!;
+      const { stdout, stderr } = started.get(job)!;
       started.delete(job);
       const report = await requireFinished(sandbox, job, exit, String(stderr));
       const output = { report, stdout: String(stdout), stderr: String(stderr) };
-      recordEnd(run, job, output, (performance.now() - startMs) / 1000);
+      await recordEnd(run, job, output);
       await hooks.onDone(job.batch, output);
     },
-  });
+  }).finally(() => onQueue(null));
 }

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { join } from "path";
 import { ifFound, writeAtomically } from "../files.ts";
+import { Slots } from "./slots.ts";
 
 const CHUNK_BYTES = 2 ** 20;
 /** Smaller files hash faster than a container starts, so a run waits for them. */
@@ -20,12 +21,18 @@ export async function sha256OfFile(path: string, signal?: AbortSignal): Promise<
 /** Hashes a large file once per size and modification time. */
 export class HashCache {
   readonly #underWay = new Map<string, Promise<string>>();
+  // A full queue would otherwise read all its inputs at once. Small files never wait for large.
+  readonly #quickSlots = new Slots(4);
+  readonly #slowSlots = new Slots(1);
 
   constructor(private readonly folder: string, private readonly signal: AbortSignal) {}
 
   async sha256(path: string): Promise<string> {
     const { size, mtime } = await Deno.stat(path);
-    if (size <= QUICK_HASH_BYTES) return await sha256OfFile(path);
+    if (size <= QUICK_HASH_BYTES) {
+      using _slot = await this.#quickSlots.take();
+      return await sha256OfFile(path);
+    }
     const key = createHash("sha256").update([path, size, mtime?.getTime()].join()).digest("hex");
     if (!this.#underWay.has(key)) {
       this.#underWay.set(key, this.#lookUp(key, path).finally(() => this.#underWay.delete(key)));
@@ -37,6 +44,7 @@ export class HashCache {
     const entry = join(this.folder, key);
     const known = await ifFound(Deno.readTextFile(entry));
     if (known) return known;
+    using _slot = await this.#slowSlots.take();
     const digest = await sha256OfFile(path, this.signal);
     await Deno.mkdir(this.folder, { recursive: true });
     await writeAtomically(entry, digest);

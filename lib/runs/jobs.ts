@@ -15,12 +15,23 @@ import { isRunId } from "./run_id.ts";
 import type { Services } from "./services.ts";
 import { Slots } from "./slots.ts";
 import { failureFields, interrupted } from "./store.ts";
+import { Workspace } from "./workspace.ts";
 
 export const MAX_QUEUED_RUNS = 128;
 /** Written into a run's folder to cancel it from another server. */
 const CANCEL_FILE = "cancel.request";
 const HEARTBEAT_SECONDS = 1;
 const CANCEL_WAIT_SECONDS = 40;
+
+const KEPT_ON_RESUME = [
+  "started_at",
+  "duration_s",
+  "commands",
+  "presto_argv",
+  "docker_argv",
+  "scheduler",
+  "slurm_job_ids",
+] as const;
 
 export interface RunRequest extends RunOrigin, RunWork {
   /** Go on with this earlier run, in its folder, in place of making a new one. */
@@ -85,8 +96,7 @@ export class Jobs {
     }
     const manifest = await newManifest(runId, request, this.services);
     if (earlier) {
-      const { started_at, duration_s, commands, presto_argv, docker_argv } = earlier;
-      Object.assign(manifest, { started_at, duration_s, commands, presto_argv, docker_argv });
+      Object.assign(manifest, Object.fromEntries(KEPT_ON_RESUME.map((key) => [key, earlier[key]])));
       await removeTree(store.path(runId, CANCEL_FILE));
     }
     const controller = new AbortController();
@@ -97,6 +107,7 @@ export class Jobs {
       signal,
       withFields(request.log, { run_id: runId }),
     );
+    run.isResumable = request.isResumable ?? false;
     (await OutputLogs.open(run.files.runDir))[Symbol.dispose]();
     await run.save();
     const held = undo.move();
@@ -110,7 +121,7 @@ export class Jobs {
 
   async #supervise(
     run: Run,
-    work: RunWork,
+    work: RunRequest,
     controller: AbortController,
     lock: Disposable,
   ): Promise<void> {
@@ -119,8 +130,12 @@ export class Jobs {
     const conclude = await carryOut(run, work, this.#slots);
     clearInterval(heartbeat);
     const warn = (error: unknown): void => run.warn(`Tidying the run failed: ${messageOf(error)}`);
-    const mayGoOn = work.isResumable && this.#closing.signal.aborted;
-    if (!mayGoOn) await run.files.removeIntermediates().catch(warn);
+    if (!run.isSuspended) {
+      const { scheduler } = this.services.sandbox;
+      // An earlier server may have left jobs that this one never came to ask for.
+      if (work.resumeRunId && !scheduler.isLocal) await scheduler.abandon(run.site).catch(warn);
+      await run.files.removeIntermediates().catch(warn);
+    }
     await provenance.recordArtifacts().catch(warn);
     run.manifest.finished_at = new Date().toISOString();
     conclude();
@@ -139,7 +154,7 @@ export class Jobs {
   /** Lets other servers see the progress, and hears when they cancel. */
   async #beat(run: Run, controller: AbortController): Promise<void> {
     try {
-      if (run.manifest.progress?.stage !== "queued") await run.save();
+      await run.saveIfChanged();
       const request = await ifFound(Deno.stat(this.services.store.path(run.id, CANCEL_FILE)));
       if (request) controller.abort(cancelled());
     } catch {
@@ -186,14 +201,16 @@ export class Jobs {
       const remedy = "End it where it was started: that server keeps no lock that we could ask.";
       throw new CodedError("RUN_IS_FOREIGN", `the Python server started ${runId}`, remedy);
     } else if (manifest.error_code === "INTERRUPTED" && manifest.runtime) {
-      await sandbox.runtime.remove(runId);
+      await sandbox.scheduler.abandon(new Workspace(store.path(runId)).site(runId));
     }
     return await this.wait(runId, { seconds: CANCEL_WAIT_SECONDS });
   }
 
   /** Removes containers that a killed server left. */
   async removeOrphans(): Promise<void> {
-    const { store, sandbox: { runtime } } = this.services;
+    const { store, sandbox: { runtime, scheduler } } = this.services;
+    // A cluster's jobs are meant to outlive their server.
+    if (!scheduler.isLocal) return;
     for (const runId of new Set(await runtime.listRunIds())) {
       if (isRunId(runId) && !await store.isLive(runId)) await runtime.remove(runId);
     }

@@ -26,6 +26,7 @@ async function attachPresto(run: Run, needs: Needs): Promise<void> {
     cpus: limits.cpus,
     memory_mb: limits.memoryMb,
     runtime: settings.runtime,
+    scheduler: settings.scheduler,
     unenforced_limits: engine.unenforced,
     image: settings.runtime === "bwrap" || settings.runtime === "host" ? "" : settings.image,
     image_id: engine.imageId,
@@ -53,6 +54,7 @@ function recordFailure(run: Run, thrown: unknown): void {
     event_type: "step_failed",
     message: error.message,
     status: error.code === "CANCELLED" ? "cancelled" : "failed",
+    duration_ms: Math.round((run.manifest.duration_s ?? 0) * 1000),
     error_type: error.code,
     error_message: error.problem,
     traceback: error.cause instanceof Error ? error.cause.stack : undefined,
@@ -69,6 +71,7 @@ export async function carryOut(run: Run, work: RunWork, slots: Slots): Promise<(
   const queuedMs = performance.now();
   let startMs: number | null = null;
   let conclude: () => void;
+  run.log({ event_type: "step_queued", message: manifest.label ?? "", status: "queued" });
   try {
     if (work.needs) await attachPresto(run, work.needs);
     run.reportProgress("queued", 0, 1);
@@ -89,7 +92,10 @@ export async function carryOut(run: Run, work: RunWork, slots: Slots): Promise<(
   } catch (error) {
     conclude = () => recordFailure(run, error);
   }
-  const seconds = startMs === null ? 0 : Math.round(performance.now() - startMs) / 1000;
-  manifest.duration_s = (manifest.duration_s ?? 0) + seconds;
+  const endMs = performance.now();
+  const waitedMs = (startMs ?? endMs) - queuedMs + 1000 * run.clusterQueueSeconds;
+  manifest.queued_s = Math.round(waitedMs) / 1000;
+  manifest.duration_s =
+    Math.round(1000 * (manifest.duration_s ?? 0) + endMs - queuedMs - waitedMs) / 1000;
   return conclude;
 }

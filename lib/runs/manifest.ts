@@ -68,6 +68,8 @@ export const manifestSchema = z.looseObject({
   synthetic: z.boolean().default(false),
   queued_s: orNull(z.number()),
   runtime: orNull(z.string()),
+  scheduler: orNull(z.string()),
+  slurm_job_ids: strings,
   unenforced_limits: strings,
   image_id: orNull(z.string()),
   presto_version: orNull(z.string()),

@@ -1,12 +1,13 @@
 import type { Log } from "../log/events.ts";
-import type { Batch, Command, Limits } from "../sandbox/batch.ts";
+import { type Batch, type Command, fingerprint, type Limits } from "../sandbox/batch.ts";
 import { commandFailed } from "../sandbox/failures.ts";
+import type { Site } from "../sandbox/job_plan.ts";
+import { hostResources } from "../sandbox/runtime.ts";
+import { clampLimits } from "../sandbox/sandbox.ts";
 import { type BatchHooks, type BatchOutput, runBatches } from "./batches.ts";
 import type { Manifest, Progress } from "./manifest.ts";
 import type { Services } from "./services.ts";
 import { Workspace } from "./workspace.ts";
-import { clampLimits } from "../sandbox/sandbox.ts";
-import { hostResources } from "../sandbox/runtime.ts";
 
 /** What a tool's step works with: its files, the sandbox, and the record of what happened. */
 export class Run {
@@ -15,8 +16,14 @@ export class Run {
   readonly progressListeners: Set<(progress: Progress) => void> = new Set();
   /** Those of the runtime once PRESTO is ready; until then, and without it, the machine's. */
   limits: Limits;
+  isResumable = false;
+  /** Time in which all of the run's jobs waited in a cluster's queue. */
+  clusterQueueSeconds = 0;
+  #queueNote: string | null = null;
+  #progress: Progress | null = null;
   #stageStart = { stage: "", done: 0, ms: 0 };
   #saving: Promise<void> = Promise.resolve();
+  #lastText = "";
   #batchCount = 0;
 
   constructor(
@@ -31,6 +38,15 @@ export class Run {
     this.limits = clampLimits(services.settings, hostResources());
   }
 
+  /** The server is stopping, and a later one can go on with this run: its files and jobs stay. */
+  get isSuspended(): boolean {
+    return this.isResumable && this.signal.reason?.code === "INTERRUPTED";
+  }
+
+  get site(): Site {
+    return this.files.site(this.id);
+  }
+
   warn(text: string): void {
     if (!this.manifest.warnings.includes(text)) this.manifest.warnings.push(text);
   }
@@ -43,7 +59,21 @@ export class Run {
     }
     const perSecond = (done - this.#stageStart.done) / (nowMs - this.#stageStart.ms) * 1000;
     const eta = etaSeconds ?? (perSecond > 0 ? (total - done) / perSecond : null);
-    const progress = { stage, done, total, eta_s: eta === null ? null : Math.round(eta) };
+    this.#progress = { stage, done, total, eta_s: eta === null ? null : Math.round(eta) };
+    this.#announce();
+  }
+
+  /** Where a cluster's jobs stand, shown beside whatever stage is reported. */
+  reportQueue(note: string | null): void {
+    if (note === this.#queueNote) return;
+    this.#queueNote = note;
+    this.#announce();
+  }
+
+  #announce(): void {
+    if (!this.#progress) return;
+    const note = this.#queueNote ? ` (${this.#queueNote})` : "";
+    const progress = { ...this.#progress, stage: this.#progress.stage + note };
     this.manifest.progress = progress;
     for (const listener of this.progressListeners) listener(progress);
   }
@@ -52,6 +82,14 @@ export class Run {
   save(): Promise<void> {
     const write = (): Promise<void> => this.services.store.write(this.manifest);
     return this.#saving = this.#saving.then(write, write);
+  }
+
+  /** A run can wait for hours, on a file system that a whole cluster shares. */
+  async saveIfChanged(): Promise<void> {
+    const text = JSON.stringify(this.manifest);
+    if (text === this.#lastText) return;
+    this.#lastText = text;
+    await this.save();
   }
 
   /** Runs commands in order in one sandbox, and fails the run with the first that fails. */
@@ -72,7 +110,9 @@ export class Run {
   /** One sandbox. A failed task is only reported; a limit that stopped the batch is thrown. */
   async batch(batch: Omit<Batch, "name">): Promise<BatchOutput> {
     const outputs: BatchOutput[] = [];
-    await this.batches([{ name: `step-${++this.#batchCount}`, ...batch }], {
+    // A resumed run counts its steps anew, yet must know its jobs in a cluster's queue again.
+    const step = this.services.sandbox.scheduler.isLocal ? ++this.#batchCount : fingerprint(batch);
+    await this.batches([{ name: `step-${step}`, ...batch }], {
       onDone: (_batch, output) => void outputs.push(output),
     });
     return outputs[0];

@@ -1,20 +1,20 @@
-/** First come, first served places for runs; one that waits can leave the queue. */
+/** First come, first served places; one that waits can leave the queue. */
 export class Slots {
   readonly #waiting = new Set<() => void>();
 
   constructor(private free: number) {}
 
-  async take(signal: AbortSignal): Promise<Disposable> {
-    signal.throwIfAborted();
+  async take(signal?: AbortSignal): Promise<Disposable> {
+    signal?.throwIfAborted();
     if (this.free > 0) this.free--;
     else await this.#queue(signal);
     return { [Symbol.dispose]: () => this.#release() };
   }
 
-  #queue(signal: AbortSignal): Promise<void> {
+  #queue(signal?: AbortSignal): Promise<void> {
     const { promise, resolve, reject } = Promise.withResolvers<void>();
     this.#waiting.add(resolve);
-    signal.addEventListener("abort", () => this.#waiting.delete(resolve) && reject(signal.reason));
+    signal?.addEventListener("abort", () => this.#waiting.delete(resolve) && reject(signal.reason));
     return promise;
   }
 

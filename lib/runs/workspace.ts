@@ -1,6 +1,7 @@
 import { basename, join } from "path";
 import { CodedError } from "../errors.ts";
 import { listPlainFiles, removeTree, statPlainFile, writeAtomically } from "../files.ts";
+import type { Site } from "../sandbox/job_plan.ts";
 
 /**
  * A run's files. PRESTO works in `scratch/`, the one folder it can write; it reads `staging/`,
@@ -19,6 +20,10 @@ export class Workspace {
     this.scratchDir = join(runDir, "scratch");
     this.stagingDir = join(runDir, "staging");
     this.plansDir = join(runDir, "batches");
+  }
+
+  site(runId: string): Site {
+    return { runId, plansDir: this.plansDir, scratchDir: this.scratchDir };
   }
 
   /** Shows a host file, read-only, in the working folder of every later batch. */
@@ -42,10 +47,8 @@ export class Workspace {
   /** Shows text of ours, such as a helper script or a cleaned .inf, in the working folder. */
   async stage(name: string, content: string | Uint8Array): Promise<string> {
     const path = await this.stagingPath(name);
-    await Deno.writeFile(
-      path,
-      typeof content === "string" ? new TextEncoder().encode(content) : content,
-    );
+    // After a resume, a cluster's jobs may be reading the file.
+    await writeAtomically(path, content);
     return this.link(path, name);
   }
 

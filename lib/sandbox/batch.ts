@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { z } from "zod";
 
 export interface Command {
@@ -36,6 +37,11 @@ export interface Batch {
   estimate?: { seconds: number; memoryMb: number };
 }
 
+/** The same for the same work, whatever the limits under which it is planned. */
+export function fingerprint({ tasks, folder }: Omit<Batch, "name">): string {
+  return createHash("sha256").update(JSON.stringify([folder, tasks])).digest("hex").slice(0, 16);
+}
+
 export interface Limits {
   cpus: number;
   memoryMb: number;
@@ -59,5 +65,6 @@ export const batchReportSchema = z.object({
   ),
   stopped: z.enum(["timeout", "memory", "terminated"]).nullable(),
   peakMemoryMb: z.number(),
+  seconds: z.number(),
 });
 export type BatchReport = z.infer<typeof batchReportSchema>;

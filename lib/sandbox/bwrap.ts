@@ -5,7 +5,7 @@ import { CodedError } from "../errors.ts";
 import { isInside } from "../files.ts";
 import { excerpt, runShort } from "./process.ts";
 import { type Programs, searchPath } from "./programs.ts";
-import { type Engine, hostResources, type Launch, type Runtime } from "./runtime.ts";
+import { type Engine, hostResources, type Launch, type Runtime, UNENFORCED } from "./runtime.ts";
 
 const SYSTEM_PATHS = [
   "/usr",
@@ -35,12 +35,13 @@ export function localPrestoTrees(settings: Settings): string[] {
 
 export class BwrapRuntime implements Runtime {
   readonly hasMounts = true;
+  readonly unenforced: string[] = Object.values(UNENFORCED);
 
   constructor(private readonly settings: Settings, private readonly programs: Programs) {}
 
   #prefix(): string[] {
     return [
-      this.programs.bwrap,
+      this.programs.bwrap ?? "bwrap",
       ...ISOLATION,
       ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"],
       ...localPrestoTrees(this.settings).flatMap((tree) => ["--ro-bind-try", tree, tree]),
@@ -66,7 +67,7 @@ export class BwrapRuntime implements Runtime {
       imageId: null,
       imageDigest: null,
       ...hostResources(),
-      unenforced: ["CPU limit (only the number of workers is capped)", "process limit"],
+      unenforced: this.unenforced,
     };
   }
 

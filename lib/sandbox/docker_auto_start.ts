@@ -9,9 +9,13 @@ export function dockerStartCommand(os: string, programFilesDir = "C:\\Program Fi
   return ["systemctl", "--no-ask-password", "start", "docker"];
 }
 
+export function autoStartsDocker(settings: Settings): boolean {
+  return settings.autoStartDocker && !settings.skipHealthcheck && settings.scheduler === "local";
+}
+
 /** Runs outside the narrowed server, which may start no program but the runtime. */
 export async function startDockerIfDown(settings: Settings, programs: Programs): Promise<void> {
-  if (!settings.autoStartDocker || settings.skipHealthcheck || !programs.docker) return;
+  if (!autoStartsDocker(settings) || !programs.docker) return;
   const env = settings.childEnv;
   if ((await runShort([programs.docker, "info"], env)).code === 0) return;
   const [program, ...args] = dockerStartCommand(Deno.build.os, env.ProgramFiles);

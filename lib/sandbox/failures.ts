@@ -44,6 +44,7 @@ export async function requireFinished(
   exit: JobExit,
   stderr: string,
 ): Promise<BatchReport> {
+  if (exit.failure) throw exit.failure;
   const report = await readBatchReport(job.doneFile);
   if (report && report.stopped === null) return report;
   if (report?.stopped === "timeout" || exit.timedOut) throw timeLimitError(job.limits);
@@ -51,7 +52,7 @@ export async function requireFinished(
   if (DISK_FULL_PATTERN.test(stderr)) throw diskFull(excerpt(stderr, 200));
   // The engine or the image may have gone, and then that is the cause to report.
   sandbox.forgetReadiness();
-  await sandbox.runtime.check({ repair: false });
+  await sandbox.checkEngine({ repair: false });
   if (report || exit.code === KILLED_STATUS) {
     throw new CodedError("SANDBOX_KILLED", "the sandbox was ended from outside", [
       "Call again, if the engine was restarted or the container was stopped.",
@@ -61,6 +62,8 @@ export async function requireFinished(
   throw new CodedError(
     "SANDBOX_FAILED",
     `the sandbox failed with exit code ${exit.code}: ${excerpt(stderr)}`,
-    "Run `presto-mcp doctor`, mend what it names, and call again.",
+    sandbox.scheduler.isLocal
+      ? "Run `presto-mcp doctor`, mend what it names, and call again."
+      : "Check that the nodes have the runtime, and see PRESTO_IMAGE and PRESTO_DATA_DIR under the same paths.",
   );
 }

@@ -1,15 +1,25 @@
+import type { Settings } from "../config/settings.ts";
 import { CodedError } from "../errors.ts";
-import type { Programs } from "./programs.ts";
-import { type Engine, hostResources, type Launch, type Runtime } from "./runtime.ts";
+import { type Programs, pythonCandidates } from "./programs.ts";
+import { type Engine, hostResources, type Launch, type Runtime, UNENFORCED } from "./runtime.ts";
 
 /** A PRESTO on PATH with no sandbox. The runner still keeps the time and memory limits. */
 export class HostRuntime implements Runtime {
   readonly hasMounts = false;
+  readonly unenforced: string[] = [
+    "network isolation",
+    "read-only inputs",
+    ...Object.values(UNENFORCED),
+  ];
 
-  constructor(private readonly programs: Programs) {}
+  constructor(private readonly settings: Settings, private readonly programs: Programs) {}
+
+  get #python(): string | undefined {
+    return pythonCandidates(this.settings).map((name) => this.programs[name]).find(Boolean);
+  }
 
   check(): Promise<Engine> {
-    if (Object.keys(this.programs).length === 0) {
+    if (!this.#python) {
       const remedy = "Put PRESTO's Python on PATH or in PRESTO_PYTHON_BIN, and restart the server.";
       return Promise.reject(new CodedError("CONTAINER_PYTHON_MISSING", "no Python found", remedy));
     }
@@ -18,12 +28,12 @@ export class HostRuntime implements Runtime {
       imageId: null,
       imageDigest: null,
       ...hostResources(),
-      unenforced: ["network isolation", "read-only inputs", "CPU limit", "process limit"],
+      unenforced: this.unenforced,
     });
   }
 
   commandLine({ argv: [python, ...args] }: Launch): string[] {
-    return [this.programs[python] ?? Object.values(this.programs)[0], ...args];
+    return [this.programs[python] ?? this.#python ?? python, ...args];
   }
 
   // The runner ends its commands before it ends itself, so nothing is ever left.

@@ -1,5 +1,5 @@
-import { basename, dirname, join, posix } from "path";
-import { writeAtomically } from "../files.ts";
+import { dirname, join, posix, relative, sep } from "path";
+import { isInside, writeAtomically } from "../files.ts";
 import type { Batch, Limits } from "./batch.ts";
 import runnerSource from "./python/runner.py" with { type: "text" };
 import type { Mount, Runtime } from "./runtime.ts";
@@ -16,8 +16,12 @@ export interface PlanOptions {
   runtime: Runtime;
   python: string;
   limits: Limits;
-  stopAtEndOfStdin: boolean;
+  /** Folders that hold inputs, for a batch whose inputs are scattered all over them. */
+  roots: string[];
 }
+
+// Each mount slows the start, and some thousands no longer fit a command line.
+const MAX_INPUT_MOUNTS = 32;
 
 // Workers already fill the CPUs, and a thread per host core would break the process limit.
 const ONE_THREAD = { OMP_NUM_THREADS: "1", OPENBLAS_NUM_THREADS: "1", MKL_NUM_THREADS: "1" };
@@ -35,20 +39,31 @@ export async function prepareSite({ plansDir, scratchDir }: Site): Promise<void>
   ]);
 }
 
-/** Writes the batch's plan, with paths as the sandbox will see them. */
-export async function planJob(site: Site, batch: Batch, options: PlanOptions): Promise<Job> {
-  const { runtime, python, limits, stopAtEndOfStdin } = options;
+/** Which folder to mount for each input. Files are not mounted: they can be thousands. */
+function inputFolders(batch: Batch, roots: string[]): (file: string) => string {
+  const files = Object.values({ ...batch.links, ...batch.copies });
+  if (new Set(files.map((file) => dirname(file))).size <= MAX_INPUT_MOUNTS) return dirname;
+  return (file) => roots.find((root) => isInside(root, file)) ?? dirname(file);
+}
+
+/** The batch's plan, with paths as the sandbox will see them. */
+export function planJob(site: Site, batch: Batch, options: PlanOptions): Job {
+  const { runtime, python, limits, roots } = options;
   const mounts = new Map<string, Mount>();
   function mounted(hostPath: string, path: string, writable = false): string {
     if (!runtime.hasMounts) return hostPath;
-    if (!mounts.has(hostPath)) mounts.set(hostPath, { hostPath, path, writable });
-    return mounts.get(hostPath)!.path;
+    const key = `${writable} ${hostPath}`;
+    if (!mounts.has(key)) mounts.set(key, { hostPath, path, writable });
+    return mounts.get(key)!.path;
   }
   const scratch = mounted(site.scratchDir, "/presto-mcp/work", true);
   const plans = mounted(site.plansDir, "/presto-mcp/plans");
-  // Folders are mounted, not files: a list of inputs can be thousands long.
-  const inSandbox = (file: string): string =>
-    posix.join(mounted(dirname(file), `/presto-mcp/in${mounts.size - 2}`), basename(file));
+  const folderOf = inputFolders(batch, roots);
+  function inSandbox(file: string): string {
+    const folder = folderOf(file);
+    const mountPoint = mounted(folder, `/presto-mcp/in${mounts.size - 2}`);
+    return posix.join(mountPoint, ...relative(folder, file).split(sep));
+  }
   const mapFiles = (files: Record<string, string> = {}): Record<string, string> =>
     Object.fromEntries(Object.entries(files).map(([name, file]) => [name, inSandbox(file)]));
   const temporary = runtime.hasMounts ? { HOME: "/tmp", TMPDIR: "/tmp" } : {};
@@ -62,11 +77,9 @@ export async function planJob(site: Site, batch: Batch, options: PlanOptions): P
     workers: batch.workers ?? Math.max(1, Math.floor(limits.cpus)),
     timeoutSeconds: limits.timeoutSeconds,
     memoryMb: limits.memoryMb,
-    stopAtEndOfStdin,
     tasks: batch.tasks,
   };
   const planFile = join(site.plansDir, planName);
-  await writeAtomically(planFile, JSON.stringify(plan));
   const argv = runtime.commandLine({
     runId: site.runId,
     batchName: batch.name,
@@ -76,5 +89,13 @@ export async function planJob(site: Site, batch: Batch, options: PlanOptions): P
     argv: [python, "-S", posix.join(plans, "runner.py"), posix.join(plans, planName)],
   });
   const doneFile = join(site.scratchDir, doneName);
-  return { runId: site.runId, batch, argv, limits, planFile, doneFile };
+  return {
+    runId: site.runId,
+    batch,
+    argv,
+    limits,
+    planText: JSON.stringify(plan),
+    planFile,
+    doneFile,
+  };
 }

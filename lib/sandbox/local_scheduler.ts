@@ -1,7 +1,8 @@
-import { removeTree } from "../files.ts";
 import { settlesWithin } from "../waiting.ts";
+import type { Batch, Limits } from "./batch.ts";
+import type { Site } from "./job_plan.ts";
 import type { Runtime } from "./runtime.ts";
-import type { Job, JobExit, JobObserver, Scheduler } from "./scheduler.ts";
+import { type Job, type JobExit, type JobObserver, type Scheduler, stageJob } from "./scheduler.ts";
 
 // The runner keeps the time limit itself; this margin covers a slow start or a frozen runner.
 const TIMEOUT_MARGIN_SECONDS = 30;
@@ -13,10 +14,22 @@ export class LocalScheduler implements Scheduler {
 
   constructor(private readonly runtime: Runtime, private readonly env: Record<string, string>) {}
 
+  check(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  limitsFor(_batch: Batch, limits: Limits): Limits {
+    return limits;
+  }
+
+  abandon({ runId }: Site): Promise<void> {
+    return this.runtime.remove(runId);
+  }
+
   async run(jobs: Job[], observer: JobObserver): Promise<void> {
     for (const job of jobs) {
       observer.signal.throwIfAborted();
-      await removeTree(job.doneFile);
+      await stageJob(job);
       const exit = await this.#runOne(job, observer);
       observer.signal.throwIfAborted();
       await observer.onExit(job, exit);
@@ -24,6 +37,7 @@ export class LocalScheduler implements Scheduler {
   }
 
   async #runOne(job: Job, observer: JobObserver): Promise<JobExit> {
+    observer.onStart(job);
     const child = new Deno.Command(job.argv[0], {
       args: job.argv.slice(1),
       env: this.env,
@@ -32,7 +46,6 @@ export class LocalScheduler implements Scheduler {
       stdout: "piped",
       stderr: "piped",
     }).spawn();
-    observer.onStart(job);
     const forwarded = Promise.all((["stdout", "stderr"] as const).map(async (stream) => {
       for await (const bytes of child[stream]) await observer.onOutput(job, stream, bytes);
     }));

@@ -6,22 +6,24 @@ import { readJson, removeTree, statPlainFile, writeJson } from "../files.ts";
 import type { Limits } from "./batch.ts";
 import { type Capabilities, capabilitiesSchema } from "./capabilities.ts";
 import { planJob, prepareSite, type Site } from "./job_plan.ts";
-import { LocalScheduler } from "./local_scheduler.ts";
 import { excerpt } from "./process.ts";
 import { pythonCandidates } from "./programs.ts";
 import probeSource from "./python/probe.py" with { type: "text" };
 import type { Runtime } from "./runtime.ts";
+import type { Scheduler } from "./scheduler.ts";
 
 const PROBE_LIMITS: Limits = { cpus: 1, memoryMb: 512, timeoutSeconds: 120 };
+const DAY_MS = 86_400_000;
 
 /** For what can be worked out again: deleting this folder loses nothing. */
 export function cacheDir(settings: Settings): string {
   return join(settings.runsDir, ".cache");
 }
 
-interface Prober {
+export interface Prober {
   settings: Settings;
   runtime: Runtime;
+  scheduler: Scheduler;
   signal: AbortSignal;
 }
 
@@ -29,22 +31,22 @@ interface Prober {
 async function probeWith(
   python: string,
   site: Site,
-  { settings, runtime, signal }: Prober,
+  { runtime, scheduler, signal }: Prober,
 ): Promise<Capabilities | string> {
   const batch = {
     name: "probe",
     tasks: [{ name: "probe", commands: [{ argv: [python, "-c", probeSource] }] }],
   };
-  const options = { runtime, python, limits: PROBE_LIMITS, stopAtEndOfStdin: true };
+  const options = { runtime, python, limits: PROBE_LIMITS, roots: [] };
   let output = "";
-  await new LocalScheduler(runtime, settings.childEnv).run([await planJob(site, batch, options)], {
+  await scheduler.run([planJob(site, batch, options)], {
     signal,
     onStart: () => {},
     onOutput: (_job, _stream, bytes) => {
       output = (output + new TextDecoder().decode(bytes)).slice(-4096);
       return Promise.resolve();
     },
-    onExit: () => Promise.resolve(),
+    onExit: (_job, { failure }) => failure ? Promise.reject(failure) : Promise.resolve(),
   });
   const reportFile = join(site.scratchDir, "probe.json");
   const report = await statPlainFile(reportFile) ? await readJson(reportFile) : undefined;
@@ -69,7 +71,9 @@ async function probe(prober: Prober): Promise<Capabilities> {
       throw new CodedError(
         "HEALTH_CHECK_FAILED",
         `a trial run in the sandbox failed: ${excerpt(found, 600)}`,
-        "Check that the runtime may mount PRESTO_RUNS_DIR and that any user can run the image.",
+        /fuse/i.test(found)
+          ? "Without FUSE a .sif cannot be mounted: name an image folder, or set APPTAINER_UNSQUASH=true."
+          : "Check that the runtime may mount PRESTO_RUNS_DIR and that any user can run the image.",
       );
     }
   } finally {
@@ -82,19 +86,27 @@ async function probe(prober: Prober): Promise<Capabilities> {
   );
 }
 
-/** One container finds everything out; the answer is kept for as long as the image is the same. */
+/**
+ * One container finds everything out. The answer is kept for as long as the image is the same; if
+ * that cannot be known it is not kept, or for a day where asking again means a wait in a queue.
+ */
 export async function findCapabilities(
   prober: Prober,
   imageId: string | null,
   forceRefresh: boolean,
 ): Promise<{ capabilities: Capabilities; fromCache: boolean }> {
-  const key = createHash("sha256").update([imageId, prober.settings.pythonBin, probeSource].join());
-  const file = join(cacheDir(prober.settings), `image-${key.digest("hex").slice(0, 24)}.json`);
-  if (imageId !== null && !forceRefresh) {
-    const cached = capabilitiesSchema.safeParse(await readJson(file));
-    if (cached.success) return { capabilities: cached.data, fromCache: true };
+  const { settings: { runtime, image, pythonBin, childEnv }, scheduler } = prober;
+  const maxAgeMs = imageId !== null ? Infinity : scheduler.isLocal ? 0 : DAY_MS;
+  const identity = [imageId ?? [runtime, image, childEnv.PATH], pythonBin, probeSource].join();
+  const key = createHash("sha256").update(identity).digest("hex").slice(0, 24);
+  const file = join(cacheDir(prober.settings), `image-${key}.json`);
+  if (maxAgeMs > 0 && !forceRefresh) {
+    const cached = capabilitiesSchema.safeParse(await readJson(file)).data;
+    if (cached && Date.now() - Date.parse(cached.checkedAt) < maxAgeMs) {
+      return { capabilities: cached, fromCache: true };
+    }
   }
   const capabilities = await probe(prober);
-  if (imageId !== null) await writeJson(file, capabilities);
+  if (maxAgeMs > 0) await writeJson(file, capabilities);
   return { capabilities, fromCache: false };
 }

@@ -28,6 +28,15 @@ export async function runShort(
   };
 }
 
+/** The object that a command printed; an empty one if it printed anything else. */
+export function jsonOf({ stdout }: Finished): Record<string, unknown> {
+  try {
+    return Object(JSON.parse(stdout));
+  } catch {
+    return {};
+  }
+}
+
 /** The end of a program's output on one line: the cause of a failure is at the tail. */
 export function excerpt(output: string, maxLength = 1200): string {
   const line = output.slice(-8 * maxLength).replace(/\s+/g, " ").trim().replace(/\.$/, "");

@@ -11,6 +11,8 @@ const USUAL_FOLDERS = [
   "C:\\Program Files\\Docker\\Docker\\resources\\bin",
 ];
 
+const SLURM_COMMANDS = ["sbatch", "squeue", "scancel", "scontrol"];
+
 /** Program name to absolute path: all that the server may start. Absent programs have no entry. */
 export type Programs = Record<string, string>;
 
@@ -34,6 +36,7 @@ export function pythonCandidates(settings: Settings): string[] {
 /** Runs before permissions are narrowed, since it reads folders that the server may not. */
 export async function locatePrograms(settings: Settings): Promise<Programs> {
   const names = settings.runtime === "host" ? pythonCandidates(settings) : [settings.runtime];
+  if (settings.scheduler === "slurm") names.push(...SLURM_COMMANDS);
   // A PATH that names no usual folder is deliberate, and is taken at its word.
   const path = searchPath(settings.childEnv);
   const isOrdinary = path.length === 0 || path.some((folder) => USUAL_FOLDERS.includes(folder));

@@ -29,11 +29,19 @@ export interface Engine {
   unenforced: string[];
 }
 
+export interface CheckOptions {
+  /** Wait for an engine that is starting, and pull the image if it is absent. */
+  repair: boolean;
+  signal?: AbortSignal;
+}
+
 export interface Runtime {
   /** False when programs see the host's own paths. */
   readonly hasMounts: boolean;
-  /** Throws a coded error with its remedy. With `repair`, waits for a start and pulls the image. */
-  check(options: { repair: boolean; signal?: AbortSignal }): Promise<Engine>;
+  /** As far as is known; `check` may correct it. */
+  readonly unenforced: string[];
+  /** Throws a coded error with its remedy. */
+  check(options: CheckOptions): Promise<Engine>;
   /** Pure, so that a scheduler can run the same command line on another machine. */
   commandLine(launch: Launch): string[];
   /** Ends and removes whatever the runtime still holds of a run. */
@@ -43,6 +51,20 @@ export interface Runtime {
 }
 
 export const MAX_PIDS = 256;
+
+/** How a limit that the kernel does not keep is named, with what the runner does in its place. */
+export const UNENFORCED = {
+  memory: "hard memory limit (use is checked five times a second)",
+  cpu: "CPU limit (only the number of workers is capped)",
+  processes: "process limit",
+};
+
+/** The value of --mount. It is a CSV record, so a path with a comma or quote must be quoted. */
+export function mountOption({ hostPath, path, writable }: Mount): string {
+  const fields = ["type=bind", `src=${hostPath}`, `dst=${path}`, ...writable ? [] : ["readonly"]];
+  return fields.map((field) => /[",\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field)
+    .join(",");
+}
 
 export function hostResources(): { cpus: number; memoryMb: number } {
   return {

@@ -1,5 +1,7 @@
 import type { Settings } from "../config/settings.ts";
 import { CodedError } from "../errors.ts";
+import { unlessAborted } from "../waiting.ts";
+import { ApptainerRuntime } from "./apptainer.ts";
 import type { Batch, Limits } from "./batch.ts";
 import { BwrapRuntime } from "./bwrap.ts";
 import type { Capabilities } from "./capabilities.ts";
@@ -7,10 +9,12 @@ import { DockerRuntime } from "./docker.ts";
 import { HostRuntime } from "./host.ts";
 import { planJob, prepareSite, type Site } from "./job_plan.ts";
 import { LocalScheduler } from "./local_scheduler.ts";
+import { PodmanRuntime } from "./podman.ts";
 import { findCapabilities } from "./probe.ts";
 import type { Programs } from "./programs.ts";
-import type { Engine, Runtime } from "./runtime.ts";
+import { type CheckOptions, type Engine, hostResources, type Runtime } from "./runtime.ts";
 import type { JobObserver, Scheduler } from "./scheduler.ts";
+import { SlurmScheduler } from "./slurm/scheduler.ts";
 
 /** A PRESTO that is ready to run. */
 export interface Presto {
@@ -20,16 +24,25 @@ export interface Presto {
   limits: Limits;
 }
 
+const ON_THE_NODES = "not on this machine; used on the nodes";
+
+/** What a login node may lack though the nodes have it. An Apptainer image must be shared. */
+function mayBeOnTheNodes(error: unknown): boolean {
+  return error instanceof CodedError && !error.code.startsWith("APPTAINER_IMAGE");
+}
+
 function createRuntime(settings: Settings, programs: Programs): Runtime {
   switch (settings.runtime) {
     case "docker":
       return new DockerRuntime(settings, programs);
+    case "podman":
+      return new PodmanRuntime(settings, programs);
+    case "apptainer":
+      return new ApptainerRuntime(settings, programs);
     case "bwrap":
       return new BwrapRuntime(settings, programs);
     case "host":
-      return new HostRuntime(programs);
-    default:
-      throw new CodedError("BAD_SETTING", `no runtime ${settings.runtime}`, "Use docker.");
+      return new HostRuntime(settings, programs);
   }
 }
 
@@ -46,12 +59,16 @@ export function clampLimits(settings: Settings, had: { cpus: number; memoryMb: n
 export class Sandbox {
   readonly runtime: Runtime;
   readonly scheduler: Scheduler;
+  readonly #here: Scheduler;
   readonly #closing = new AbortController();
   #readiness: Promise<Presto> | null = null;
 
   constructor(private readonly settings: Settings, readonly programs: Programs) {
     this.runtime = createRuntime(settings, programs);
-    this.scheduler = new LocalScheduler(this.runtime, settings.childEnv);
+    this.#here = new LocalScheduler(this.runtime, settings.childEnv);
+    this.scheduler = settings.scheduler === "slurm"
+      ? new SlurmScheduler(settings, programs)
+      : this.#here;
   }
 
   /** Success is remembered. A failure is not, so that starting the engine is remedy enough. */
@@ -66,25 +83,47 @@ export class Sandbox {
     this.#readiness = null;
   }
 
+  /** Checks the scheduler, the runtime and the image, and starts no container. */
+  async checkEngine(options: CheckOptions): Promise<Engine> {
+    await this.scheduler.check(options.signal);
+    try {
+      return await this.runtime.check(options);
+    } catch (error) {
+      if (this.scheduler.isLocal || !mayBeOnTheNodes(error)) throw error;
+      const { unenforced } = this.runtime;
+      const version = ON_THE_NODES;
+      return { version, imageId: null, imageDigest: null, ...hostResources(), unenforced };
+    }
+  }
+
   async #check(forceRefresh: boolean): Promise<Presto> {
-    const { settings, runtime } = this;
+    const { settings, runtime, scheduler } = this;
     const { signal } = this.#closing;
-    const engine = await runtime.check({ repair: true, signal });
-    const found = await findCapabilities(
-      { settings, runtime, signal },
-      engine.imageId,
-      forceRefresh,
-    );
-    return { engine, ...found, limits: clampLimits(settings, engine) };
+    const engine = await this.checkEngine({ repair: true, signal });
+    const probe = (where: Scheduler): ReturnType<typeof findCapabilities> =>
+      findCapabilities(
+        { settings, runtime, scheduler: where, signal },
+        engine.imageId,
+        forceRefresh,
+      );
+    if (scheduler.isLocal) {
+      return { engine, ...await probe(scheduler), limits: clampLimits(settings, engine) };
+    }
+    // A second on the login node, where that works, saves a wait in the queue.
+    const here = engine.version === ON_THE_NODES ? null : await probe(this.#here).catch(() => null);
+    signal.throwIfAborted();
+    const limits = clampLimits(settings, { cpus: Infinity, memoryMb: Infinity });
+    return { engine, ...here ?? await probe(scheduler), limits };
   }
 
   async run(site: Site, batches: Batch[], observer: JobObserver): Promise<void> {
-    const { capabilities: { python }, limits } = await this.ready();
-    const { runtime, scheduler } = this;
-    const options = { runtime, python, limits, stopAtEndOfStdin: scheduler.isLocal };
+    const { capabilities: { python }, limits } = await unlessAborted(this.ready(), observer.signal);
+    const { runtime, scheduler, settings: { runsDir, dataDir, linkedDataDirs } } = this;
+    const options = { runtime, python, roots: [runsDir, dataDir, ...linkedDataDirs] };
     await prepareSite(site);
-    const jobs = [];
-    for (const batch of batches) jobs.push(await planJob(site, batch, options));
+    const jobs = batches.map((batch) =>
+      planJob(site, batch, { ...options, limits: scheduler.limitsFor(batch, limits) })
+    );
     await scheduler.run(jobs, observer);
   }
 

@@ -46,7 +46,7 @@ export async function sharedFolder(kind, recipe, fill) {
 async function pythonFiles(scripts) {
   const imports = scripts.join("\n").matchAll(/^\s*import ([\w.]+)$/gm);
   const names = [...imports].map(([, name]) => name);
-  const listing = `import sys, site, encodings.latin_1, ${[...new Set(names)].join(", ")}
+  const listing = `import sys, site, resource, encodings.latin_1, ${[...new Set(names)].join(", ")}
 for module in list(sys.modules.values()):
     print(getattr(module, "__file__", ""), getattr(module, "__cached__", ""))
 print(open("/proc/self/maps").read())`;
@@ -58,30 +58,37 @@ print(open("/proc/self/maps").read())`;
 /** The image as a folder. `programs` maps names to shell or Python scripts for /usr/local/bin. */
 export function imageFolder(programs = STAND_INS) {
   const scripts = [runnerSource, probeSource, ...Object.values(programs)];
-  return sharedFolder("image", [scripts, Object.keys(programs)], async (root) => {
-    for (const folder of ["bin", "dev", "etc", "proc", "sys", "tmp", "usr/local/bin"]) {
-      await Deno.mkdir(join(root, folder), { recursive: true });
-    }
-    const busyboxLibraries = await command(["ldd", BUSYBOX]).catch(() => "");
-    const files = [
-      PYTHON,
-      ...await pythonFiles(scripts),
-      ...busyboxLibraries.match(/\/\S+/g) ?? [],
-    ];
-    await command(["cp", "--parents", "-L", "--preserve=timestamps", ...new Set(files), root]);
-    await Deno.mkdir(join(root, dirname(files.find((f) => f.endsWith("/os.py"))), "lib-dynload"), {
-      recursive: true,
-    });
-    await Deno.copyFile(BUSYBOX, join(root, "bin/busybox"));
-    for (const name of (await command([BUSYBOX, "--list"])).split("\n")) {
-      if (name !== "busybox") await Deno.symlink("busybox", join(root, "bin", name));
-    }
-    await Deno.writeTextFile(join(root, "etc/passwd"), "root:x:0:0:root:/root:/bin/sh\n");
-    await Deno.writeTextFile(join(root, "etc/group"), "root:x:0:\n");
-    for (const [name, script] of Object.entries(programs)) {
-      await Deno.writeTextFile(join(root, "usr/local/bin", name), script, { mode: 0o755 });
-    }
-  });
+  return sharedFolder(
+    "image",
+    [scripts, Object.keys(programs), String(pythonFiles)],
+    async (root) => {
+      for (const folder of ["bin", "dev", "etc", "proc", "sys", "tmp", "usr/local/bin"]) {
+        await Deno.mkdir(join(root, folder), { recursive: true });
+      }
+      const busyboxLibraries = await command(["ldd", BUSYBOX]).catch(() => "");
+      const files = [
+        PYTHON,
+        ...await pythonFiles(scripts),
+        ...busyboxLibraries.match(/\/\S+/g) ?? [],
+      ];
+      await command(["cp", "--parents", "-L", "--preserve=timestamps", ...new Set(files), root]);
+      await Deno.mkdir(
+        join(root, dirname(files.find((f) => f.endsWith("/os.py"))), "lib-dynload"),
+        {
+          recursive: true,
+        },
+      );
+      await Deno.copyFile(BUSYBOX, join(root, "bin/busybox"));
+      for (const name of (await command([BUSYBOX, "--list"])).split("\n")) {
+        if (name !== "busybox") await Deno.symlink("busybox", join(root, "bin", name));
+      }
+      await Deno.writeTextFile(join(root, "etc/passwd"), "root:x:0:0:root:/root:/bin/sh\n");
+      await Deno.writeTextFile(join(root, "etc/group"), "root:x:0:\n");
+      for (const [name, script] of Object.entries(programs)) {
+        await Deno.writeTextFile(join(root, "usr/local/bin", name), script, { mode: 0o755 });
+      }
+    },
+  );
 }
 
 export async function imageArchive(programs = STAND_INS) {

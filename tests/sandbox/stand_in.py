@@ -35,7 +35,7 @@ def look():
         "staged file": stem + ".inf",
         "manifest": os.path.join(run_folder, "manifest.json"),
         "plans": "/presto-mcp/plans/runner.py",
-        "image": "/usr/new",
+        "itself": sys.argv[0],
         "scratch": "new",
     }
     facts = {
@@ -51,10 +51,9 @@ def look():
 
 
 def hold():
-    """Goes on, showing life in a file, until the test makes the file `release`."""
+    """Goes on until the test makes the file `release`."""
+    open("started", "w").close()
     while not os.path.exists("release"):
-        with open("pulse", "a") as pulse:
-            pulse.write(".")
         print("\rAmount complete = 40%", end="", flush=True)
         time.sleep(0.05)
 

@@ -24,8 +24,11 @@ def stage(plan):
     os.makedirs(plan["workdir"], exist_ok=True)
     os.chdir(plan["workdir"])
     for name, source in plan["links"].items():
-        remove(name)
-        os.symlink(source, name)
+        # On a cluster, another batch in the same folder may be reading the name.
+        draft = os.path.basename(plan["doneFile"]) + ".link"
+        remove(draft)
+        os.symlink(source, draft)
+        os.replace(draft, name)
     for name, source in plan["copies"].items():
         import shutil
 
@@ -100,14 +103,18 @@ class Batch:
         self.stopped = None
         self.finished_count = 0
         self.peak_memory_mb = 0
+        self.next_memory_check = time.monotonic() + MEMORY_POLL_SECONDS
 
     def start_ready_tasks(self):
-        for task in list(self.waiting):
-            if len(self.running) >= self.plan["workers"]:
+        while len(self.running) < self.plan["workers"]:
+            task = next(filter(self.is_ready, self.waiting), None)
+            if task is None:
                 return
-            if all(self.reports[name]["status"] == "ok" for name in task.get("after", [])):
-                self.waiting.remove(task)
-                self.advance(task)
+            self.waiting.remove(task)
+            self.advance(task)
+
+    def is_ready(self, task):
+        return all(self.reports[name]["status"] == "ok" for name in task.get("after", []))
 
     def advance(self, task):
         done = len(self.reports[task["name"]]["commands"])
@@ -162,8 +169,8 @@ class Batch:
         signal.signal(signal.SIGCHLD, lambda *_: None)
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, lambda *_: self.stop("terminated"))
-        # The server holds our stdin open, so its end means that the server cancelled or died.
-        watched = [wake_read, 0] if self.plan["stopAtEndOfStdin"] else [wake_read]
+        # Whoever started us holds our stdin open, so its end means a cancel or their death.
+        watched = [wake_read, 0]
         deadline = time.monotonic() + self.plan["timeoutSeconds"]
         self.start_ready_tasks()
         while self.running and not self.stopped:
@@ -174,14 +181,16 @@ class Batch:
                 self.stop("terminated")
             while self.running and self.reap(os.WNOHANG):
                 pass
-            if not ready:
-                self.watch_memory()
+            self.watch_memory()
             if not self.stopped:
                 self.start_ready_tasks()
             if self.running and time.monotonic() > deadline:
                 self.stop("timeout")
 
     def watch_memory(self):
+        if time.monotonic() < self.next_memory_check:
+            return
+        self.next_memory_check = time.monotonic() + MEMORY_POLL_SECONDS
         memory_mb = private_memory_mb(self.running)
         self.peak_memory_mb = max(self.peak_memory_mb, memory_mb)
         if memory_mb > self.plan["memoryMb"]:
@@ -195,6 +204,7 @@ class Batch:
 
 
 def main():
+    started = time.monotonic()
     with open(sys.argv[1], encoding="utf-8") as plan_file:
         plan = json.load(plan_file)
     os.environ.update(plan["env"])
@@ -211,6 +221,7 @@ def main():
         "tasks": batch.reports,
         "stopped": batch.stopped,
         "peakMemoryMb": batch.peak_memory_mb,
+        "seconds": time.monotonic() - started,
     }
     with open(plan["doneFile"] + ".tmp", "w") as marker:
         json.dump(report, marker)
