@@ -1,8 +1,8 @@
 import { readAt } from "../files.ts";
 import { badFile, parseNumber } from "./text.ts";
 
-const RECORD_BYTES = 2880;
-const CARD_BYTES = 80;
+export const RECORD_BYTES = 2880;
+export const CARD_BYTES = 80;
 const MAX_HEADER_RECORDS = 200;
 const MAX_UNITS = 64;
 // deno-fmt-ignore

@@ -6,6 +6,7 @@ import { parsePosition } from "./sky.ts";
 import { badFile } from "./text.ts";
 
 const SECONDS_PER_DAY = 86_400;
+const PROBED_ROWS = 8;
 
 async function findUnits(path: string, file: Deno.FsFile): Promise<[FitsUnit, FitsUnit]> {
   let primary: FitsUnit | undefined;
@@ -61,24 +62,54 @@ function describeTable(path: string, subint: FitsUnit, sizeBytes: number): Subin
   };
 }
 
+export async function readSubintTable(path: string, file: Deno.FsFile): Promise<SubintTable> {
+  const [, subint] = await findUnits(path, file);
+  return describeTable(path, subint, (await file.stat()).size);
+}
+
 /** Where the rows lie in time, counted in rows from the observation's start. */
 async function placeRows(
   file: Deno.FsFile,
   table: SubintTable,
   subint: FitsUnit,
-): Promise<{ first: number; count: number; firstCentreS: number }> {
+): Promise<{ first: number; count: number; firstCentreS: number; isOnGrid: boolean }> {
   const [firstCentreS = 0] = await readRowCell(file, table, 0, "OFFS_SUB");
   const [lastCentreS = 0] = await readRowCell(file, table, table.numRows - 1, "OFFS_SUB");
   const spanned = Math.round((lastCentreS - firstCentreS) / table.rowSeconds) + 1;
   // Writers that do not fill OFFS_SUB leave zeros or nonsense; then rows are taken as contiguous.
   const isUsable = firstCentreS > 0 && spanned >= table.numRows && spanned <= 2 * table.numRows;
-  const first = isUsable
-    ? Math.round(firstCentreS / table.rowSeconds - 0.5)
-    : subint.number("NSUBOFFS");
-  return { first: first ?? 0, count: isUsable ? spanned : table.numRows, firstCentreS };
+  const [firstPlace, lastPlace] = [firstCentreS, lastCentreS].map((s) =>
+    s / table.rowSeconds - 0.5
+  );
+  const first = isUsable ? Math.round(firstPlace) : subint.number("NSUBOFFS") ?? 0;
+  // PRESTO cuts the first row's place to a whole number, and pads wherever a row is a sample late.
+  const isOnGrid = isUsable && table.columns.get("OFFS_SUB")?.type === "D" &&
+    Math.trunc(firstPlace + 1e-7) === first &&
+    [firstPlace, lastPlace].every((at) => Math.abs(at - Math.round(at)) * table.rowSamples < 0.4);
+  return { first, count: isUsable ? spanned : table.numRows, firstCentreS, isOnGrid };
 }
 
-/** Reads the headers and two rows' small columns, however large the file. */
+/** PRESTO leaves out, for the whole file, a column that changes nothing in the first row. */
+async function hasLateCalibration(file: Deno.FsFile, table: SubintTable): Promise<boolean> {
+  const probes = Math.min(PROBED_ROWS, table.numRows - 1);
+  for (const [name, neutral] of [["DAT_SCL", 1], ["DAT_OFFS", 0], ["DAT_WTS", 1]] as const) {
+    const isNeutral = async (row: number): Promise<boolean> =>
+      (await readRowCell(file, table, row, name)).every((value) => value === neutral);
+    if (!await isNeutral(0)) continue;
+    for (let probe = 1; probe <= probes; probe++) {
+      if (!await isNeutral(Math.round(probe * (table.numRows - 1) / probes))) return true;
+    }
+  }
+  return false;
+}
+
+function hasShortCalibration({ columns, numChannels, numPolarisations }: SubintTable): boolean {
+  return ["DAT_SCL", "DAT_OFFS"].some((name) =>
+    (columns.get(name)?.lengthBytes ?? Infinity) < 4 * numChannels * numPolarisations
+  );
+}
+
+/** Reads the headers and a few rows' small columns, however large the file. */
 export async function readPsrfits(path: string): Promise<Observation> {
   using file = await Deno.open(path);
   const [primary, subint] = await findUnits(path, file);
@@ -94,8 +125,16 @@ export async function readPsrfits(path: string): Promise<Observation> {
     0,
   );
   const faults: [boolean, string][] = [
-    [numPolarisations > 1 && table.numSummed === 1, "it holds Stokes parameters (I is used)"],
-    [coding.isSigned && coding.bits === 8, "its 8-bit samples are signed"],
+    [
+      numPolarisations > 1 && table.numSummed === 1 && !subint.text("POL_TYPE").startsWith("IQUV"),
+      "its polarisations have no known order (the first is used)",
+    ],
+    [table.gapsFromS !== null, "rows are missing"],
+    [!rows.isOnGrid, "its rows' times are absent or uneven"],
+    [await hasLateCalibration(file, table), "its scales, offsets or weights begin after row 1"],
+    [hasShortCalibration(table), "its polarisations share their scales"],
+    [coding.isSigned && coding.bits <= 8, "its samples are signed"],
+    [coding.bits > 8 && table.columns.get("DATA")!.type === "B", "its samples are stored as bytes"],
     [numChannels * coding.bits % 8 !== 0, "its spectra do not fill whole bytes"],
   ];
   const observation: Observation = {

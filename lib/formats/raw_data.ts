@@ -11,6 +11,13 @@ import { badFile } from "./text.ts";
 
 const SECONDS_PER_DAY = 86_400;
 const FILLER_SOURCE_VALUES = 2 ** 22;
+const SETUP_KEYS = [
+  "numChannels",
+  "topChannelMhz",
+  "channelWidthMhz",
+  "sampleTimeS",
+  "bitsPerSample",
+] as const;
 
 export async function isRawData(path: string): Promise<boolean> {
   const head = await readHead(path, 16);
@@ -51,14 +58,7 @@ function notOneObservation(part: Observation, cause: string): CodedError {
 
 function checkSameSetup(first: Observation, part: Observation): void {
   const isNear = (a: number, b: number): boolean => Math.abs(a - b) <= 1e-6 * Math.abs(a);
-  const keys = [
-    "numChannels",
-    "topChannelMhz",
-    "channelWidthMhz",
-    "sampleTimeS",
-    "bitsPerSample",
-  ] as const;
-  if (part.format !== first.format || !keys.every((key) => isNear(first[key], part[key]))) {
+  if (part.format !== first.format || !SETUP_KEYS.every((key) => isNear(first[key], part[key]))) {
     throw notOneObservation(part, "differs from the first part in format, band or sampling");
   }
   const [here, there] = [first.position, part.position];
@@ -77,6 +77,7 @@ export function joinObservations(unsorted: Observation[]): Observation & { parts
   const slack = Math.max(1, 1e-5 / first.sampleTimeS);
   const starts: number[] = [];
   let end = 0;
+  let isSeamless = true;
   for (const part of parts) {
     checkSameSetup(first, part);
     const gap = (part.startMjd - first.startMjd) * SECONDS_PER_DAY / first.sampleTimeS - end;
@@ -85,6 +86,7 @@ export function joinObservations(unsorted: Observation[]): Observation & { parts
     if (gap > recorded / 4) {
       throw notOneObservation(part, `starts ${seconds} s after the part before it`);
     }
+    isSeamless &&= Math.abs(gap) < 0.4 && SETUP_KEYS.every((key) => part[key] === first[key]);
     starts.push(end + (gap > slack ? Math.round(gap) : 0));
     end = starts[starts.length - 1] + part.numSamples;
   }
@@ -113,7 +115,11 @@ export function joinObservations(unsorted: Observation[]): Observation & { parts
     ...first,
     parts,
     numSamples: end,
-    prestoFaults: [...new Set(parts.flatMap((part) => part.prestoFaults))],
+    prestoFaults: [
+      ...new Set(parts.flatMap((part) => part.prestoFaults)),
+      // It would fill the gaps with zeros, or stop at the least difference between the headers.
+      ...isSeamless ? [] : ["its files do not join exactly"],
+    ],
     warnings: [
       ...parts.flatMap((part) => part.warnings),
       ...end > recorded ? [`Gaps of ${gapS} s between the files are filled in.`] : [],

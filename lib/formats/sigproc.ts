@@ -94,7 +94,8 @@ export async function readSigproc(path: string): Promise<Observation> {
     [isAscending, "its band is in ascending order"],
     [numPolarisations > 1, `it has ${numPolarisations} polarisations (the first two are added)`],
     [foreignKeys.length > 0, `its header has the keys ${foreignKeys.slice(0, 5).join(", ")}`],
-    [isSigned && bits === 16, "its 16-bit samples are signed"],
+    // It takes 8-bit ones for signed on x86 only.
+    [isSigned, "its samples are signed"],
     [spectrumBits % 8 !== 0, "its spectra do not fill whole bytes"],
     [[...strings.values()].some(isTooLong), "a name in its header is too long"],
     [

@@ -1,5 +1,6 @@
 import { quote } from "../errors.ts";
 import type { Observation } from "../formats/observation.ts";
+import { writePsrfitsPadding } from "../formats/psrfits_padding.ts";
 import { readFiller, readObservation } from "../formats/raw_data.ts";
 import { SIGPROC_BLOCK_SAMPLES } from "../formats/sigproc.ts";
 import { writeFilterbank } from "../formats/sigproc_writer.ts";
@@ -8,9 +9,11 @@ import type { Run } from "../runs/run.ts";
 import { sweepS } from "../signal/dispersion.ts";
 
 const SECONDS_PER_DAY = 86_400;
-// PRESTO spends two blocks on filling its buffers and drops a last partial one.
-const BLOCKS_LOST = 4;
-const MAX_COPY_FOR_PADDING_BYTES = 2 ** 30;
+// One fills PRESTO's buffer, one is the last partial one, and barycentring may need a few samples.
+const SPARE_BLOCKS = 3;
+// A start time in a SIGPROC header is good to a microsecond, which must be well under a sample.
+const MIN_JOINABLE_SAMPLE_S = 4e-6;
+const SUFFIXES = { "PSRFITS": "fits", "SIGPROC filterbank": "fil" };
 
 export interface RawInput {
   file: InputFile;
@@ -22,8 +25,8 @@ export interface StagedRawData {
   names: string[];
   /** Downsampling factors must divide it, and folds take whole blocks. */
   blockSamples: number;
-  /** The samples at the end that dedispersion will not reach. */
-  lostSamples: number;
+  /** With the padding. */
+  numSamples: number;
 }
 
 export async function openRawData(file: InputFile): Promise<RawInput> {
@@ -57,13 +60,44 @@ async function stageWorkingCopy(
 
 /** PRESTO reads consecutive files as one, so padding needs no copy of the data. */
 async function stagePadding(run: Run, last: Observation, numSamples: number): Promise<string> {
-  const path = await run.files.stagingPath("raw-padding.fil");
+  const name = `raw-padding.${SUFFIXES[last.format]}`;
+  const path = await run.files.stagingPath(name);
+  if (last.format === "PSRFITS") {
+    await writePsrfitsPadding(last.path, path, numSamples / last.blockSamples, run.signal);
+    return run.files.link(path, name);
+  }
   const startMjd = last.startMjd + last.numSamples * last.sampleTimeS / SECONDS_PER_DAY;
   using spectra = await last.open();
   const read = (first: number, count: number): Promise<Float32Array> =>
     readFiller(spectra, last, count, first);
   await writeFilterbank(path, { ...last, startMjd, numSamples }, read, run.signal);
-  return run.files.link(path, "raw-padding.fil");
+  return run.files.link(path, name);
+}
+
+function needsCopy({ prestoFaults, format, sampleTimeS }: Observation, isPadded: boolean): boolean {
+  return prestoFaults.length > 0 ||
+    isPadded && format !== "PSRFITS" && sampleTimeS < MIN_JOINABLE_SAMPLE_S;
+}
+
+/** The block in which PRESTO will read the data once they are staged. */
+export function stagedBlockSamples({ prestoFaults, blockSamples }: Observation): number {
+  return prestoFaults.length > 0 ? SIGPROC_BLOCK_SAMPLES : blockSamples;
+}
+
+/** prepsubband works in spans that hold the whole sweep, and loses one of them and a part. */
+function paddingSamples(observation: Observation, wholeToDm: number): number {
+  const block = stagedBlockSamples(observation);
+  const sweepBlocks = Math.floor(sweepS(observation, wholeToDm) / observation.sampleTimeS / block);
+  return (2 * (sweepBlocks + 1) + SPARE_BLOCKS) * block;
+}
+
+/** The disk that `stageRawData` will use. */
+export function stagedBytes(observation: Observation, wholeToDm: number): number {
+  const { numSamples, numChannels, numPolarisations, losslessBits, bitsPerSample } = observation;
+  const padding = paddingSamples(observation, wholeToDm);
+  return needsCopy(observation, true)
+    ? (numSamples + padding) * numChannels * losslessBits / 8
+    : padding * numChannels * numPolarisations * bitsPerSample / 8;
 }
 
 /**
@@ -76,31 +110,25 @@ export async function stageRawData(
   { file, observation }: RawInput,
   { wholeToDm }: { wholeToDm?: number } = {},
 ): Promise<StagedRawData> {
-  const { prestoFaults, format, blockSamples, parts = [observation] } = observation;
+  const { prestoFaults, format, parts = [observation] } = observation;
   observation.warnings.forEach((warning) => run.warn(warning));
-  const sweepSamples = Math.ceil(sweepS(observation, wholeToDm ?? 0) / observation.sampleTimeS);
-  const padFor = (block: number): number =>
-    wholeToDm === undefined ? 0 : BLOCKS_LOST * block + sweepSamples;
-  // Only a SIGPROC file of plain unsigned samples can be followed by one that we write.
-  const takesPadding = format !== "PSRFITS" &&
-    !(observation.bitsPerSample === 8 && observation.losslessBits === 32);
-  const copyBytes = observation.numSamples * observation.numChannels * observation.losslessBits / 8;
-  const copiesToPad = wholeToDm !== undefined && !takesPadding &&
-    copyBytes <= MAX_COPY_FOR_PADDING_BYTES;
   if (prestoFaults.length > 0) {
     run.warn(
       `PRESTO would misread ${quote(file.name)}, because ${prestoFaults.join(" and ")}. ` +
         "It was given a corrected working copy.",
     );
   }
-  if (prestoFaults.length > 0 || copiesToPad) {
-    const name = await stageWorkingCopy(run, observation, padFor(SIGPROC_BLOCK_SAMPLES));
-    return { names: [name], blockSamples: SIGPROC_BLOCK_SAMPLES, lostSamples: 0 };
+  const padding = wholeToDm === undefined ? 0 : paddingSamples(observation, wholeToDm);
+  const lengths = {
+    blockSamples: stagedBlockSamples(observation),
+    numSamples: observation.numSamples + padding,
+  };
+  if (needsCopy(observation, padding > 0)) {
+    return { names: [await stageWorkingCopy(run, observation, padding)], ...lengths };
   }
-  const suffix = format === "PSRFITS" ? "fits" : "fil";
-  const names = parts.map((part, index) => run.files.link(part.path, `raw-${index + 1}.${suffix}`));
-  if (wholeToDm === undefined) return { names, blockSamples, lostSamples: 0 };
-  if (!takesPadding) return { names, blockSamples, lostSamples: 2 * blockSamples + sweepSamples };
-  names.push(await stagePadding(run, parts[parts.length - 1], padFor(blockSamples)));
-  return { names, blockSamples, lostSamples: 0 };
+  const names = parts.map(({ path }, at) =>
+    run.files.link(path, `raw-${at + 1}.${SUFFIXES[format]}`)
+  );
+  if (padding > 0) names.push(await stagePadding(run, parts[parts.length - 1], padding));
+  return { names, ...lengths };
 }

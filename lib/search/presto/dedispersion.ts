@@ -1,0 +1,56 @@
+import { join } from "path";
+import type { Observation } from "../../formats/observation.ts";
+import { parseNumber, readText } from "../../formats/text.ts";
+import { productError, type Workspace } from "../../runs/workspace.ts";
+import type { Task } from "../../sandbox/batch.ts";
+import { type DmBatch, trialDms } from "../plan_types.ts";
+import { dedispersionSubbands, type SeriesShape } from "./layout.ts";
+
+const DM_DECIMALS = 4;
+// C and JavaScript round a tie differently, and the file names must be foreseen.
+const TIE_BREAK = 1e-9;
+
+/** One prepsubband call, and the series that it writes. */
+export interface Dedispersion {
+  task: Task;
+  log: string;
+  trials: { dm: number; stem: string }[];
+}
+
+/** `ending` holds the flags that all calls share, then the raw files. */
+export function dedispersion(
+  observation: Observation,
+  call: DmBatch,
+  series: SeriesShape,
+  ending: string[],
+): Dedispersion {
+  const { name, dmStep, numDms, downsample } = call;
+  const dmLow = call.dmLow + TIE_BREAK;
+  const log = `${name}.log`;
+  const argv = [
+    ...["prepsubband", "-lodm", String(dmLow), "-dmstep", String(dmStep)],
+    ...["-numdms", String(numDms), "-dmprec", String(DM_DECIMALS)],
+    ...["-nsub", String(dedispersionSubbands(observation, call)), "-downsamp", String(downsample)],
+    ...["-numout", String(series.numSamples), "-o", name, ...ending],
+  ];
+  const trials = trialDms(call)
+    .map((dm, at) => ({ dm, stem: `${name}_DM${(dmLow + at * dmStep).toFixed(DM_DECIMALS)}` }));
+  return { task: { name, commands: [{ argv, log }] }, log, trials };
+}
+
+/** From prepsubband's closing summary. Throws if it wrote no real data, as it does with exit 0. */
+export async function readDedispersion(
+  files: Workspace,
+  folder: string,
+  { log }: Dedispersion,
+): Promise<{ samplesWritten: number; velocity: number }> {
+  const text = await readText(await files.product(join(folder, log)), 16 * 2 ** 20);
+  const value = (label: string): number | null =>
+    parseNumber(new RegExp(`${label}[^:=\\n]*[:=]\\s*(\\S+)`).exec(text)?.[1]);
+  const samplesWritten = value("Data points written");
+  if (!samplesWritten) throw productError("prepsubband wrote no data");
+  if (value("Data standard deviation") === null) {
+    throw productError("the data hold values that are not numbers");
+  }
+  return { samplesWritten, velocity: value("Average topocentric velocity") ?? 0 };
+}

@@ -1,0 +1,73 @@
+"""Runs single_pulse_search.py on many series in one interpreter, whose start takes 2 s.
+
+pulses.py SIGMA REAL_SAMPLES FACTOR:WIDTH_S,... STEM...
+
+Each series is searched once per factor, averaged by it, into STEM_xFACTOR.singlepulse. A series
+that fails leaves the cause in STEM.pulses-error.
+"""
+
+import os
+import runpy
+import shutil
+import sys
+
+import numpy as np
+from series import write_inf
+
+CHUNK_SAMPLES = 8000
+WINDOW_SAMPLES = 100
+
+
+def restore_noise(samples, random):
+    """Masked stretches are too quiet, which would inflate the sigma of all that lies near them."""
+    windows = samples[: len(samples) // WINDOW_SAMPLES * WINDOW_SAMPLES].reshape(-1, WINDOW_SAMPLES)
+    variances = np.mean(np.diff(windows) ** 2, axis=1) / 2
+    if not variances.any():
+        return
+    usual = np.median(variances[variances > 0])
+    quiet = variances < usual / 2
+    noise = random.standard_normal((quiet.sum(), WINDOW_SAMPLES))
+    windows[quiet] += noise * np.sqrt(usual - variances[quiet])[:, np.newaxis]
+
+
+def extend(samples, random):
+    """PRESTO searches whole chunks only, and fails with fewer than two."""
+    length = max(2, -(-len(samples) // CHUNK_SAMPLES)) * CHUNK_SAMPLES
+    end = samples[-1000:]
+    low, level, high = np.percentile(end, [15.87, 50, 84.13])
+    filler = random.normal(level, (high - low) / 2 or end.std(), length - len(samples))
+    return np.concatenate([samples, filler.astype(np.float32)])
+
+
+def search(presto_main, stem, sigma, real_samples, levels):
+    random = np.random.RandomState(0)
+    samples = np.fromfile(stem + ".dat", np.float32, real_samples)
+    if not np.isfinite(samples).all() or samples.min() == samples.max():
+        raise ValueError("the series is constant, or holds values that are not numbers")
+    samples -= samples.mean(dtype=np.float64).astype(np.float32)
+    restore_noise(samples, random)
+    for factor, width_s in levels:
+        name, factor = "{}_x{}".format(stem, factor), int(factor)
+        averaged = samples[: len(samples) // factor * factor].reshape(-1, factor).mean(axis=1)
+        extended = extend(averaged, random)
+        extended.tofile(name + ".dat")
+        write_inf(stem, name, len(extended), factor)
+        # Without -b, a block that holds a bright burst is thrown away as bad.
+        sys.argv[1:] = ["-p", "-b", "-t", sigma, "-m", width_s, name + ".dat"]
+        presto_main()
+        os.remove(name + ".dat")
+        os.remove(name + ".inf")
+
+
+def main(sigma, real_samples, levels, *stems):
+    presto_main = runpy.run_path(shutil.which("single_pulse_search.py"))["main"]
+    levels = [level.split(":") for level in levels.split(",")]
+    for stem in stems:
+        try:
+            search(presto_main, stem, sigma, int(real_samples), levels)
+        except (ArithmeticError, LookupError, OSError, ValueError) as error:
+            with open(stem + ".pulses-error", "w") as report:
+                report.write(str(error))
+
+
+main(*sys.argv[1:])
