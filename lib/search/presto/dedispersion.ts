@@ -22,7 +22,7 @@ export function dedispersion(
   observation: Observation,
   call: DmBatch,
   series: SeriesShape,
-  ending: string[],
+  { ending, editor }: { ending: string[]; editor: string[] },
 ): Dedispersion {
   const { name, dmStep, numDms, downsample } = call;
   const dmLow = call.dmLow + TIE_BREAK;
@@ -35,10 +35,13 @@ export function dedispersion(
   ];
   const trials = trialDms(call)
     .map((dm, at) => ({ dm, stem: `${name}_DM${(dmLow + at * dmStep).toFixed(DM_DECIMALS)}` }));
-  return { task: { name, commands: [{ argv, log }] }, log, trials };
+  // Flat data, or values that are not numbers, spoil all of a call's series alike.
+  const check = [...editor, "check", trials[0].stem, String(series.realSamples)];
+  const commands = [{ argv, log }, { argv: check, log: `${name}.check.log` }];
+  return { task: { name, commands }, log, trials };
 }
 
-/** From prepsubband's closing summary. Throws if it wrote no real data, as it does with exit 0. */
+/** From prepsubband's closing summary. Throws if it wrote no data, as it does with exit 0. */
 export async function readDedispersion(
   files: Workspace,
   folder: string,
@@ -49,8 +52,5 @@ export async function readDedispersion(
     parseNumber(new RegExp(`${label}[^:=\\n]*[:=]\\s*(\\S+)`).exec(text)?.[1]);
   const samplesWritten = value("Data points written");
   if (!samplesWritten) throw productError("prepsubband wrote no data");
-  if (value("Data standard deviation") === null) {
-    throw productError("the data hold values that are not numbers");
-  }
   return { samplesWritten, velocity: value("Average topocentric velocity") ?? 0 };
 }

@@ -65,7 +65,7 @@ export class DmBatchWork {
     ];
     const calls = "inf" in source ? [] : dedispersionCalls(source.observation, dms, workers)
       .map((call, at) =>
-        dedispersion(source.observation, { ...call, name: `d${at}` }, series, ending)
+        dedispersion(source.observation, { ...call, name: `d${at}` }, series, { ending, editor })
       );
     this.#trials = "inf" in source
       ? [{ dm: dms.dmLow, stem: SERIES_STEM }]

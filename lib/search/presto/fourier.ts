@@ -6,6 +6,7 @@ import { readText } from "../../formats/text.ts";
 import { accelSuffix } from "../../presto/accel.ts";
 import { productError, type Workspace } from "../../runs/workspace.ts";
 import type { Command } from "../../sandbox/batch.ts";
+import { logChanceOfPower } from "../../signal/significance.ts";
 import type { PeriodicHit } from "../engine.ts";
 import type { FourierPass, SearchPlan } from "../plan_types.ts";
 import { segmentShape, type SeriesShape } from "./layout.ts";
@@ -109,16 +110,6 @@ export function fourierCommands(
   });
 }
 
-/** That noise reaches this summed power in one trial. */
-function chanceOf({ summedPower, numHarmonics }: AccelCandidate): number {
-  let [term, total] = [Math.exp(-summedPower), 0];
-  for (let count = 1; count <= numHarmonics; count++) {
-    total += term;
-    term *= summedPower / count;
-  }
-  return total;
-}
-
 /** accelsearch gives means over the padded length; a hit holds at the middle of the real data. */
 function spinOf(
   { r, z, w }: AccelCandidate,
@@ -160,8 +151,8 @@ export async function readPeriodicHits(
       for (const found of await readPass(files, join(folder, name), pass, passes[pass])) {
         const spin = spinOf(found, shape);
         const isInRange = spin.frequencyHz >= minHz && spin.frequencyHz <= maxHz;
-        if (!isInRange || chanceOf(found) > MAX_CHANCE) continue;
         const { numHarmonics, summedPower: power } = found;
+        if (!isInRange || logChanceOfPower(power, numHarmonics) > Math.log(MAX_CHANCE)) continue;
         hits.push({ dm, ...spin, numHarmonics, power, pass, segment });
       }
     }

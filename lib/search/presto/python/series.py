@@ -1,5 +1,6 @@
 """Edits one time series or spectrum. It starts once per DM, so it imports little.
 
+series.py check STEM COUNT                     fails unless STEM.dat begins with real data
 series.py cut SOURCE STEM FIRST COUNT LENGTH   STEM.dat: a stretch, padded with its mean
 series.py zap FFT BANDS SECONDS LOG            flattens bands of a whitened spectrum, in place
 """
@@ -33,23 +34,36 @@ def write_inf(source, stem, num_samples, time_factor=1):
             new.write("{}=  {}\n".format(label, value))
 
 
-def cut(source, stem, first, count, length):
-    first, count, length = int(first), int(count), int(length)
-    total, seen = 0.0, set()
-    with open(source + ".dat", "rb") as old, open(stem + ".dat", "wb") as new:
-        old.seek(4 * first)
+def read_blocks(stem, first, count):
+    """Exits if the stretch holds no real data, on which accelsearch would run for minutes."""
+    seen = set()
+    with open(stem + ".dat", "rb") as series:
+        series.seek(4 * first)
         for done in range(0, count, BLOCK_SAMPLES):
             block = array("f")
-            block.fromfile(old, min(BLOCK_SAMPLES, count - done))
-            block.tofile(new)
-            total += sum(block)
+            block.fromfile(series, min(BLOCK_SAMPLES, count - done))
+            total = sum(block)
+            if not math.isfinite(total):
+                sys.exit("the series holds values that are not numbers")
             if len(seen) < 2:
                 seen.update(block)
-        if not math.isfinite(total):
-            sys.exit("the series holds values that are not numbers")
-        if len(seen) < 2:
-            sys.exit("the series is constant")
-        (array("f", [total / count]) * (length - count)).tofile(new)
+            yield block, total
+    if len(seen) < 2:
+        sys.exit("the series is constant")
+
+
+def check(stem, count):
+    for _ in read_blocks(stem, 0, int(count)):
+        pass
+
+
+def cut(source, stem, first, count, length):
+    count, length, mean = int(count), int(length), 0.0
+    with open(stem + ".dat", "wb") as new:
+        for block, total in read_blocks(source, int(first), count):
+            block.tofile(new)
+            mean += total / count
+        (array("f", [mean]) * (length - count)).tofile(new)
     write_inf(source, stem, length)
 
 
@@ -74,4 +88,4 @@ def zap(fft, bands, seconds, log):
 
 
 if __name__ == "__main__":
-    {"cut": cut, "zap": zap}[sys.argv[1]](*sys.argv[2:])
+    {"check": check, "cut": cut, "zap": zap}[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,176 @@
+import assert from "node:assert/strict";
+import { formatInf, parseInf } from "../../lib/formats/inf.ts";
+import { maskedFraction, readMask } from "../../lib/formats/mask.ts";
+import { readPfd } from "../../lib/formats/pfd.ts";
+import { isPresto6OrLater } from "../../lib/presto/frame.ts";
+import { prestoEngine } from "../../lib/search/presto/engine.ts";
+import { FoldSums } from "../../lib/signal/fold_sums.ts";
+import { Random } from "../../lib/signal/random.ts";
+import { assertNear } from "../support/assertions.ts";
+import { inPrestoRun, planOf, searchAll } from "../support/engine_session.ts";
+import { makeHome } from "../support/home.ts";
+import { prestoTest } from "../support/tiers.ts";
+
+const LENGTH_S = 2 ** 17 * 256e-6;
+const STEADY = { zmax: 0, wmax: 0, numHarmonics: 16, numSegments: 1 };
+const SINGLE_PULSE = { thresholdSigma: 6, maxWidthS: 0.1 };
+const periodic = (...passes) => ({ minHz: 0.1, maxHz: 1000, passes });
+const dms = (name, dmLow, dmStep, numDms, downsample = 1) => ({
+  name,
+  dmLow,
+  dmStep,
+  numDms,
+  downsample,
+});
+const foldOf = (changes) => ({
+  ...{ name: "fold", frequencyDerivativeHzS: 0, frequencySecondDerivativeHzS2: 0, numBins: 64 },
+  ...{ startFraction: 0, endFraction: 1, ...changes },
+});
+
+async function foldedAsAsked(result, dm) {
+  assert.equal(result.failure, undefined);
+  const { cube } = await readPfd(result.pfdPath);
+  const sums = new FoldSums(cube);
+  return { chi2: sums.reducedChi2({ ...cube, dm }), lengthS: sums.lengthS };
+}
+
+prestoTest("the engine finds, times and folds what was injected, and leaves nothing", async () => {
+  await using home = await makeHome();
+  const pulsar = { periodS: 0.0371234, dm: 50, snr: 25, widthS: 0.002 };
+  const burst = { timeS: LENGTH_S - 0.15, dm: 120, snr: 15, widthS: 0.001 };
+  const wide = { timeS: 11, dm: 120, snr: 15, widthS: 0.06 };
+  const name = await home.simulate("sky.fil", {
+    position: { raDeg: 271.9, decDeg: -8.8 },
+    signals: [pulsar, burst, wide],
+    loudChannel: { channel: 10, gain: 5 },
+    mains: { frequencyHz: 60, amplitude: 0.02 },
+  });
+  await inPrestoRun(home, async (run, open) => {
+    const canBarycentre = isPresto6OrLater((await run.services.sandbox.ready()).capabilities);
+    const plan = planOf({
+      frame: canBarycentre ? "barycentric" : "topocentric",
+      batches: [dms("low", 0, 25, 3), dms("high", 119.875, 0.125, 2, 2)],
+      periodic: periodic(STEADY),
+      singlePulse: SINGLE_PULSE,
+    });
+    const zapped = [{ frequencyHz: 60, widthHz: 0.3, isBarycentric: false }];
+    await using session = await prestoEngine.open({ run, source: await open(name), plan, zapped });
+    const mask = await session.findMask();
+    assert.deepEqual([...(await readMask(mask.maskPath)).zappedChannels], [53]);
+    const found = await searchAll(session, plan, mask);
+    assert.deepEqual(found.failed, []);
+    assertNear(found.secondsSearched, LENGTH_S, 1e-9);
+    const [best] = found.periodic;
+    assert.equal(best.dm, 50);
+    assertNear(best.frequencyHz, 1 / pulsar.periodS, 0.005);
+    assert.ok(!found.periodic.some((hit) => Math.abs(hit.frequencyHz - 60) < 0.1), "hum is zapped");
+    const near = (timeS) => found.pulses.find((hit) => Math.abs(hit.timeS - timeS) < 0.05);
+    assertNear(near(burst.timeS).timeS, burst.timeS, 0.0006, "topocentric time");
+    assertNear(near(burst.timeS).sigma, 14, 3);
+    assertNear(near(wide.timeS).sigma, 14, 3);
+    assertNear(near(wide.timeS).widthS, 0.07, 0.035);
+    assert.ok(found.pulses.every((hit) => Math.abs(hit.timeS - 11) < 0.3 || hit.timeS > 33.3));
+    const left = await Array.fromAsync(Deno.readDir(run.files.scratchDir));
+    assert.deepEqual(left.filter((entry) => entry.isDirectory), []);
+
+    const request = foldOf({ dm: 50, frequencyHz: best.frequencyHz });
+    const [whole, half] = await session.fold([request, { ...request, startFraction: 0.5 }], mask);
+    const [all, late] = [await foldedAsAsked(whole, 50), await foldedAsAsked(half, 50)];
+    assertNear(all.chi2, 1 + 25 ** 2 / 63, 4);
+    assertNear(all.lengthS, LENGTH_S + 0.6, 0.6);
+    assertNear(late.chi2, 1 + 25 ** 2 / 63 / 2, 2.5);
+    assertNear(late.lengthS, LENGTH_S / 2, 1);
+
+    const known = await session.catalogue({ raDeg: 271.9, decDeg: -8.8 }, 0.05);
+    assert.deepEqual(known.map(({ name, dm }) => [name, dm]), [["J1807-0847", 112.3802]]);
+    assertNear(known[0].frequencyHz, 6.107713, 1e-6);
+  });
+});
+
+prestoTest("bright sources outlive the mask, and slow ones the search range", async () => {
+  await using home = await makeHome();
+  const bright = { periodS: 0.0893, dm: 5, snr: 1500, widthS: 0.004 };
+  const slow = { periodS: 7.3, dm: 400, snr: 40, widthS: 0.3 };
+  const flash = { timeS: 20.3, dm: 400, snr: 1000, widthS: 0.002 };
+  const search = async (signal, changes) => {
+    const name = await home.simulate("sky.fil", { signals: [signal] });
+    return await inPrestoRun(home, async (run, open) => {
+      const plan = planOf({ batches: [dms("one", signal.dm, 1, 1)], ...changes });
+      const job = { run, source: await open(name), plan, zapped: [] };
+      await using session = await prestoEngine.open(job);
+      const mask = signal === slow ? null : await session.findMask();
+      const masked = mask && maskedFraction(await readMask(mask.maskPath), 2 ** 17);
+      return { ...await searchAll(session, plan, mask), masked };
+    });
+  };
+  const pulsar = await search(bright, { periodic: periodic(STEADY) });
+  assert.ok(pulsar.masked < 0.1, `masked: ${pulsar.masked}`);
+  assertNear(pulsar.periodic[0].frequencyHz, 1 / bright.periodS, 0.005);
+  const { periodic: [slowest] } = await search(slow, { periodic: periodic(STEADY) });
+  assertNear(slowest.frequencyHz, 1 / slow.periodS, 0.005);
+  const { pulses: [burst] } = await search(flash, { singlePulse: SINGLE_PULSE });
+  assertNear(burst.timeS, flash.timeS, 0.001);
+  assert.ok(burst.sigma > 500, `S/N ${burst.sigma}`);
+});
+
+async function writeSeries(home, stem, samples) {
+  const text = " Number of bins = 1\n Width of each time series bin = 0.001\n Telescope = GBT\n" +
+    " Epoch of observation = 60000.5\n Type of observation = X-ray\n";
+  const radio = { beamArcsec: 500, dm: 12, lowChannelMhz: 1300, bandwidthMhz: 200 };
+  const inf = { ...parseInf(stem, text), numSamples: samples.length, band: "Radio" };
+  inf.radio = { ...radio, numChannels: 100, channelWidthMhz: 2 };
+  await home.write(`${stem}.inf`, formatInf(inf));
+  return await home.write(`${stem}.dat`, new Uint8Array(samples.buffer));
+}
+
+prestoTest("a series of odd length is searched with jerk and in segments, and kept", async () => {
+  await using home = await makeHome();
+  const [count, random] = [40_001, new Random(3)];
+  const [midS, hz, drift, jerk] = [count / 2000, 123.456, 10 / 40 ** 2, 40 / 40 ** 3];
+  const turns = (s) => s * (hz + s * (drift / 2 + s * jerk / 6));
+  const samples = new Float32Array(count).map((_, at) =>
+    1000 + random.gaussian() + 0.15 * Math.sin(2 * Math.PI * turns(at / 1000 - midS))
+  );
+  const name = await writeSeries(home, "Séries 1", samples);
+  await inPrestoRun(home, async (run, open) => {
+    const jerky = { zmax: 20, wmax: 60, numHarmonics: 1, numSegments: 1 };
+    const plan = planOf({
+      batches: [dms("series", 12, 0, 1)],
+      periodic: periodic(jerky, { ...jerky, wmax: 0, numSegments: 2 }),
+      keepIntermediates: true,
+    });
+    const job = { run, source: await open(name), plan, zapped: [] };
+    await using session = await prestoEngine.open(job);
+    const found = await searchAll(session, plan);
+    assert.deepEqual(found.failed, []);
+    const [best] = found.periodic;
+    assert.equal(best.pass, 0);
+    assertNear(best.frequencyHz, hz, 0.5 / 40);
+    assertNear(best.frequencyDerivativeHzS, drift, 2 / 40 ** 2);
+    assertNear(best.frequencySecondDerivativeHzS2, jerk, 20 / 40 ** 3);
+    const second = found.periodic.find((hit) => hit.segment === 1);
+    assertNear(second.frequencyHz, hz + 10 * drift + 50 * jerk, 1 / 20);
+    const [fold] = await session.fold([foldOf({
+      ...{ dm: 12, numBins: 8, startFraction: 0.5, frequencyHz: hz },
+      ...{ frequencyDerivativeHzS: drift, frequencySecondDerivativeHzS2: jerk },
+    })], null);
+    assertNear((await foldedAsAsked(fold, 12)).chi2, 0.15 ** 2 / 2 * 20_000 / 7, 12);
+    const kept = await Array.fromAsync(Deno.readDir(run.files.artifactsDir), (file) => file.name);
+    assert.ok(kept.includes("search_p0s0_red_ACCEL_20_JERK_60"), kept.join());
+  });
+});
+
+prestoTest("data with no noise give failed DMs, not an empty success", async () => {
+  await using home = await makeHome();
+  const name = await home.simulate("flat.fil", { numSamples: 20_000 });
+  const bytes = await Deno.readFile(home.path("data", name));
+  await home.write(name, bytes.fill(7, bytes.length - 20_000 * 64));
+  await inPrestoRun(home, async (run, open) => {
+    const plan = planOf({ batches: [dms("all", 0, 10, 2)], periodic: periodic(STEADY) });
+    const job = { run, source: await open(name), plan, zapped: [] };
+    await using session = await prestoEngine.open(job);
+    const { failed } = await searchAll(session, plan);
+    assert.deepEqual(failed.map(({ dm }) => dm), [0, 10]);
+    assert.match(failed[0].why, /constant/);
+  });
+});
