@@ -5,7 +5,7 @@ const BAR_CELLS = 24;
 /** One line on a terminal that is redrawn; in a log, one line per stage. */
 export class ProgressBar implements Disposable {
   readonly #isTerminal = Deno.stderr.isTerminal();
-  #stage = "";
+  readonly #stagesShown = new Set<string>();
 
   show(percent: number, message: string): void {
     const text = message.replace(/\p{Cc}/gu, " ");
@@ -15,8 +15,8 @@ export class ProgressBar implements Disposable {
       return writeStderr(`\r${line.slice(0, (Deno.consoleSize().columns || 80) - 1)}\x1b[K`);
     }
     const stage = text.split(",")[0];
-    if (stage !== this.#stage) writeStderr(`${stage}\n`);
-    this.#stage = stage;
+    if (!this.#stagesShown.has(stage)) writeStderr(`${stage}\n`);
+    this.#stagesShown.add(stage);
   }
 
   [Symbol.dispose](): void {

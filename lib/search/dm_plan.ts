@@ -25,7 +25,7 @@ function roundStep(step: number): number {
 
 /**
  * Passes of rising step and downsampling. Samples are added up only while they stay under half of
- * the smearing inside a channel, and a DM between two trials smears by half of what is there anyway.
+ * the smearing inside a channel, and a DM between two trials smears by no more than is there anyway.
  */
 export function planDmPasses(
   observation: Observation,
@@ -45,7 +45,7 @@ export function planDmPasses(
     const downsample = factors.findLast((factor) => 2 * factor * sampleTimeS <= dm * smearPerDmS) ??
       1;
     const resolutionS = Math.hypot(downsample * sampleTimeS, dm * smearPerDmS);
-    const dmStep = range.step ?? roundStep(resolutionS / sweepS(observation, 1));
+    const dmStep = range.step ?? roundStep(2 * resolutionS / sweepS(observation, 1));
     // A pass ends where the smearing has about doubled.
     const nextDm = Math.max(2 * dm, 4 * sampleTimeS / smearPerDmS);
     const left = (range.high - dm) / dmStep;

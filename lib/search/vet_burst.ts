@@ -19,6 +19,7 @@ const DM_STEPS = 20;
 /** Subtracting the zero-DM series costs a pulse about its width over its sweep. */
 const SWEEP_PER_WIDTH_TO_SUBTRACT = 20;
 const CONFIRMED_SHARE = 0.7;
+const ARTEFACT_SHARE = 0.2;
 // The noise is measured on a short window, so only a clear excess over white counts.
 const EXCESS_NOISE = 1.2;
 
@@ -97,7 +98,8 @@ export async function vetBurst(
   const noise = excessNoise(sumRows(rows), peak.widthBins);
   const snr = peak.snr / noise;
   if (!(snr >= CONFIRMED_SHARE * Math.min(hit.sigma, 1.2 * neededSnr))) {
-    const finding = doubts(
+    // A step in the baseline, say: bright to a boxcar, and no pulse at all.
+    const finding = (snr >= ARTEFACT_SHARE * hit.sigma ? doubts : rejects)(
       `the raw data, with their local noise, show only S/N ${Math.max(0, snr).toFixed(1)}`,
     );
     return { ...hit, dmError: dmPerWidth, findings: [finding] };

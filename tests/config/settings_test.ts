@@ -1,0 +1,84 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { resolve } from "path";
+import { parseEnvFile } from "../../lib/config/env_file.ts";
+import { loadSettings, parseSettings } from "../../lib/config/settings.ts";
+import { makeHome } from "../support/home.ts";
+import { test } from "../support/tiers.ts";
+
+test("a .env as Windows saves it reads like a clean one", async () => {
+  await using home = await makeHome();
+  const read = async (content) => {
+    await Deno.writeFile(home.path(".env"), Buffer.from(content));
+    return await loadSettings(home.dir, {});
+  };
+  const clean = await read("PRESTO_DATA_DIR=./new/raw data\nPRESTO_DEFAULT_CPUS=3\n");
+  assert.equal(clean.dataDir, home.path("new", "raw data"));
+  assert.equal(clean.cpus, 3);
+  const windows =
+    "\ufeffPRESTO_DATA_DIR = \".\\new\\raw data\"\r\n# note\r\nexport PRESTO_DEFAULT_CPUS='3' \r\n";
+  const utf16 = Buffer.from(windows, "utf16le");
+  for (const content of [windows, utf16, utf16.subarray(2), Buffer.from(utf16).swap16()]) {
+    assert.deepEqual(await read(content), clean);
+  }
+});
+
+test("backslashes in a quoted value stay as they are", () => {
+  assert.deepEqual(parseEnvFile('A="C:\\new\\table\\"\nB=1'), { A: "C:\\new\\table\\", B: "1" });
+});
+
+test("the environment wins over .env", async () => {
+  await using home = await makeHome();
+  await Deno.writeTextFile(home.path(".env"), "PRESTO_IMAGE=a\nPRESTO_TOOL_PROFILE=' Core '");
+  const { image, toolProfile } = await loadSettings(home.dir, { PRESTO_IMAGE: "b" });
+  assert.deepEqual([image, toolProfile], ["b", "core"]);
+});
+
+test("a bad value names the variable and what is allowed", () => {
+  const bad = [
+    [
+      { PRESTO_MAX_CONCURRENT_RUNS: "0" },
+      /PRESTO_MAX_CONCURRENT_RUNS is "0"; allowed: a whole number from 1 up/,
+    ],
+    [{ PRESTO_DEFAULT_CPUS: "four" }, /PRESTO_DEFAULT_CPUS is "four"/],
+    [{ PRESTO_RUNTIME: "lxc" }, /allowed: docker, podman, apptainer, bwrap, host/],
+    [{ PRESTO_IMAGE: "--privileged" }, /PRESTO_IMAGE/],
+  ];
+  for (const [environment, message] of bad) {
+    assert.throws(() => parseSettings(resolve("/home"), environment), {
+      code: "BAD_SETTING",
+      message,
+    });
+  }
+});
+
+test("words that the Python server let pass give its value and a warning", () => {
+  const settings = parseSettings(resolve("/home"), {
+    PRESTO_TOOL_PROFILE: "everything",
+    PRESTO_MCP_JSON_LOGS: "maybe",
+  });
+  assert.deepEqual([settings.toolProfile, settings.jsonLogs, settings.warnings.length], [
+    "all",
+    true,
+    2,
+  ]);
+  assert.match(settings.warnings[0], /PRESTO_TOOL_PROFILE is "everything"; allowed: all, survey/);
+});
+
+test("children get the runtime's variables and no secret", () => {
+  const environment = {
+    PATH: "/bin",
+    DOCKER_HOST: "unix:///s",
+    API_KEY: "k",
+    PRESTO_HTTP_TOKEN: "t",
+    TEMPO2: "/t",
+  };
+  assert.deepEqual(parseSettings(resolve("/home"), environment).childEnv, {
+    PATH: "/bin",
+    DOCKER_HOST: "unix:///s",
+  });
+  assert.equal(
+    parseSettings(resolve("/home"), { ...environment, PRESTO_RUNTIME: "host" }).childEnv.TEMPO2,
+    "/t",
+  );
+});

@@ -1,0 +1,127 @@
+import assert from "node:assert/strict";
+import { writeFilterbank } from "../../lib/formats/sigproc_writer.ts";
+import { DEFAULT_SIMULATION, simulateCounts } from "../../lib/search/simulated_file.ts";
+import { assertNear } from "../support/assertions.ts";
+import { onlyStrong, strongOf } from "../support/search_cases.ts";
+import { startServer } from "../support/server.ts";
+import { test } from "../support/tiers.ts";
+
+const SHORT = {
+  ...DEFAULT_SIMULATION,
+  numSamples: 2 ** 15,
+  sampleTimeS: 512e-6,
+  numChannels: 32,
+  channelWidthMhz: 8,
+};
+
+/** Noise, with `signals` only where `isKept(timeS, channel)`. */
+async function simulatePartly(home, signals, isKept) {
+  const [quiet, loud] = [simulateCounts(SHORT), simulateCounts({ ...SHORT, signals })];
+  await writeFilterbank(home.path("data", "part.fil"), SHORT, (first, count) => {
+    const withSignal = loud(count);
+    return quiet(count).map((value, at) =>
+      isKept((first + Math.floor(at / 32)) * SHORT.sampleTimeS, at % 32) ? withSignal[at] : value
+    );
+  });
+  return "part.fil";
+}
+
+test("vetting keeps real signals and names what is wrong with the others", async (t) => {
+  await using server = await startServer();
+  const search = (input_file, args) =>
+    server.run("search", { input_file, engine: "builtin", dm_high: 150, ...args });
+  const searchFor = async (signals, changes, args) =>
+    search(await server.home.simulate("a.fil", { ...SHORT, signals, ...changes }), args);
+  const best = ({ result }, type) =>
+    result.candidates.filter((c) => c.candidate_type === type).sort((a, b) =>
+      b.snr_or_sigma - a.snr_or_sigma
+    )[0];
+
+  await t.step("an undispersed periodic signal and pulse are interference", async () => {
+    const found = await searchFor([{ periodS: 0.0871, dm: 0, snr: 30, widthS: 0.005 }, {
+      timeS: 4,
+      dm: 0,
+      snr: 25,
+      widthS: 0.004,
+    }]);
+    assert.deepEqual(strongOf(found), []);
+    assert.equal(best(found, "periodic").verdict, "interference");
+    assert.match(best(found, "periodic").reasons[0], /strongest at zero DM/);
+  });
+
+  await t.step("they are so also when the range asked for leaves out DM 0", async () => {
+    const signals = [{ periodS: 0.31, dm: 0, snr: 60, widthS: 0.02 }, {
+      timeS: 4,
+      dm: 0,
+      snr: 60,
+      widthS: 0.02,
+    }];
+    const found = await searchFor(signals, {}, { dm_low: 20 });
+    assert.deepEqual(strongOf(found), []);
+    assert.equal(found.result.coverage.dm_low, 20);
+  });
+
+  await t.step("a slow pulsar at a low DM, nearly as bright at zero, is strong", async () => {
+    const pulsar = onlyStrong(
+      await searchFor([{ periodS: 0.714, dm: 12, snr: 60, widthS: 0.012 }]),
+    );
+    assertNear(pulsar.period_sec, 0.714, 5e-4);
+    assertNear(pulsar.dm, 12, 3);
+  });
+
+  await t.step("a dispersed pulsar at the mains frequency is strong", async () => {
+    const pulsar = onlyStrong(await searchFor([{ periodS: 0.02, dm: 30, snr: 25, widthS: 0.002 }]));
+    assert.match(pulsar.reasons.join(), /near the 50 Hz mains, but dispersed/);
+  });
+
+  await t.step("a very bright, narrow pulsar is one candidate, at its fundamental", async () => {
+    const found = await searchFor([{ periodS: 0.4123, dm: 35, snr: 200, widthS: 0.002 }]);
+    assertNear(onlyStrong(found).period_sec, 0.4123, 1e-4);
+    assert.match(onlyStrong(found).reasons.join(), /of its single pulses/);
+  });
+
+  await t.step("two pulsars in a 3/2 ratio at different DMs are two", async () => {
+    const found = await searchFor([{ periodS: 0.06, dm: 20, snr: 30, widthS: 0.003 }, {
+      periodS: 0.09,
+      dm: 120,
+      snr: 22,
+      widthS: 0.004,
+    }]);
+    assert.deepEqual(strongOf(found).map((c) => Math.round(c.period_sec * 1000)), [60, 90]);
+  });
+
+  await t.step("a very bright burst is one candidate and no pulsar", async () => {
+    const burst = onlyStrong(await searchFor([{ timeS: 7, dm: 80, snr: 150, widthS: 0.01 }]));
+    assertNear(burst.time_sec, 7, 0.003);
+    assertNear(burst.dm, 80, 3);
+  });
+
+  await t.step("red noise gives nothing strong", async () => {
+    for (const seed of [1, 2, 3]) {
+      assert.deepEqual(strongOf(await searchFor([], { redNoiseKneeHz: 10, seed })), []);
+    }
+  });
+
+  await t.step("a signal in two channels is not strong", async () => {
+    const signals = [{ periodS: 0.0713, dm: 60, snr: 70, widthS: 0.003 }, {
+      timeS: 9,
+      dm: 60,
+      snr: 200,
+      widthS: 0.003,
+    }];
+    const found = await search(
+      await simulatePartly(server.home, signals, (_, channel) => channel === 4 || channel === 20),
+    );
+    assert.deepEqual(strongOf(found), []);
+  });
+
+  await t.step("a signal in a tenth of the time is not strong, and says so", async () => {
+    const signals = [{ periodS: 0.0313, dm: 60, snr: 140, widthS: 0.003 }];
+    const found = await search(
+      await simulatePartly(server.home, signals, (timeS) => timeS > 5 && timeS < 6.7),
+      { mode: "periodic" },
+    );
+    assert.deepEqual(strongOf(found), []);
+    assert.match(best(found, "periodic").reasons[0], /only part of the time/);
+  });
+});

@@ -1,0 +1,163 @@
+// What a search must find, on either engine.
+import assert from "node:assert/strict";
+import { assertNear } from "./assertions.ts";
+import { NEEDS_PUBLIC_DATA, testWith } from "./tiers.ts";
+
+export const INTERFERENCE = {
+  loudChannel: { channel: 10, gain: 6 },
+  mains: { frequencyHz: 60, amplitude: 0.05 },
+};
+const SHORT = { numSamples: 2 ** 16, numChannels: 32, channelWidthMhz: 8 };
+
+export function strongOf({ result }, type) {
+  return result.candidates.filter((c) =>
+    c.verdict === "strong" && (!type || c.candidate_type === type)
+  );
+}
+
+export function onlyStrong(envelope, type) {
+  const strong = strongOf(envelope, type);
+  assert.equal(strong.length, 1, JSON.stringify(envelope.result.candidates.slice(0, 6), null, 1));
+  return strong[0];
+}
+
+export function declareSearchCases({ engine, needs, start, noiseSeeds }) {
+  const searchTest = (name, more, body) =>
+    testWith({ ...needs, ...more }, `${engine}: ${name}`, async () => {
+      await using server = await start();
+      await body((args) => server.run("search", { engine, ...args }), server.home, server);
+    });
+
+  for (const name of ["fil/28.fil", "psrfits/28.fits"]) {
+    searchTest(`${name} gives FRB 180417 alone`, NEEDS_PUBLIC_DATA, async (search, home) => {
+      const found = await search({
+        input_file: await home.copyPublic(name),
+        dm_low: 400,
+        dm_high: 550,
+      });
+      const burst = onlyStrong(found);
+      assertNear(burst.dm, 475, 6);
+      assertNear(burst.time_sec, 2.029, 0.002);
+      assertNear(burst.snr_or_sigma, 16, 2);
+    });
+  }
+
+  searchTest(
+    "tutorial.fil gives 0.25 s at DM 30 alone",
+    NEEDS_PUBLIC_DATA,
+    async (search, home) => {
+      const found = await search({
+        input_file: await home.copyPublic("fil/tutorial.fil"),
+        dm_high: 60,
+      });
+      const pulsar = onlyStrong(found);
+      assertNear(pulsar.period_sec, 0.25, 1e-4);
+      assertNear(pulsar.dm, 30, 5);
+    },
+  );
+
+  searchTest("a real time series gives 163.7 ms alone", NEEDS_PUBLIC_DATA, async (search, home) => {
+    await home.copyPublic("timeseries/GBT_J1807-0847.inf");
+    const found = await search({
+      input_file: await home.copyPublic("timeseries/GBT_J1807-0847.dat"),
+    });
+    const pulsar = onlyStrong(found);
+    assertNear(pulsar.period_sec, 0.16371, 3e-5);
+    if (engine === "presto") assert.match(pulsar.known_source, /1807-0847|1804-08/);
+    else assert.match(found.warnings.join(), /No pulsar catalogue was checked/);
+  });
+
+  searchTest(
+    "a pulsar and a late burst are found under interference",
+    {},
+    async (search, home, server) => {
+      const pulsar = { periodS: 0.0537, dm: 42, snr: 20, widthS: 0.003 };
+      const burst = { timeS: 16.3, dm: 75, snr: 12, widthS: 0.004 };
+      const input_file = await home.simulate("both.fil", {
+        ...SHORT,
+        ...INTERFERENCE,
+        signals: [pulsar, burst],
+      });
+      const par =
+        "PSRJ J1234+5645\nRAJ 12:34:00\nDECJ 56:45:00\nF0 9.31099\nDM 42.5\nPEPOCH 60000\n";
+      const found = await search({
+        input_file,
+        dm_high: 100,
+        par_files: [await home.write("a.par", par)],
+      });
+      const [periodic, pulse] = [onlyStrong(found, "periodic"), onlyStrong(found, "single_pulse")];
+      assertNear(periodic.period_sec, pulsar.periodS, 2e-5);
+      assertNear(periodic.dm, pulsar.dm, 2);
+      assertNear(periodic.snr_or_sigma, pulsar.snr, 4);
+      assert.equal(periodic.known_source, "J1234+5645");
+      assert.match(periodic.reasons.join(), /harmonic 2/);
+      assertNear(pulse.time_sec, burst.timeS, 0.004);
+      assertNear(pulse.dm, burst.dm, 6);
+      assertNear(found.result.coverage.seconds_searched, 16.777, 0.001);
+      assertNear(found.result.coverage.pct_masked, 100 / 32, 3);
+      assert.equal(found.result.engine, engine);
+      const { candidates } = await server.call("list_candidates", {
+        run_id: found.run_id,
+        verdict: "interference",
+      });
+      assert.match(candidates[0].reasons[0], /60 Hz mains/);
+    },
+  );
+
+  searchTest(
+    `${noiseSeeds} seeds of noise and interference give nothing strong`,
+    {},
+    async (search, home) => {
+      for (let seed = 101; seed < 101 + noiseSeeds; seed++) {
+        const input_file = await home.simulate("noise.fil", { ...SHORT, ...INTERFERENCE, seed });
+        assert.deepEqual(strongOf(await search({ input_file, dm_high: 100 })), [], `seed ${seed}`);
+      }
+    },
+  );
+
+  searchTest(
+    "a stopped search resumes to the candidates of an unbroken one",
+    {},
+    async (search, home, server) => {
+      const signals = [{ periodS: 0.0213, dm: 150, snr: 18, widthS: 0.003 }, {
+        timeS: 3,
+        dm: 9,
+        snr: 15,
+        widthS: 0.001,
+      }];
+      const args = {
+        input_file: await home.simulate("a.fil", { ...SHORT, signals }),
+        dm_high: 200,
+        zmax: 0,
+      };
+      const unbroken = await search(args);
+      const { run_id } = await server.call("search", { engine, ...args, background: true });
+      const firstBatch = home.path("runs", run_id, "checkpoint", "dms-0001.json");
+      while (!await Deno.stat(firstBatch).catch(() => null)) {
+        assert.equal(
+          (await server.call("wait_for_run", { run_id, timeout_s: 0.01 })).status,
+          "RUNNING",
+        );
+      }
+      assert.equal((await server.call("cancel_run", { run_id })).error_code, "CANCELLED");
+      assert.match(
+        await server.refusal("list_candidates", { run_id }),
+        /^NO_CANDIDATES: .*resume_run_id/,
+      );
+
+      const original = await Deno.readFile(home.path("data", "a.fil"));
+      await home.write("a.fil", original.with(5000, original[5000] ^ 1));
+      assert.match(
+        await server.refusal("search", { resume_run_id: run_id }),
+        /^INPUT_CHANGED: "a.fil"/,
+      );
+      await home.write("a.fil", original);
+
+      const resumed = await server.run("search", { resume_run_id: run_id });
+      assert.equal(resumed.run_id, run_id);
+      assert.equal(strongOf(resumed).length, 2);
+      assert.deepEqual(resumed.result.candidates, unbroken.result.candidates);
+      assert.deepEqual(resumed.result.coverage, unbroken.result.coverage);
+    },
+  );
+}
