@@ -1,0 +1,100 @@
+import { unzipSync } from "fflate";
+import assert from "node:assert/strict";
+import { parse as parseToml } from "smol-toml";
+import { writeMcpb } from "../../lib/build/mcpb.ts";
+import { CLIENTS, variablesToCarry } from "../../lib/config/clients.ts";
+import { renderEnvExample } from "../../lib/config/env_example.ts";
+import { parseEnvFile } from "../../lib/config/env_file.ts";
+import { selfCommand } from "../../lib/config/installation.ts";
+import { parseSettings } from "../../lib/config/settings.ts";
+import { VARIABLES } from "../../lib/config/variables.ts";
+import { command } from "../sandbox/image.ts";
+import { makeHome } from "../support/home.ts";
+import { cleanEnv, startServer, WITHOUT_PRESTO } from "../support/server.ts";
+import { test } from "../support/tiers.ts";
+
+const WINDOWS_LAUNCH = {
+  command: "C:\\Program Files\\presto\\presto-mcp.exe",
+  args: ["--directory", '\\\\nas\\new data\\Zoë\'s "best"'],
+  env: { DOCKER_HOST: "npipe:////./pipe/docker_engine" },
+};
+
+function runIn(homeDir, ...args) {
+  const options = { env: cleanEnv(WITHOUT_PRESTO), clearEnv: true };
+  return command([...selfCommand(), "--directory", homeDir, ...args], options);
+}
+
+test("the example .env names every setting, and uncommented it changes nothing", () => {
+  assert.deepEqual(parseEnvFile(renderEnvExample()), {});
+  const uncommented = parseEnvFile(renderEnvExample().replace(/^#(?=PRESTO_)/gm, ""));
+  const names = Object.values(VARIABLES).map(({ name }) => name);
+  assert.deepEqual(Object.keys(uncommented).sort(), names.sort());
+  assert.deepEqual(parseSettings("/home", uncommented), parseSettings("/home", {}));
+});
+
+test("init makes a home, and never touches a .env that is there", async () => {
+  await using scratch = await makeHome();
+  const [homeDir, envFile] = [scratch.path("new", "home"), scratch.path("new", "home", ".env")];
+  assert.match(await runIn(homeDir, "init"), /^Wrote /);
+  const names = [...Deno.readDirSync(homeDir)].map(({ name }) => name).sort();
+  assert.deepEqual(names, [".env", "data", "logs", "outputs", "runs"]);
+  assert.equal(await Deno.readTextFile(envFile), renderEnvExample());
+  assert.equal((await Deno.stat(envFile)).mode & 0o077, 0);
+  await Deno.writeTextFile(envFile, "PRESTO_IMAGE=mine\n");
+  assert.equal(JSON.parse(await runIn(homeDir, "init", "--json")).created, false);
+  assert.equal(await Deno.readTextFile(envFile), "PRESTO_IMAGE=mine\n");
+});
+
+test("what client-config prints starts the server", async () => {
+  await using home = await makeHome();
+  const { presto } = parseToml(await runIn(home.dir, "client-config", "codex")).mcp_servers;
+  assert.deepEqual(presto.args.slice(-2), ["--directory", home.dir]);
+  await using server = await startServer({
+    home,
+    command: [presto.command, ...presto.args.slice(0, -2)],
+  });
+  assert.equal(server.client.getServerVersion().name, "presto-mcp");
+  await assert.rejects(runIn(home.dir, "client-config", "emacs"), /BAD_USAGE.*claude-desktop/);
+});
+
+test("Windows paths survive in each client's syntax", () => {
+  const { codex, vscode, ...others } = CLIENTS;
+  const fromToml = JSON.parse(JSON.stringify(parseToml(codex.render(WINDOWS_LAUNCH))));
+  assert.deepEqual(fromToml, { mcp_servers: { presto: WINDOWS_LAUNCH } });
+  assert.deepEqual(vscode.configuration(WINDOWS_LAUNCH), {
+    servers: { presto: { type: "stdio", ...WINDOWS_LAUNCH } },
+  });
+  for (const client of Object.values(others)) {
+    assert.deepEqual(client.configuration(WINDOWS_LAUNCH).mcpServers.presto, WINDOWS_LAUNCH);
+  }
+});
+
+test("clients' files are named for Windows and macOS", () => {
+  assert.deepEqual(["windows", "darwin"].map(CLIENTS["claude-desktop"].file), [
+    "%APPDATA%\\Claude\\claude_desktop_config.json",
+    "~/Library/Application Support/Claude/claude_desktop_config.json",
+  ]);
+  assert.equal(CLIENTS.codex.file("windows"), "%USERPROFILE%\\.codex\\config.toml");
+});
+
+test("a client's configuration says where the runtime is, and holds no secret", () => {
+  const shell = { DOCKER_HOST: "h", DOCKER_AUTH_CONFIG: "s", PATH: "/p", PRESTO_HTTP_TOKEN: "s" };
+  assert.deepEqual(variablesToCarry("docker", shell), { DOCKER_HOST: "h" });
+  assert.deepEqual(variablesToCarry("bwrap", { ...shell, TEMPO: "/t" }), {
+    PATH: "/p",
+    TEMPO: "/t",
+  });
+});
+
+test("an MCP Bundle holds the executable that its manifest starts", async () => {
+  await using scratch = await makeHome();
+  for (const [os, name, platform] of [["windows", "w.exe", "win32"], ["darwin", "m", "darwin"]]) {
+    await Deno.writeTextFile(scratch.path(name), os);
+    const files = unzipSync(await Deno.readFile(await writeMcpb(scratch.path(name), os)));
+    const { server, compatibility } = JSON.parse(new TextDecoder().decode(files["manifest.json"]));
+    const started = server.mcp_config.command.replace("${__dirname}/", "");
+    assert.equal(new TextDecoder().decode(files[started]), os);
+    assert.equal(started.endsWith(".exe"), os === "windows");
+    assert.deepEqual(compatibility.platforms, [platform]);
+  }
+});
