@@ -1,17 +1,49 @@
+import { join } from "path";
 import { z } from "zod";
+import { ifFound } from "../files.ts";
+import { VERSION } from "../version.ts";
 import type { Invocation } from "./commands.ts";
 import { connectForCommand } from "./connect.ts";
 import { parseFlags, print, printJson } from "./terminal.ts";
 
-const reportSchema = z.object({
+const checkSchema = z.object({
+  name: z.string(),
   status: z.string(),
-  checks: z.array(z.object({
-    name: z.string(),
-    status: z.string(),
-    message: z.string(),
-    remediation: z.string().nullable(),
-  })),
+  message: z.string(),
+  remediation: z.string().nullable(),
 });
+const reportSchema = z.object({ status: z.string(), checks: z.array(checkSchema) });
+type Check = z.infer<typeof checkSchema>;
+
+function isReadyTool({ status, name }: Check): boolean {
+  return status === "OK" && name.startsWith("tool_readiness.");
+}
+
+function formatCheck({ status, name, message, remediation }: Check): string {
+  const finding = `${status.padEnd(5)} ${name}: ${message}`;
+  if (!remediation) return finding;
+  const steps = remediation.startsWith("1. ")
+    ? remediation.split(/ (?=\d\. [A-Z])/)
+    : [remediation];
+  return `${finding}\n      Fix: ${steps.join("\n           ")}`;
+}
+
+function conclude(checks: Check[]): string {
+  const readyCount = checks.filter(isReadyTool).length;
+  const ready = readyCount > 0 ? `${readyCount} PRESTO tools are ready. ` : "";
+  if (checks.some(({ status }) => status === "ERROR")) {
+    return `${ready}Mend each ERROR, then run doctor again. \`presto-mcp demo\` needs no PRESTO.`;
+  }
+  return `${ready}No errors. Next: \`presto-mcp client-config CLIENT\`.`;
+}
+
+async function describeHome(homeDir: string): Promise<string> {
+  const envFile = join(homeDir, ".env");
+  const settings = await ifFound(Deno.stat(envFile))
+    ? envFile
+    : "no .env here; `presto-mcp init` writes one";
+  return `presto-mcp ${VERSION}\nHome:     ${homeDir}\nSettings: ${settings}`;
+}
 
 export async function run({ args, homeDir }: Invocation): Promise<number> {
   const { values } = parseFlags(args, { json: { type: "boolean" } });
@@ -21,14 +53,8 @@ export async function run({ args, homeDir }: Invocation): Promise<number> {
   const { status, checks } = reportSchema.parse(whole);
   if (values.json) printJson(whole);
   else {
-    const isReadyTool = (check: typeof checks[number]): boolean =>
-      check.status === "OK" && check.name.startsWith("tool_readiness.");
-    print(`Home: ${homeDir}\n`);
-    for (const check of checks.filter((check) => !isReadyTool(check))) {
-      print(`${check.status.padEnd(5)} ${check.name}: ${check.message}`);
-      if (check.remediation) print(`      Fix: ${check.remediation}`);
-    }
-    print(`\n${checks.filter(isReadyTool).length} PRESTO tools are ready. Overall: ${status}`);
+    const findings = checks.filter((check) => !isReadyTool(check)).map(formatCheck).join("\n");
+    print([await describeHome(homeDir), findings, conclude(checks)].join("\n\n"));
   }
   return status === "ERROR" ? 1 : 0;
 }

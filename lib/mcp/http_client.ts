@@ -1,3 +1,4 @@
+// @ts-types="@modelcontextprotocol/sdk/client/streamableHttp"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { CodedError, messageOf } from "../errors.ts";
 import { Connection } from "./client.ts";

@@ -1,9 +1,7 @@
+// @ts-types="@modelcontextprotocol/sdk/server/streamableHttp"
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import {
-  CancelledNotificationSchema,
-  type JSONRPCMessage,
-  type MessageExtraInfo,
-} from "@modelcontextprotocol/sdk/types.js";
+// @ts-types="@modelcontextprotocol/sdk/types"
+import { CancelledNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Backend } from "./backend.ts";
 import { createServer } from "./server.ts";
@@ -29,7 +27,7 @@ export class Session {
 /** A cancelled request is never answered, so its stream would hold a connection for ever. */
 function closeStreamsOnCancel(transport: StreamableHTTPServerTransport): void {
   const deliver = transport.onmessage;
-  transport.onmessage = (message: JSONRPCMessage, extra?: MessageExtraInfo) => {
+  transport.onmessage = (message, extra) => {
     deliver?.(message, extra);
     const requestId = CancelledNotificationSchema.safeParse(message).data?.params.requestId;
     if (requestId !== undefined) transport.closeSSEStream(requestId);
@@ -53,7 +51,7 @@ export class Sessions {
   async open(): Promise<Session> {
     const transport = new StreamableHTTPServerTransport({
       sessionIdGenerator: () => crypto.randomUUID(),
-      onsessioninitialized: (id: string) => this.#keep(id, session),
+      onsessioninitialized: (id) => this.#keep(id, session),
     });
     const session: Session = new Session(transport);
     transport.onclose = () => this.#byId.delete(transport.sessionId ?? "");
