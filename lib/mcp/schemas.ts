@@ -19,6 +19,15 @@ export interface ObjectSchema {
   [keyword: string]: unknown;
 }
 
+/** Some clients refuse `"type": ["string", "null"]` but take the same as anyOf. */
+function withoutTypeLists(_key: string, node: unknown): unknown {
+  if (typeof node !== "object" || node === null || !("type" in node) || !Array.isArray(node.type)) {
+    return node;
+  }
+  const { type, ...rest } = node;
+  return { ...rest, anyOf: (type as string[]).map((one) => ({ type: one })) };
+}
+
 /** JSON Schema 2020-12, the protocol's default, less what only costs a model tokens. */
 export function toJsonSchema(schema: z.ZodObject): ObjectSchema {
   const { $schema: _, ...json } = z.toJSONSchema(schema, {
@@ -30,7 +39,7 @@ export function toJsonSchema(schema: z.ZodObject): ObjectSchema {
       delete jsonSchema.propertyNames;
     },
   });
-  return json as ObjectSchema;
+  return JSON.parse(JSON.stringify(json, withoutTypeLists));
 }
 
 const converted = new WeakMap<z.ZodObject, ObjectSchema>();

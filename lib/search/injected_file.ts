@@ -33,13 +33,13 @@ async function channelNoise(
   return sigmas.map(median);
 }
 
-/** A copy of an observation with signals added. The original is only read. */
+/** A copy of an observation with signals added. The original is only read. Gives each pulse's area. */
 export async function writeInjectedFilterbank(
   path: string,
   observation: Observation,
   signals: Signal[],
   { seed, signal }: { seed: number; signal?: AbortSignal },
-): Promise<void> {
+): Promise<number[]> {
   using spectra = await observation.open();
   const noise = await channelNoise(observation, spectra);
   if (!noise.some((sigma) => sigma > 0)) {
@@ -66,4 +66,5 @@ export async function writeInjectedFilterbank(
     },
     signal,
   );
+  return injectors.map((injector) => injector.area);
 }

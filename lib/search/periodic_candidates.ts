@@ -35,8 +35,7 @@ function foldRequest(
   return {
     name,
     dm: hit.dm,
-    // accelsearch gives the mean frequency and drift over the series.
-    frequencyHz: frequencyHz - drift * halfS + jerk * halfS ** 2 / 3,
+    frequencyHz: frequencyHz - drift * halfS + jerk * halfS ** 2 / 2,
     frequencyDerivativeHzS: drift - jerk * halfS,
     frequencySecondDerivativeHzS2: jerk,
     numBins: Math.max(

@@ -54,7 +54,7 @@ function* arrivalsS(
 export class Injector {
   readonly #sigmasS: number[];
   /** The pulse's area in each channel, in units of that channel's noise times seconds. */
-  readonly #area: number;
+  readonly area: number;
 
   /** `noise` is each channel's standard deviation, from the top; a dead channel gets no signal. */
   constructor(
@@ -78,7 +78,7 @@ export class Injector {
       }
       energy = harmonicPower * numSamples * sampleTimeS / signal.periodS ** 2;
     }
-    this.#area = signal.snr / Math.sqrt(live.length * energy / sampleTimeS);
+    this.area = signal.snr / Math.sqrt(live.length * energy / sampleTimeS);
   }
 
   /** `spectra` begin at `firstSample`. Sample n stands for the time n * sampleTimeS. */
@@ -88,7 +88,7 @@ export class Injector {
     const count = spectra.length / numChannels;
     for (let channel = 0; channel < numChannels; channel++) {
       const sigmaS = this.#sigmasS[channel];
-      const height = this.#area * this.noise[channel] / (sigmaS * Math.sqrt(2 * Math.PI));
+      const height = this.area * this.noise[channel] / (sigmaS * Math.sqrt(2 * Math.PI));
       const startS = firstSample * sampleTimeS - channelDelayS(grid, channel, signal.dm);
       const reachS = REACH_SIGMAS * sigmaS;
       const endS = startS + count * sampleTimeS;

@@ -5,7 +5,7 @@ import { subbandCount } from "../../lib/presto/fold_options.ts";
 import { chooseFrame } from "../../lib/presto/frame.ts";
 import { openMask, requireMaskFits, stageMask } from "../../lib/presto/mask.ts";
 import { stemOf } from "../../lib/presto/names.ts";
-import { openRawData, stageRawData } from "../../lib/presto/raw_data.ts";
+import { openRawData, stagedBlockSamples, stageRawData } from "../../lib/presto/raw_data.ts";
 import { productError } from "../../lib/runs/workspace.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
@@ -14,6 +14,8 @@ import { barycenter, dm, outputPrefix, texts } from "../parameters.ts";
 
 // prepsubband holds every trial's file open at once.
 const MAX_DMS_PER_CALL = 1000;
+const MAX_DM_DECIMALS = 4;
+const LEAST_DM_STEP = 2 * 10 ** -MAX_DM_DECIMALS;
 
 export const prepsubband: Tool = defineRunTool({
   name: "prepsubband",
@@ -46,7 +48,13 @@ export const prepsubband: Tool = defineRunTool({
   check(
     { input_file: { observation }, mask_file, dm_low, dm_step, num_dms, num_subbands, downsample },
   ) {
-    const { numChannels, blockSamples } = observation;
+    const [{ numChannels }, blockSamples] = [observation, stagedBlockSamples(observation)];
+    if (dm_step < LEAST_DM_STEP && num_dms > 1) {
+      throw invalidArgument(
+        `PRESTO cannot name trials ${dm_step} apart`,
+        "Give a dm_step of 0.0002 or more.",
+      );
+    }
     requireMaskFits(mask_file, observation);
     requireSweepFits(observation, dm_low + dm_step * (num_dms - 1));
     if (numChannels % num_subbands !== 0) {
@@ -72,7 +80,9 @@ export const prepsubband: Tool = defineRunTool({
       wholeToDm: dm_low + dm_step * num_dms,
     });
     // With too few decimals, trials overwrite each other in silence.
-    const decimals = dm_step >= 0.01 ? 2 : Math.ceil(-Math.log10(dm_step)) + 1;
+    const decimals = dm_step >= 0.01
+      ? 2
+      : Math.min(MAX_DM_DECIMALS, Math.ceil(-Math.log10(dm_step)) + 1);
     const common = [
       ...frame === "topocentric" ? ["-nobary"] : [],
       ...["-dmstep", String(dm_step), "-dmprec", String(decimals), "-nsub", String(num_subbands)],

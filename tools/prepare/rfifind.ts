@@ -6,7 +6,7 @@ import { durationS } from "../../lib/formats/observation.ts";
 import { parseNumber } from "../../lib/formats/text.ts";
 import { warnIfHeavy } from "../../lib/presto/mask.ts";
 import { keepAllAs, safeStem } from "../../lib/presto/names.ts";
-import { openRawData, stageRawData } from "../../lib/presto/raw_data.ts";
+import { openRawData, stagedBlockSamples, stageRawData } from "../../lib/presto/raw_data.ts";
 import { keepInf } from "../../lib/presto/series.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
@@ -39,9 +39,10 @@ export const rfifind: Tool = defineRunTool({
     pct_masked: z.number().describe("Of the real data; padding is not counted"),
   },
   check({ input_file: { observation } }) {
-    if (observation.numSamples >= observation.blockSamples) return;
+    const blockSamples = stagedBlockSamples(observation);
+    if (observation.numSamples >= blockSamples) return;
     throw invalidArgument(
-      `the file has ${observation.numSamples} samples, fewer than PRESTO's block of ${observation.blockSamples}`,
+      `the file has ${observation.numSamples} samples, fewer than PRESTO's block of ${blockSamples}`,
       "Go on without a mask: there is too little data to judge interference by.",
     );
   },

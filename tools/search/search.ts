@@ -25,7 +25,7 @@ import {
 import { describePlan, searchResult, summarise } from "./search_result.ts";
 
 const LISTED_CANDIDATES = 20;
-const NEEDS = {
+export const SEARCH_NEEDS = {
   programs: [
     "rfifind",
     "prepsubband",
@@ -113,8 +113,8 @@ export const search: Tool = defineRunTool({
     "Search an observation for pulsars and bursts in one call: mask, dedisperse, search, fold, vet. " +
     "input_file alone is enough. Read coverage and warnings before you say that nothing is there.",
   profiles: ["survey", "periodic", "single_pulse"],
-  needs: NEEDS,
-  needsFor: ({ engine, dry_run }) => engine === "presto" && !dry_run ? NEEDS : null,
+  needs: SEARCH_NEEDS,
+  needsFor: ({ engine, dry_run }) => engine === "presto" && !dry_run ? SEARCH_NEEDS : null,
   withoutPresto: 'Or call presto_search with engine "builtin", which needs no PRESTO.',
   files: searchFiles,
   input: searchInput,
