@@ -130,3 +130,10 @@ export function spinPeriodAtS(par: Par, mjd: number): number {
   const elapsedS = (mjd - (par.epochMjd ?? mjd)) * SECONDS_PER_DAY;
   return 1 / (par.frequencyHz + par.frequencyDerivative * elapsedS);
 }
+
+/** The orbit at a date, with the advance of its periastron. */
+export function orbitAt({ orbit, lines }: Par, mjd: number): Orbit | null {
+  if (!orbit || orbit.periastronMjd === null || !lines.values.has("T0")) return orbit;
+  const advanceDeg = (lines.number("OMDOT") ?? 0) * (mjd - orbit.periastronMjd) / 365.25;
+  return { ...orbit, periastronDeg: orbit.periastronDeg + advanceDeg };
+}

@@ -7,6 +7,7 @@ import { openRawOrSeries, samplingOf, stageFoldInput } from "../../lib/presto/fo
 import { profileBins, refinementFlags } from "../../lib/presto/fold_options.ts";
 import { openMask } from "../../lib/presto/mask.ts";
 import { keepAllAs, safeStem, stemOf } from "../../lib/presto/names.ts";
+import { convertPostscript } from "../../lib/presto/postscript.ts";
 import { keepInf } from "../../lib/presto/series.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import type { Tool } from "../define.ts";
@@ -85,6 +86,9 @@ export const prepfold: Tool = defineRunTool({
       `${stem}.pfd`;
     await run.files.product(pfd);
     const best = await readBestprof(await run.files.product(`${pfd}.bestprof`));
+    if (!await run.files.findProduct(`${pfd}.png`)) {
+      await convertPostscript(run, `${pfd}.ps`, `${pfd}.png`);
+    }
     const pfd_file = `${output_prefix}_${name}.pfd`;
     const kept = await keepAllAs(run.files, pfd, pfd_file);
     // Arrival times need both: a fold holds neither its ephemeris nor a series' band.

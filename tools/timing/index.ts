@@ -1,3 +1,16 @@
 import type { Tool } from "../define.ts";
+import { binaryInfo } from "./binary_info.ts";
+import { comparePeriods } from "./compare_periods.ts";
+import { getToas } from "./get_toas.ts";
+import { pfd2png } from "./pfd2png.ts";
+import { pfdzap } from "./pfdzap.ts";
+import { sumProfiles } from "./sum_profiles.ts";
 
-export const TIMING_TOOLS: Tool[] = [];
+export const TIMING_TOOLS: Tool[] = [
+  getToas,
+  pfdzap,
+  pfd2png,
+  sumProfiles,
+  comparePeriods,
+  binaryInfo,
+];

@@ -1,0 +1,48 @@
+import { quote } from "../errors.ts";
+import { parseBestprof } from "./bestprof.ts";
+import { badFile, parseNumber } from "./text.ts";
+
+const [FEWEST_BINS, MOST_BINS] = [4, 8192];
+const LAYOUT = "Give a .bestprof, or one line for each bin that ends in its value.";
+
+/** The values of a .bestprof, or of text with `value` or `bin value` on each line. */
+export function parseProfile(path: string, text: string): number[] {
+  const values = /^#\s*Profile Bins/m.test(text)
+    ? parseBestprof(path, text).profile
+    : text.split("\n").flatMap((given, index) => {
+      const line = given.replace(/#.*/, "").trim();
+      if (line === "") return [];
+      const cells = line.split(/\s+/).map(parseNumber);
+      if (cells.length <= 2 && !cells.includes(null)) return cells.at(-1)!;
+      throw badFile(path, `is no profile: it has ${quote(line)} on line ${index + 1}`, LAYOUT);
+    });
+  if (values.length < FEWEST_BINS || values.length > MOST_BINS) {
+    const cause = `has ${values.length} profile bins (${FEWEST_BINS} to ${MOST_BINS} are allowed)`;
+    throw badFile(path, cause, LAYOUT);
+  }
+  if (values.every((value) => value === values[0])) throw badFile(path, "holds a flat profile");
+  return values;
+}
+
+export function formatProfile(values: ArrayLike<number>): string {
+  return Array.from(values, (value, bin) => `${bin} ${value.toPrecision(8)}\n`).join("");
+}
+
+/** A template of Gaussians as pygaussfit.py prints it, sampled; null if the text is not one. */
+export function parseGaussians(path: string, text: string, numBins: number): number[] | null {
+  const [phases, widths, areas] = ["phas", "fwhm", "ampl"].map((name) =>
+    [...text.matchAll(new RegExp(`^\\s*${name}\\w*\\s*=\\s*(\\S+)`, "gim"))]
+      .map(([, value]) => parseNumber(value) ?? NaN)
+  );
+  if (phases.length === 0) return null;
+  const isWhole = phases.every((phase, at) =>
+    Number.isFinite(phase) && widths[at] > 0 && areas[at]
+  );
+  if (!isWhole) throw badFile(path, "lacks a number for the phas, fwhm or ampl of a Gaussian");
+  return Array.from({ length: numBins }, (_, bin) =>
+    phases.reduce((sum, phase, at) => {
+      const turns = bin / numBins - phase;
+      const offset = (turns - Math.round(turns)) / widths[at];
+      return sum + areas[at] / widths[at] * Math.exp(-4 * Math.LN2 * offset ** 2);
+    }, 0));
+}
