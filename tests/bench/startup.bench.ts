@@ -1,14 +1,12 @@
-// Time from start to the answer to tools/list, beside an empty SDK server, and memory when idle.
 import { join } from "path";
 import { deno } from "../../lib/build/command.ts";
-import { formatTable, print } from "../../lib/cli/terminal.ts";
 import { CHECKOUT_DIR, selfCommand } from "../../lib/config/installation.ts";
 import { sleep } from "../../lib/waiting.ts";
 import { makeHome } from "../support/home.ts";
 import { packedFile } from "../support/packed.ts";
 import { cleanEnv, WITHOUT_PRESTO } from "../support/server.ts";
+import { against, atMost, brief, medianSeconds } from "./benchmark.ts";
 
-const ROUNDS = 11;
 const IDLE_SECONDS = 2;
 const CLIENT = { capabilities: {}, clientInfo: { name: "bench", version: "0" } };
 const REQUESTS = [
@@ -18,9 +16,8 @@ const REQUESTS = [
 ].map((request) => `${JSON.stringify({ jsonrpc: "2.0", ...request })}\n`).join("");
 
 /** Speaks the protocol by hand, so that no client's own work is counted. */
-async function startOnce([program, ...args], env, idleSeconds = 0) {
+async function startOnce([program, ...args], env, look) {
   const pipes = { stdin: "piped", stdout: "piped", stderr: "null" };
-  const startMs = performance.now();
   const child = new Deno.Command(program, { args, env, clearEnv: true, ...pipes }).spawn();
   await child.stdin.getWriter().write(new TextEncoder().encode(REQUESTS));
   let answers = "";
@@ -28,17 +25,20 @@ async function startOnce([program, ...args], env, idleSeconds = 0) {
     answers += new TextDecoder().decode(bytes);
     if (answers.includes('"tools":[') && answers.endsWith("\n")) break;
   }
-  const ms = performance.now() - startMs;
   if (!answers.includes('"tools":[')) throw new Error(`${program} listed no tools`);
-  await sleep(idleSeconds);
-  const status = await Deno.readTextFile(`/proc/${child.pid}/status`);
-  child.kill("SIGKILL");
-  await child.status;
-  return { ms, mb: Number(/VmRSS:\s*(\d+)/.exec(status)[1]) / 1024 };
+  try {
+    return await look?.(child.pid);
+  } finally {
+    child.kill("SIGKILL");
+  }
 }
 
-/** Each form of the server is set against the empty one in the same form. */
-export async function measureStartup() {
+async function residentMbWhenIdle(pid) {
+  await sleep(IDLE_SECONDS);
+  return /VmRSS:\s*(\d+)/.exec(await Deno.readTextFile(`/proc/${pid}/status`))[1] * 1024 / 1e6;
+}
+
+async function run({ isReduced }) {
   await using home = await makeHome();
   const env = cleanEnv({ ...WITHOUT_PRESTO, XDG_CACHE_HOME: home.path("cache") });
   env.DENO_DIR = JSON.parse(await deno(["info", "--json"])).denoDir;
@@ -46,34 +46,28 @@ export async function measureStartup() {
   await deno(["bundle", "--quiet", "--output", home.path("empty.js"), empty]);
   const commands = [
     [...selfCommand(), "--directory", home.dir],
-    [Deno.execPath(), "run", "--config", join(CHECKOUT_DIR, "deno.json"), empty],
     [await packedFile(), "--directory", home.dir],
+    [Deno.execPath(), "run", "--config", join(CHECKOUT_DIR, "deno.json"), empty],
     [Deno.execPath(), "run", "--no-config", home.path("empty.js")],
   ];
-  const times = commands.map(() => []);
-  // In turn, so that a busy moment slows all alike. The first round fills the caches.
-  for (let round = 0; round <= ROUNDS; round++) {
-    for (const [at, command] of commands.entries()) {
-      times[at].push((await startOnce(command, env)).ms);
-    }
-  }
-  const medianMs = times.map((all) => all.slice(1).sort((a, b) => a - b)[ROUNDS >> 1]);
+  const starts = commands.map((command) => () => startOnce(command, env));
+  // The first start of each fills its caches.
+  for (const start of starts) await start();
+  const [sourceS, packedS, emptyS, bundledS] = await medianSeconds(isReduced ? 1 : 15, ...starts);
   const rows = [];
-  for (const [form, at] of [["source", 0], ["packed", 2]]) {
-    const { mb: idleMb } = await startOnce(commands[at], env, IDLE_SECONDS);
-    rows.push({ form, ms: medianMs[at], emptyMs: medianMs[at + 1], idleMb });
+  for (const [at, [form, seconds]] of [["source", sourceS], ["packed", packedS]].entries()) {
+    const detail = `${against(seconds, emptyS)} (the empty server bundled: ${brief(bundledS)} s)`;
+    const idleMb = await startOnce(commands[at], env, residentMbWhenIdle);
+    rows.push(
+      atMost(`${form}: time over an empty SDK server's`, seconds / emptyS, 2, { detail }),
+      atMost(`${form}: memory when idle`, idleMb, 120, { unit: "MB" }),
+    );
   }
   return rows;
 }
 
-if (import.meta.main) {
-  const rows = (await measureStartup()).map(({ form, ms, emptyMs, idleMb }) => [
-    form,
-    ms.toFixed(0),
-    emptyMs.toFixed(0),
-    (ms / emptyMs).toFixed(2),
-    idleMb.toFixed(0),
-  ]);
-  const heading = ["Form", "ms", "empty server, ms", "ratio (target 2)", "idle MB (target 120)"];
-  print(formatTable([heading, ...rows]));
-}
+export default {
+  title: "from start to the answer to tools/list",
+  needs: { Linux: Deno.build.os === "linux" },
+  run,
+};
