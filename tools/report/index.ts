@@ -1,3 +1,22 @@
 import type { Tool } from "../define.ts";
+import { compileCandidateReportPdf } from "./compile_candidate_report_pdf.ts";
+import { exportCandidatesCsv } from "./export_candidates_csv.ts";
+import { generateCandidateWaterfalls } from "./generate_candidate_waterfalls.ts";
+import { generateModernReportBundle } from "./generate_modern_report_bundle.ts";
+import { generateReportHtml } from "./generate_report_html.ts";
+import { generateReportMarkdown } from "./generate_report_markdown.ts";
+import { generateSummaryJson } from "./generate_summary_json.ts";
+import { generateVisualArtifacts } from "./generate_visual_artifacts.ts";
+import { labelCandidate } from "./label_candidate.ts";
 
-export const REPORT_TOOLS: Tool[] = [];
+export const REPORT_TOOLS: Tool[] = [
+  labelCandidate,
+  generateReportHtml,
+  exportCandidatesCsv,
+  generateSummaryJson,
+  generateVisualArtifacts,
+  generateCandidateWaterfalls,
+  generateReportMarkdown,
+  generateModernReportBundle,
+  compileCandidateReportPdf,
+];

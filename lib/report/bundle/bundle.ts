@@ -1,0 +1,196 @@
+import { join } from "path";
+import { messageOf } from "../../errors.ts";
+import { workflowLogDir } from "../../log/workflow_folder.ts";
+import type { Services } from "../../runs/services.ts";
+import { byInterest } from "../findings/candidate.ts";
+import { gatherFindings, inputFilesOf } from "../findings/findings.ts";
+import type { Source } from "../findings/sources.ts";
+import { renderPage } from "../html/page.ts";
+import { formatMarkdown } from "../markdown.ts";
+import type { Report } from "../report.ts";
+import { summarise, toolsOf } from "../summary.ts";
+import { candidateRecord, formatCandidatesCsv } from "../tables.ts";
+import { BundleFolder } from "./folder.ts";
+import { addToIndex } from "./outputs_index.ts";
+import { DEFAULT_MAX_PICTURES, type Policy } from "./policy.ts";
+import type { BundleResult } from "./result.ts";
+import type { WaterfallWishes } from "./waterfalls.ts";
+
+const CANDIDATE_FOLDERS = 50;
+const RAW_EXPORT_NAME = /\.(dat|fft|inf|mask|pfd|bestprof|singlepulse|ps|eps)$/;
+
+export interface BundleRequest {
+  tool: string;
+  sources: Source[];
+  policy: Policy;
+  /** Those met so far; more are added. */
+  warnings: string[];
+  inputFile?: string;
+  title?: string;
+  isSelfContained?: boolean;
+  maxPictures?: number;
+  waterfalls?: WaterfallWishes;
+  onProgress?: Report["onProgress"];
+}
+
+function json(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
+
+async function publishCandidateFolders({ findings, bundle }: Report): Promise<void> {
+  const best = findings.candidates.filter((c) => !c.duplicate_of).sort(byInterest);
+  for (const candidate of best.slice(0, CANDIDATE_FOLDERS)) {
+    const { candidate_id, source_file, paths } = candidate;
+    const path = paths.candidate_json_path = `candidates/${candidate_id}/candidate.json`;
+    const about = { candidate_id, source_file };
+    await bundle.publish("candidate_json", path, json(candidateRecord(candidate)), about);
+  }
+}
+
+async function publishRawProducts({ findings, bundle }: Report): Promise<void> {
+  const files = findings.sources.flatMap((source) => source.files)
+    .filter(({ name }) => RAW_EXPORT_NAME.test(name));
+  const byName = Map.groupBy(files, ({ name }) => name);
+  for (const [name, [{ path, relativePath }]] of byName) {
+    const about = { source_file: relativePath };
+    await bundle.publish("raw_export", `presto_raw_exports/${name}`, { copyOf: path }, about);
+  }
+  if (byName.size < files.length) {
+    bundle.notes.push("Of original products with equal names, only the first was exported.");
+  }
+}
+
+function manifestOf({ bundle, findings, inputFile, policy }: Report, logsDir: string): object {
+  const logDir = workflowLogDir(logsDir, bundle.id);
+  return {
+    schema_version: 1,
+    run_id: bundle.id,
+    input_file: inputFile,
+    created_at: bundle.createdAt,
+    status: bundle.status,
+    tools_executed: toolsOf(findings.sources),
+    artifact_policy: policy,
+    ...mainFiles(bundle),
+    visuals: bundle.pathsOf("visual_png"),
+    thumbnails: bundle.pathsOf("thumbnail"),
+    waterfall_png: bundle.pathsOf("waterfall_png"),
+    waterfall_pdf: bundle.pathsOf("waterfall_pdf"),
+    candidate_artifacts: bundle.pathsOf("candidate_json"),
+    raw_presto_exports: bundle.pathsOf("raw_export"),
+    log_paths: { run_log: join(logDir, "run.log"), run_jsonl: join(logDir, "run.jsonl") },
+    status_md: "status.md",
+    timeline_json: "timeline.json",
+    warnings: bundle.warnings,
+    errors: bundle.errors,
+    source_runs: findings.sources.map(({ id }) => id),
+    synthetic: findings.isSynthetic,
+  };
+}
+
+type MainFile = "summary_json" | "candidates_csv" | "report_html" | "report_md";
+
+function mainFiles(bundle: BundleFolder): Record<MainFile, string | null> {
+  const path = (kind: MainFile): string | null => bundle.pathsOf(kind)[0] ?? null;
+  return {
+    summary_json: path("summary_json"),
+    candidates_csv: path("candidates_csv"),
+    report_html: path("report_html"),
+    report_md: path("report_md"),
+  };
+}
+
+/** Pictures come first, so that the tables and pages can name them. */
+async function publishAll(
+  report: Report,
+  request: BundleRequest,
+  { settings }: Services,
+): Promise<void> {
+  const { bundle, policy, findings, inputFile } = report;
+  const { waterfalls, maxPictures = DEFAULT_MAX_PICTURES, isSelfContained = false } = request;
+  const csv = (): string => formatCandidatesCsv(bundle.id, inputFile, findings.candidates);
+  const steps: [string, boolean, () => Promise<unknown>][] = [
+    [
+      "visuals",
+      policy.export_visual_png,
+      async () =>
+        await (await import("./visuals.ts")).publishVisuals(report, settings, maxPictures),
+    ],
+    [
+      "waterfalls",
+      waterfalls !== undefined,
+      async () =>
+        await (await import("./waterfalls.ts")).publishWaterfalls(report, settings, waterfalls!),
+    ],
+    [
+      "candidate folders",
+      policy.export_report_html || policy.export_waterfall_png,
+      () => publishCandidateFolders(report),
+    ],
+    ["original products", policy.export_original_presto_outputs, () => publishRawProducts(report)],
+    [
+      "candidates.csv",
+      policy.export_candidates_csv,
+      () => bundle.publish("candidates_csv", "candidates.csv", csv()),
+    ],
+    [
+      "summary.json",
+      policy.export_summary_json,
+      () => bundle.publish("summary_json", "summary.json", json(summarise(report))),
+    ],
+    [
+      "report.html",
+      policy.export_report_html,
+      async () =>
+        bundle.publish("report_html", "report.html", await renderPage(report, isSelfContained)),
+    ],
+    [
+      "report.md",
+      policy.export_report_markdown,
+      () => bundle.publish("report_md", "report.md", formatMarkdown(report)),
+    ],
+  ];
+  for (const [name, isWanted, work] of steps) if (isWanted) await bundle.step(name, work);
+}
+
+/** Writes one folder under outputs/, with what the policy asks for. */
+export async function writeBundle(
+  services: Services,
+  request: BundleRequest,
+): Promise<BundleResult> {
+  const { tool, policy, warnings, waterfalls, onProgress = () => {} } = request;
+  const { outputsDir, logsDir } = services.settings;
+  const findings = await gatherFindings(services, request.sources, warnings);
+  // An unknown candidate id is refused before anything is written.
+  if (waterfalls) (await import("./waterfalls.ts")).chooseBursts(findings, waterfalls);
+  const inputFiles = inputFilesOf(findings);
+  const inputFile = request.inputFile || (inputFiles.length === 1 ? inputFiles[0] : null);
+  const subject = inputFiles.length > 1 ? `${inputFiles.length} observations` : inputFile;
+  const title = request.title || (subject ? `Candidates in ${subject}` : "Candidate report");
+  const bundle = await BundleFolder.create(outputsDir, inputFile, {
+    tool,
+    warnings,
+    log: services.log,
+  });
+  const report: Report = { title, inputFile, policy, findings, bundle, pictures: [], onProgress };
+  await publishAll(report, request, services);
+  await bundle.publish("manifest", "manifest.json", json(manifestOf(report, logsDir)));
+  await bundle.close();
+  const candidate_count = findings.candidates.length;
+  await addToIndex(outputsDir, bundle, { input_file: inputFile, candidate_count })
+    .catch((error) => bundle.notes.push(`outputs/INDEX.md was not updated: ${messageOf(error)}`));
+  return {
+    run_id: bundle.id,
+    tool: `presto.${tool}`,
+    status: bundle.status,
+    output_dir: bundle.dir,
+    manifest_path: join(bundle.dir, "manifest.json"),
+    ...mainFiles(bundle),
+    candidate_count,
+    artifact_count: bundle.artifacts.length,
+    artifacts: bundle.artifacts,
+    synthetic: findings.isSynthetic,
+    warnings,
+    errors: bundle.errors,
+    notes: bundle.notes,
+  };
+}

@@ -1,0 +1,163 @@
+import type { Settings } from "../../config/settings.ts";
+import { invalidArgument, quote } from "../../errors.ts";
+import { type Mask, readMask } from "../../formats/mask.ts";
+import { durationS, type Observation } from "../../formats/observation.ts";
+import { joinObservations, readObservation } from "../../formats/raw_data.ts";
+import { badFile } from "../../formats/text.ts";
+import { PathGuard } from "../../runs/path_guard.ts";
+import { byInterest, type ReportCandidate } from "../findings/candidate.ts";
+import type { Findings } from "../findings/findings.ts";
+import { orSkipped } from "../findings/sources.ts";
+import { readImage } from "../images.ts";
+import { drawRawWaterfall, type Plot } from "../plots/index.ts";
+import type { Report } from "../report.ts";
+import { describeCandidate } from "../wording.ts";
+import { fileStem } from "./folder.ts";
+
+const SAME_START_DAYS = 1e-3 / 86_400;
+
+export interface WaterfallWishes {
+  selection: "one" | "top_n" | "all";
+  topCount: number;
+  candidateId?: string;
+  minSigma?: number;
+  minDm?: number;
+  maxDm?: number;
+  windowS?: number;
+  /** If absent, each candidate is cut from the data in which it was found. */
+  data?: Observation;
+}
+
+/** The bursts to draw. One burst seen at many DMs is drawn once. */
+export function chooseBursts({ candidates }: Findings, wishes: WaterfallWishes): ReportCandidate[] {
+  const { selection, topCount, candidateId, minSigma, minDm, maxDm } = wishes;
+  const bursts = candidates.filter(({ dm, time_sec }) => dm !== null && time_sec !== null)
+    .sort(byInterest);
+  if (candidateId !== undefined) {
+    const named = bursts.filter(({ candidate_id }) => candidate_id === candidateId);
+    if (named.length > 0) return named;
+    const remedy = "Take the id of a row with a time from presto_export_candidates_csv.";
+    throw invalidArgument(`these runs hold no burst ${quote(candidateId)}`, remedy);
+  }
+  const wanted = bursts.filter(({ duplicate_of, snr_or_sigma, dm }) =>
+    !duplicate_of && snr_or_sigma >= (minSigma ?? -Infinity) && dm! >= (minDm ?? -Infinity) &&
+    dm! <= (maxDm ?? Infinity)
+  );
+  return wanted.slice(0, { one: 1, top_n: topCount, all: Infinity }[selection]);
+}
+
+function isSameData(a: Observation, b: Observation): boolean {
+  return Math.abs(a.startMjd - b.startMjd) < SAME_START_DAYS && a.sourceName === b.sourceName;
+}
+
+async function openData(
+  { searches }: Findings,
+  settings: Settings,
+  { input_file, source_run_id }: ReportCandidate,
+  given: Observation | undefined,
+): Promise<Observation> {
+  const guard = new PathGuard(settings);
+  const paths = searches.find(({ source }) => source.id === source_run_id)?.stored.input_files;
+  const read = async (path: string): Promise<Observation> =>
+    await readObservation((await guard.resolve(path)).path);
+  const own = await Promise.all((paths ?? (input_file ? [input_file] : [])).map(read))
+    .then(joinObservations).catch(() => null);
+  if (given && own && !isSameData(given, own)) {
+    throw badFile(given.path, `is not the observation in which they were found, ${input_file}`);
+  }
+  if (own && (!given || given.path === own.path)) return own;
+  if (given) return given;
+  throw invalidArgument("their raw data were not found; give input_file", "Give input_file.");
+}
+
+async function newestFittingMask(findings: Findings, data: Observation): Promise<Mask | undefined> {
+  const files = findings.sources.flatMap((source) => source.files);
+  for (const { path } of files.filter(({ name }) => name.endsWith(".mask")).reverse()) {
+    const mask = await readMask(path).catch(() => null);
+    const isOfData = mask && Math.abs(mask.startMjd - data.startMjd) < 100 * SAME_START_DAYS;
+    if (isOfData && mask.numChannels === data.numChannels) return mask;
+  }
+  return undefined;
+}
+
+async function publishWaterfall(report: Report, burst: ReportCandidate, plot: Plot): Promise<void> {
+  const { bundle, policy, pictures } = report;
+  const { candidate_id: id, paths } = burst;
+  const description = `Waterfall of ${id}: ${describeCandidate(burst)}`;
+  const about = { candidate_id: id, source_file: burst.source_file, description };
+  if (policy.export_waterfall_png) {
+    const path = await bundle.publish("waterfall_png", `waterfalls/${id}.png`, plot.png, about);
+    await bundle.alsoAs(path, `candidates/${id}/waterfall.png`);
+    paths.waterfall_png_path = path;
+    pictures.push({ path, thumbnail: null, caption: description, candidateId: id });
+  }
+  if (policy.export_waterfall_pdf) {
+    const { pictureAsPdf } = await import("../pdf/document.ts");
+    const pdf = await pictureAsPdf(plot.png, description);
+    paths.waterfall_pdf_path = await bundle.publish(
+      "waterfall_pdf",
+      `waterfalls/${id}.pdf`,
+      pdf,
+      about,
+    );
+    await bundle.alsoAs(paths.waterfall_pdf_path, `candidates/${id}/waterfall.pdf`);
+  }
+}
+
+async function copyBurstPlots({ findings, bundle, policy }: Report): Promise<void> {
+  if (!policy.export_waterfall_png) return;
+  for (const { id, files, manifest } of findings.sources) {
+    if (manifest?.tool !== "plot_spd") continue;
+    for (const file of files.filter(({ name }) => name.endsWith(".png"))) {
+      if (!await orSkipped(file, bundle.warnings, () => readImage(file.path))) continue;
+      const path = bundle.freshPngPath("waterfalls", `spd-${fileStem(id)}-${fileStem(file.name)}`);
+      const about = { source_file: file.relativePath };
+      await bundle.publish("waterfall_png", path, { copyOf: file.path }, about);
+    }
+  }
+}
+
+/** In this process and in order of time, so each file is gone through once. */
+export async function publishWaterfalls(
+  report: Report,
+  settings: Settings,
+  wishes: WaterfallWishes,
+): Promise<void> {
+  const { findings, bundle, policy } = report;
+  const wanted = chooseBursts(findings, wishes);
+  const bursts = wanted.slice(0, policy.max_candidates_for_waterfalls);
+  if (wanted.length === 0) {
+    bundle.notes.push("No waterfall was drawn: no burst passes the filters.");
+  }
+  if (wanted.length > bursts.length) {
+    bundle.notes.push(`Waterfalls show the best ${bursts.length} of ${wanted.length} bursts.`);
+  }
+  let doneCount = 0;
+  for (const group of Map.groupBy(bursts, (burst) => burst.source_run_id).values()) {
+    const what = { relativePath: `the waterfalls of ${group[0].source_run_id}` };
+    const open = (): Promise<Observation> => openData(findings, settings, group[0], wishes.data);
+    const data = await orSkipped(what, bundle.warnings, open);
+    if (!data) continue;
+    const mask = await newestFittingMask(findings, data);
+    for (const burst of group.sort((a, b) => a.time_sec! - b.time_sec!)) {
+      report.onProgress("drawing waterfalls", doneCount++, bursts.length);
+      if (burst.time_sec! > durationS(data)) {
+        bundle.warnings.push(`${burst.candidate_id} lies after the end of the data: no waterfall.`);
+        continue;
+      }
+      const { windowS = 1 } = wishes;
+      const startS = Math.max(0, burst.time_sec! - windowS / 2);
+      const plot = await drawRawWaterfall(
+        data,
+        { startS, durationS: windowS, dm: burst.dm!, mask },
+        {
+          title: `${burst.candidate_id}: ${describeCandidate(burst)}`,
+          isSynthetic: burst.synthetic,
+          colourMap: policy.default_waterfall_cmap,
+        },
+      );
+      await publishWaterfall(report, burst, plot);
+    }
+  }
+  await copyBurstPlots(report);
+}

@@ -1,0 +1,57 @@
+import type { Settings } from "../config/settings.ts";
+import { readMask } from "../formats/mask.ts";
+import { readPfd } from "../formats/pfd.ts";
+import { readRfiStats } from "../formats/rfi_stats.ts";
+import { readSpd } from "../formats/spd.ts";
+import { PathGuard } from "../runs/path_guard.ts";
+import { byInterest, type ReportCandidate } from "./findings/candidate.ts";
+import type { Findings } from "./findings/findings.ts";
+import { fileNamed, type Source, type SourceFile } from "./findings/sources.ts";
+import * as plots from "./plots/index.ts";
+
+/** Of candidates with no fold or cut-out, this many are drawn from their numbers or the data. */
+const DRAWN_WITHOUT_EVIDENCE = 5;
+
+export const DRAWABLE_NAME = /\.(pfd|spd|mask)$/;
+
+/** A fold, a burst or a mask, from the product itself: PostScript is never run on the host. */
+export async function drawProduct(
+  { name, path }: SourceFile,
+  source: Source | null,
+  options: plots.PlotOptions,
+): Promise<plots.Plot> {
+  if (name.endsWith(".spd")) return await plots.drawBurst(await readSpd(path), options);
+  if (!name.endsWith(".mask")) return await plots.drawFold(await readPfd(path), options);
+  const statsFile = source && fileNamed(source, name.replace(/mask$/, "stats"));
+  const stats = statsFile ? await readRfiStats(statsFile.path).catch(() => null) : null;
+  return await plots.drawMask(await readMask(path), stats, options);
+}
+
+/** Those worth a picture, the most interesting first. */
+export function drawableCandidates({ candidates }: Findings): ReportCandidate[] {
+  return candidates.toSorted(byInterest).filter(({ evidence, source_stage, verdict }, at) =>
+    evidence || (source_stage === "search" && (verdict === "strong" || at < DRAWN_WITHOUT_EVIDENCE))
+  );
+}
+
+export function drawReportCandidate(
+  settings: Settings,
+  { searches }: Findings,
+  candidate: ReportCandidate,
+): Promise<plots.Plot> {
+  const { candidate_id, verdict, snr_or_sigma, known_source, evidence, input_file } = candidate;
+  const known = known_source ? `, matches ${known_source}` : "";
+  const options = {
+    title: `${candidate_id}: ${verdict}, ${snr_or_sigma.toFixed(1)} σ${known}`,
+    subtitle: input_file ?? candidate.source_file,
+    isSynthetic: candidate.synthetic,
+  };
+  if (evidence) return drawProduct(evidence, null, options);
+  const { source, stored, candidates } = searches.find((s) => s.candidates.includes(candidate))!;
+  const place = {
+    runId: source.id,
+    inputFiles: stored.input_files,
+    guard: new PathGuard(settings),
+  };
+  return plots.drawCandidate(stored.candidates[candidates.indexOf(candidate)], place, options);
+}

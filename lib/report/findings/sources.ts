@@ -1,0 +1,150 @@
+import { basename, join, posix } from "path";
+import { CodedError, invalidArgument, quote } from "../../errors.ts";
+import { ifFound, readJson, statPlainFile } from "../../files.ts";
+import { sha256OfFile } from "../../runs/hashes.ts";
+import { type Manifest, manifestSchema } from "../../runs/manifest.ts";
+import { splitRelativePath } from "../../runs/path_guard.ts";
+import { isRunId } from "../../runs/run_id.ts";
+import type { RunStore } from "../../runs/store.ts";
+
+/** Folders of a run that hold its work in progress, not its results. */
+const WORKING_FOLDERS = ["scratch", "batches"];
+
+export interface SourceFile {
+  name: string;
+  /** From the runs folder, with `/`. */
+  relativePath: string;
+  path: string;
+}
+
+/** A run, or a folder of loose products, that a report is made from. */
+export interface Source {
+  /** Its folder's path from the runs folder: for a run, the run id. */
+  id: string;
+  manifest: Manifest | null;
+  files: SourceFile[];
+}
+
+export interface Selection {
+  run_ids?: string[];
+  workdir?: string;
+}
+
+async function isPlainFolder(path: string): Promise<boolean> {
+  const info = await ifFound(Deno.lstat(path));
+  return info?.isDirectory === true && await Deno.realPath(path) === path;
+}
+
+async function sortedEntries(path: string): Promise<Deno.DirEntry[]> {
+  const entries = await ifFound(Array.fromAsync(Deno.readDir(path))) ?? [];
+  return entries.sort((a, b) => a.name < b.name ? -1 : 1);
+}
+
+function fileAt(store: RunStore, relativePath: string): SourceFile {
+  return { name: basename(relativePath), relativePath, path: join(store.runsDir, relativePath) };
+}
+
+/** Regular files at any depth. A symlink is neither a file nor a folder here. */
+async function listFiles(
+  store: RunStore,
+  folder: string,
+  skipped: string[],
+): Promise<SourceFile[]> {
+  const lists: SourceFile[][] = [];
+  for (const { name, isFile, isDirectory } of await sortedEntries(join(store.runsDir, folder))) {
+    const route = posix.join(folder, name);
+    if (isFile) lists.push([fileAt(store, route)]);
+    else if (isDirectory && !skipped.includes(name)) lists.push(await listFiles(store, route, []));
+  }
+  return lists.flat();
+}
+
+export async function runSource(
+  store: RunStore,
+  id: string,
+  manifest: Manifest | null,
+): Promise<Source> {
+  // All else in a search's folder is checkpoints, which its candidates sum up.
+  const folder = manifest?.tool === "search" ? `${id}/artifacts` : id;
+  const isPlain = await isPlainFolder(join(store.runsDir, folder));
+  return { id, manifest, files: isPlain ? await listFiles(store, folder, WORKING_FOLDERS) : [] };
+}
+
+async function sourcesUnder(store: RunStore, id: string, warnings: string[]): Promise<Source[]> {
+  const folder = join(store.runsDir, id);
+  const manifestPath = join(folder, "manifest.json");
+  const hasManifest = await statPlainFile(manifestPath) !== null;
+  if (hasManifest || isRunId(id)) {
+    const manifest = isRunId(id)
+      ? await store.readIfWhole(id)
+      : manifestSchema.safeParse(await readJson(manifestPath)).data ?? null;
+    if (!manifest) warnings.push(`${id} has no readable manifest, so its provenance is unknown.`);
+    return [await runSource(store, id, manifest)];
+  }
+  const loose: Source = { id, manifest: null, files: [] };
+  const nested: Source[] = [];
+  for (const { name, isFile, isDirectory } of await sortedEntries(folder)) {
+    if (isFile) loose.files.push(fileAt(store, `${id}/${name}`));
+    else if (isDirectory) nested.push(...await sourcesUnder(store, `${id}/${name}`, warnings));
+  }
+  return [loose, ...nested];
+}
+
+async function workdirId(store: RunStore, workdir: string): Promise<string> {
+  const segments = splitRelativePath(workdir.trim().replace(/(?<=.)[/\\]$/, ""));
+  if (!await isPlainFolder(join(store.runsDir, ...segments))) {
+    const remedy = "Name a folder inside the runs folder, reached through no symlink.";
+    throw new CodedError("FILE_NOT_FOUND", `there is no folder ${quote(workdir)} in runs/`, remedy);
+  }
+  return segments.join("/").replace(/^([^/]+)\/artifacts$/, (all, id) => isRunId(id) ? id : all);
+}
+
+/** Sorted by folder, and each once. */
+export async function findSources(
+  store: RunStore,
+  { run_ids = [], workdir }: Selection,
+  warnings: string[],
+): Promise<Source[]> {
+  if (run_ids.length === 0 && !workdir) {
+    throw invalidArgument("no runs were named", "Give run_ids (see presto_list_runs) or workdir.");
+  }
+  for (const runId of run_ids) {
+    if (await isPlainFolder(store.path(runId))) continue;
+    const remedy = "Take a run id from presto_list_runs.";
+    throw new CodedError("RUN_NOT_FOUND", `there is no run ${quote(runId)}`, remedy);
+  }
+  const ids = new Set([...run_ids, ...workdir ? [await workdirId(store, workdir)] : []]);
+  const sources: Source[] = [];
+  for (const id of [...ids].sort()) sources.push(...await sourcesUnder(store, id, warnings));
+  return sources;
+}
+
+export function fileNamed(source: Source, name: string): SourceFile | undefined {
+  return source.files.find((file) => file.name === name);
+}
+
+/** What `read` gives; null, with a warning, for a file that cannot be used. */
+export async function orSkipped<T>(
+  file: Pick<SourceFile, "relativePath">,
+  warnings: string[],
+  read: () => Promise<T>,
+): Promise<T | null> {
+  try {
+    return await read();
+  } catch (error) {
+    const cause = error instanceof CodedError ? error.problem : String(error);
+    warnings.push(`Skipped ${file.relativePath}: ${cause}.`);
+    return null;
+  }
+}
+
+/** Of files with equal content, such as the copies that runs stage, only the first. */
+export async function withoutCopies<T extends { path: string }>(files: T[]): Promise<T[]> {
+  const firsts = new Map<string, T>();
+  for (const file of files) {
+    // A file that cannot be read stays, so that its reader says why.
+    const digest = await sha256OfFile(file.path).catch(() => file.path);
+    if (!firsts.has(digest)) firsts.set(digest, file);
+  }
+  return [...firsts.values()];
+}

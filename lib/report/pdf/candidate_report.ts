@@ -1,0 +1,122 @@
+import { byInterest, type ReportCandidate } from "../findings/candidate.ts";
+import type { Findings } from "../findings/findings.ts";
+import { orSkipped } from "../findings/sources.ts";
+import * as wording from "../wording.ts";
+import { noImages, type PdfContents } from "./contents.ts";
+import { Pages } from "./document.ts";
+
+const MAX_EXHIBITS = 500;
+const LISTED_CANDIDATES = 25;
+
+export interface CompiledPdf {
+  bytes: Uint8Array;
+  pageCount: number;
+  included: string[];
+  skipped: string[];
+  warnings: string[];
+}
+
+async function writeFacts(pages: Pages, facts: wording.Fact[]): Promise<void> {
+  for (const { name, value } of facts) await pages.row("body", [name, value], [0.18, 0.82]);
+}
+
+async function writeSection(pages: Pages, section: wording.Section): Promise<void> {
+  const { name, observation, coverage, gaps, sensitivity } = section;
+  await pages.write("heading", `Observation: ${name}`);
+  await writeFacts(pages, observation);
+  await pages.write("heading", "Searched");
+  await writeFacts(pages, coverage);
+  if (gaps.length > 0) await pages.write("heading", "Not searched");
+  for (const gap of gaps) await pages.row("body", ["•", gap], [0.025, 0.975]);
+  if (!sensitivity) return;
+  await pages.write("heading", "Measured sensitivity");
+  const shares = [0.12, 0.12, 0.25, 0.25, 0.25];
+  for (const row of [sensitivity.columns, ...sensitivity.rows]) {
+    await pages.row("body", row, shares);
+  }
+  await pages.write("quiet", sensitivity.caption);
+}
+
+async function writeSummary(pages: Pages, findings: Findings, warnings: string[]): Promise<void> {
+  await pages.write("lead", wording.headline(findings));
+  for (const warning of [...warnings, ...wording.runWarnings(findings)]) {
+    await pages.write("notice", warning);
+  }
+  for (const section of wording.sectionsOf(findings)) await writeSection(pages, section);
+  const best = findings.candidates.toSorted(byInterest).slice(0, LISTED_CANDIDATES);
+  if (best.length > 0) {
+    const isAll = best.length === findings.candidates.length;
+    await pages.write(
+      "heading",
+      isAll ? "Candidates" : `The best ${best.length} of ${findings.candidates.length}`,
+    );
+  }
+  for (const candidate of best) {
+    const { candidate_id, verdict, known_source, label } = candidate;
+    const remarks = [known_source, label?.label].filter(Boolean).join(", ");
+    const cells = [candidate_id, verdict, wording.describeCandidate(candidate), remarks];
+    await pages.row("body", cells, [0.18, 0.14, 0.46, 0.22]);
+  }
+  await pages.write("quiet", wording.CAUTION);
+}
+
+async function writeVerdict(pages: Pages, { reasons, label }: ReportCandidate): Promise<void> {
+  await pages.write("heading", "Reasons");
+  for (const reason of reasons) await pages.row("body", ["•", reason], [0.025, 0.975]);
+  if (!label) return;
+  await pages.write("heading", "Label");
+  await pages.write(
+    "body",
+    `${label.label}, by ${label.labelled_by}, ${label.labelled_at.slice(0, 10)}`,
+  );
+  if (label.note) await pages.write("body", label.note);
+}
+
+/** A first page if there is a title or a search to sum up, and then one picture to a page. */
+export async function compilePdf(
+  { findings, exhibits, copies, warnings }: PdfContents,
+  { title, isSynthetic, onProgress }: {
+    title: string | null;
+    isSynthetic: boolean;
+    onProgress(done: number, total: number): void;
+  },
+): Promise<CompiledPdf> {
+  const heading = title ?? "Candidate report";
+  const pages = await Pages.create(heading);
+  if (title !== null || findings) {
+    pages.turn();
+    await pages.write("title", heading);
+    await pages.write(
+      "quiet",
+      `Written ${new Date().toISOString().slice(0, 16).replace("T", " ")} UTC`,
+    );
+    if (isSynthetic) await pages.write("notice", wording.SYNTHETIC_NOTICE);
+    if (findings) await writeSummary(pages, findings, warnings);
+  }
+  const included: string[] = [];
+  const skipped = [...copies];
+  for (const [at, exhibit] of exhibits.entries()) {
+    onProgress(at, exhibits.length);
+    const { relativePath, candidate, draw } = exhibit;
+    const picture = included.length < MAX_EXHIBITS && await orSkipped(exhibit, warnings, draw);
+    (picture ? included : skipped).push(relativePath);
+    if (!picture) continue;
+    pages.turn();
+    if (candidate) {
+      await pages.write(
+        "lead",
+        `${candidate.candidate_id}: ${wording.describeCandidate(candidate)}`,
+      );
+    }
+    await pages.write("quiet", relativePath);
+    pages.picture(picture);
+    if (candidate) await writeVerdict(pages, candidate);
+  }
+  if (included.length === 0 && !findings) throw noImages(`no image could be read: ${warnings[0]}`);
+  if (exhibits.length > MAX_EXHIBITS) {
+    warnings.push(`A PDF takes ${MAX_EXHIBITS} pictures at most.`);
+  }
+  const bytes = await pages.save(isSynthetic ? "SYNTHETIC DATA." : "");
+  warnings.push(...pages.lettering.shortfalls);
+  return { bytes, pageCount: pages.count, included, skipped, warnings };
+}

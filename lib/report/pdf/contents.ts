@@ -1,0 +1,145 @@
+import { CodedError } from "../../errors.ts";
+import type { InputFile } from "../../runs/path_guard.ts";
+import type { Services } from "../../runs/services.ts";
+import { DRAWABLE_NAME, drawableCandidates, drawProduct, drawReportCandidate } from "../drawing.ts";
+import type { ReportCandidate } from "../findings/candidate.ts";
+import { type Findings, gatherFindings } from "../findings/findings.ts";
+import { isSearch } from "../findings/search.ts";
+import { findSources, type Source, type SourceFile, withoutCopies } from "../findings/sources.ts";
+import { IMAGE_NAME, readImage } from "../images.ts";
+import { fromPng, type Picture } from "../plots/picture.ts";
+
+export interface PdfSelection {
+  run_ids?: string[];
+  artifact_paths?: InputFile[];
+  include_patterns?: string[];
+  sort_by: "run_id_name" | "mtime" | "name";
+}
+
+/** What one page shows. */
+export interface Exhibit {
+  /** `<run_id>/<name>` */
+  relativePath: string;
+  candidate: ReportCandidate | null;
+  draw(): Promise<Picture>;
+}
+
+export interface PdfContents {
+  /** Of the searches among the runs; null if there is none. */
+  findings: Findings | null;
+  exhibits: Exhibit[];
+  /** Files with the content of another. */
+  copies: string[];
+  sources: Source[];
+  warnings: string[];
+}
+
+type Product = SourceFile & { source: Source };
+
+/** Greedy with one point of return, so that no pattern can take long. */
+function matchesGlob(pattern: string, name: string): boolean {
+  const tokens = pattern.match(/\[!?[^\]]+\]|./gsu) ?? [];
+  const letters = [...name];
+  const fits = (token: string | undefined, letter: string): boolean => {
+    if (!token || token.length < 3) return token === "?" || token === letter;
+    const ranges = [...token.slice(token[1] === "!" ? 2 : 1, -1).matchAll(/(.)(?:-(.))?/gsu)];
+    return ranges.some(([, low, high = low]) => low <= letter && letter <= high) !==
+      (token[1] === "!");
+  };
+  let [token, letter, star, resume] = [0, 0, -1, 0];
+  while (letter < letters.length) {
+    if (tokens[token] === "*") [star, resume] = [token++, letter];
+    else if (fits(tokens[token], letters[letter])) [token, letter] = [token + 1, letter + 1];
+    else if (star < 0) return false;
+    else [token, letter] = [star + 1, ++resume];
+  }
+  return tokens.slice(token).every((rest) => rest === "*");
+}
+
+function isWanted({ name, source }: Product, patterns: string[] = []): boolean {
+  if (patterns.length > 0) {
+    return patterns.some((pattern) => matchesGlob(pattern.toLowerCase(), name.toLowerCase()));
+  }
+  const hasImages = source.files.some((file) => IMAGE_NAME.test(file.name));
+  return IMAGE_NAME.test(name) || (DRAWABLE_NAME.test(name) && !hasImages);
+}
+
+function labelOf({ source, name }: Product): string {
+  return `${source.id}/${name}`;
+}
+
+async function sorted(products: Product[], order: PdfSelection["sort_by"]): Promise<Product[]> {
+  const keyOf = async (product: Product): Promise<string> => {
+    if (order === "mtime") return (await Deno.stat(product.path)).mtime?.toISOString() ?? "";
+    return order === "name" ? product.name : labelOf(product);
+  };
+  const keyed = await Promise.all(products.map(async (p) => [await keyOf(p), p] as const));
+  return keyed.sort(([a], [b]) => Number(a > b) - Number(a < b)).map(([, product]) => product);
+}
+
+function productExhibit(product: Product): Exhibit {
+  const { name, path, source } = product;
+  const options = { title: name, isSynthetic: source.manifest?.synthetic };
+  return {
+    relativePath: labelOf(product),
+    candidate: null,
+    draw: async () =>
+      DRAWABLE_NAME.test(name)
+        ? fromPng((await drawProduct(product, source, options)).png)
+        : (await readImage(path)).picture,
+  };
+}
+
+function candidateExhibits({ settings }: Services, findings: Findings): Exhibit[] {
+  return drawableCandidates(findings).map((candidate) => ({
+    relativePath: `${candidate.source_run_id}/${
+      candidate.evidence?.name ?? candidate.source_candidate_id
+    }`,
+    candidate,
+    draw: async () => fromPng((await drawReportCandidate(settings, findings, candidate)).png),
+  }));
+}
+
+/** A search's candidates, best first, and then the runs' images. Nothing is drawn yet. */
+export async function chooseContents(
+  services: Services,
+  selection: PdfSelection,
+): Promise<PdfContents> {
+  const { run_ids = [], artifact_paths = [], include_patterns, sort_by } = selection;
+  const warnings: string[] = [];
+  const sources = run_ids.length > 0
+    ? await findSources(services.store, { run_ids }, warnings)
+    : [];
+  const searches = include_patterns?.length ? [] : sources.filter(isSearch);
+  const findings = searches.length > 0 ? await gatherFindings(services, searches, warnings) : null;
+  const evidence = new Set(findings?.candidates.map((candidate) => candidate.evidence?.path));
+  const found = sources.flatMap((source) => source.files.map((file) => ({ ...file, source })))
+    .filter((product) => isWanted(product, include_patterns) && !evidence.has(product.path));
+  for (const file of artifact_paths) {
+    const manifest = file.runId ? await services.store.readIfWhole(file.runId) : null;
+    const source = { id: file.runId ?? "data", manifest, files: [] };
+    if (!found.some(({ path }) => path === file.path)) found.push({ ...file, source });
+  }
+  const all = await sorted(found, sort_by);
+  const products = await withoutCopies(all);
+  const exhibits = [
+    ...findings ? candidateExhibits(services, findings) : [],
+    ...products.map(productExhibit),
+  ];
+  if (exhibits.length === 0 && !findings?.searches.length) {
+    throw noImages("these runs hold no image");
+  }
+  const copies = all.filter((product) => !products.includes(product)).map(labelOf);
+  return {
+    findings,
+    exhibits,
+    copies,
+    sources: [...sources, ...all.map((p) => p.source)],
+    warnings,
+  };
+}
+
+export function noImages(problem: string): CodedError {
+  const remedy = "Name a search, or runs that hold a PNG, JPEG, .pfd, .spd or .mask.";
+  return new CodedError("NO_IMAGES", problem, remedy);
+}

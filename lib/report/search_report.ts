@@ -1,0 +1,32 @@
+import { join } from "path";
+import type { CandidatesFile } from "../formats/candidates.ts";
+import type { Manifest } from "../runs/manifest.ts";
+import type { Services } from "../runs/services.ts";
+import { writeBundle } from "./bundle/bundle.ts";
+import { HTML, NOTHING, TABLES, VISUALS } from "./bundle/policy.ts";
+import { runSource } from "./findings/sources.ts";
+
+/** The search's answer waits for them. */
+const MAX_PICTURES = 30;
+
+/** A search's last step: its run is still live, and its products are in artifacts/. */
+export async function writeSearchReport(
+  services: Services,
+  manifest: Manifest,
+  { input_files }: CandidatesFile,
+): Promise<{ reportHtml: string; warnings: string[] }> {
+  const source = await runSource(services.store, manifest.run_id, {
+    ...manifest,
+    status: "SUCCESS",
+  });
+  const { output_dir, report_html, warnings, errors } = await writeBundle(services, {
+    tool: "search",
+    sources: [source],
+    policy: { ...NOTHING, ...TABLES, ...VISUALS, ...HTML },
+    warnings: [],
+    inputFile: input_files[0],
+    maxPictures: MAX_PICTURES,
+  });
+  if (!report_html) throw new Error(errors.join(" "));
+  return { reportHtml: join(output_dir, report_html), warnings: [...errors, ...warnings] };
+}

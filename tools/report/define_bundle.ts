@@ -1,0 +1,55 @@
+import { z } from "zod";
+import type { BundleRequest } from "../../lib/report/bundle/bundle.ts";
+import { bundleResultShape } from "../../lib/report/bundle/result.ts";
+import { findSources } from "../../lib/report/findings/sources.ts";
+import {
+  type Arguments,
+  type Call,
+  defineTool,
+  type Description,
+  type Parameters,
+  type Shape,
+  type Tool,
+} from "../define.ts";
+import type { FileParameters } from "../file_parameters.ts";
+import { runId } from "../parameters.ts";
+
+export const runIds = z.array(runId).max(10_000).optional();
+export const recordedInput = z.string().max(1024).optional();
+export const title = z.string().max(500).optional();
+
+const selection = { run_ids: runIds, workdir: z.string().optional().describe("Folder in runs/") };
+
+type Wanted = Omit<BundleRequest, "tool" | "sources" | "warnings" | "onProgress">;
+
+interface BundleTool<I extends Shape, F extends FileParameters>
+  extends Description, Parameters<I, F> {
+  wanted(args: Arguments<I, F>, call: Call): Wanted | Promise<Wanted>;
+}
+
+/** A tool that publishes a folder under outputs/. It says only what is wanted there. */
+export function defineBundleTool<
+  I extends Shape = Record<never, never>,
+  F extends FileParameters = Record<never, never>,
+>(tool: BundleTool<I, F>): Tool {
+  return defineTool({
+    ...tool,
+    input: { ...selection, ...tool.input },
+    output: bundleResultShape,
+    effect: "writes",
+    restHint: "The file at manifest_path lists everything.",
+    async handle(args, call) {
+      const warnings: string[] = [];
+      const sources = await findSources(call.store, z.object(selection).parse(args), warnings);
+      const wanted = await tool.wanted(args as Arguments<I, F>, call);
+      const { writeBundle } = await import("../../lib/report/bundle/bundle.ts");
+      return await writeBundle(call, {
+        ...wanted,
+        tool: tool.name,
+        sources,
+        warnings,
+        onProgress: (stage, done, total) => call.onProgress({ stage, done, total, eta_s: null }),
+      });
+    },
+  });
+}
