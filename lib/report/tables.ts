@@ -38,7 +38,7 @@ export function candidateRecord(candidate: ReportCandidate): Record<string, unkn
     is_frb_like: hint === "plausible_candidate" && candidate.time_sec !== null &&
       (candidate.dm ?? 0) >= LEAST_FRB_DM,
     is_rfi_like: candidate.verdict === "interference",
-    notes: candidate.reasons.join(" ") || null,
+    notes: candidate.reasons.join("; ") || null,
     label: label?.label ?? null,
     label_note: label?.note ?? null,
     labelled_by: label?.labelled_by ?? null,

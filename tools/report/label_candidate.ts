@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { CodedError, quote } from "../../lib/errors.ts";
 import { candidateSchema } from "../../lib/formats/candidates.ts";
 import { addLabel } from "../../lib/report/labels.ts";
-import { findCandidate, readSearchCandidates } from "../../lib/runs/search_candidates.ts";
+import { readSearchCandidates } from "../../lib/runs/search_candidates.ts";
 import { defineTool, type Tool } from "../define.ts";
 import { maybeText, runId } from "../parameters.ts";
 
@@ -24,7 +25,16 @@ export const labelCandidate: Tool = defineTool({
     labelled_at: z.string(),
   },
   async handle({ run_id, candidate_id, label, note }, { store, clientName }) {
-    const candidate = findCandidate(await readSearchCandidates(store, run_id), candidate_id);
+    const { candidates } = await readSearchCandidates(store, run_id);
+    const candidate = candidates.find((found) => found.candidate_id === candidate_id);
+    if (!candidate) {
+      const problem = `the search ${run_id} has no candidate ${quote(candidate_id)}`;
+      throw new CodedError(
+        "CANDIDATE_NOT_FOUND",
+        problem,
+        "Take an id from presto_list_candidates.",
+      );
+    }
     const given = { candidate_id, label, note: note || null, labelled_by: clientName };
     return { ...candidateSchema.parse(candidate), ...await addLabel(store, run_id, given) };
   },

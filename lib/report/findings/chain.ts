@@ -43,8 +43,8 @@ function judge(candidate: ReportCandidate): void {
   const isLow = candidate.dm !== null && candidate.dm < LEAST_CELESTIAL_DM;
   if (isLow && candidate.time_sec !== null) candidate.verdict = "interference";
   candidate.reasons = [
-    ...isLow ? [`Its DM is below ${LEAST_CELESTIAL_DM}, as that of interference is.`] : [],
-    `From ${candidate.source_stage} alone: it has not been through a search's vetting.`,
+    ...isLow ? [`DM below ${LEAST_CELESTIAL_DM}, as that of interference is`] : [],
+    `from ${candidate.source_stage} alone: not vetted as a search's candidates are`,
   ];
 }
 

@@ -107,11 +107,11 @@ function mark(sightings: Sighting[], what: string): void {
     const count = countUnrelated(sorted, sighting);
     if (count === 0) continue;
     const { candidate } = sighting;
-    const seen = `Seen ${what} in ${count} or more pointings too far apart to share a source`;
+    const seen = `seen ${what} in ${count} or more pointings too far apart to share a source`;
     // A match to an ephemeris in both period and DM outweighs a match in period alone.
-    if (candidate.known_source) candidate.reasons.push(`${seen}, yet it matches a known source.`);
+    if (candidate.known_source) candidate.reasons.push(`${seen}, yet it matches a known source`);
     else {
-      candidate.reasons.unshift(`${seen}; its own search called it ${candidate.verdict}.`);
+      candidate.reasons.unshift(`${seen} (its own search: ${candidate.verdict})`);
       candidate.verdict = "interference";
     }
   }

@@ -113,7 +113,7 @@ const pulseGroups: Reader = async ({ path }) => {
       width_bins: peak?.[4] ?? null,
       raw_metadata: { group_rank: groupRank, num_events: parseInt(block) },
       ...groupRank === GROUP_RANKS.interference &&
-        { verdict: "interference", reasons: ["Its group of events is ranked as interference."] },
+        { verdict: "interference", reasons: ["its group of events is ranked as interference"] },
     }];
   });
 };

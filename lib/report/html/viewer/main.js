@@ -66,6 +66,8 @@ const onKey = (event) => {
   const action = KEYS[key] ?? (target.closest("#table-window") && TABLE_KEYS[key]);
   if (!action) return;
   event.preventDefault();
+  // Nobody should step through, or label, what is out of sight.
+  byId("detail").scrollIntoView({ block: "nearest" });
   action();
 };
 
