@@ -13,9 +13,9 @@ function unpackBits(
 ): Float32Array {
   const { bits, isBigEndian } = coding;
   const values = new Float32Array(count);
-  const mask = 2 ** bits - 1;
+  const mask = (1 << bits) - 1;
   const flip = isBigEndian ? 8 - bits : 0;
-  for (let index = 0, bit = skip * bits; index < count; index++, bit += bits) {
+  for (let index = 0, bit = skip * bits | 0; index < count; index++, bit = bit + bits | 0) {
     values[index] = (bytes[bit >>> 3] >> ((bit & 7) ^ flip)) & mask;
   }
   return values;

@@ -45,7 +45,7 @@ export function planCleaning(stats: ChannelStatistics, flags: Uint8Array): Clean
   return { levels, gains, intervalSamples, flags, localLevels };
 }
 
-/** Replaces a scaled block's masked samples, and lengthens it to `count` past the data's end. */
+/** Replaces a scaled block's masked and blank samples, and lengthens it to `count` past the data's end. */
 export function fillGaps(block: ChannelBlock, cleaning: Cleaning, count: number): void {
   const { numChannels, first, downsample } = block;
   const { intervalSamples, flags, localLevels } = cleaning;
@@ -57,8 +57,12 @@ export function fillGaps(block: ChannelBlock, cleaning: Cleaning, count: number)
     const from = Math.max(0, Math.floor(interval * intervalSamples / downsample) - first);
     if (from >= realCount) break;
     const to = Math.ceil((interval + 1) * intervalSamples / downsample) - first;
+    const whole = [[from, to]];
+    const blanks = block.blanks.map(([start, end]) => [Math.max(from, start), Math.min(to, end)]);
     for (let channel = 0, cell = interval * numChannels; channel < numChannels; channel++, cell++) {
-      if (flags[cell]) channelOf(block, channel).fill(localLevels[cell], from, to);
+      for (const [start, end] of flags[cell] ? whole : blanks) {
+        channelOf(block, channel).fill(localLevels[cell], start, end);
+      }
     }
   }
   for (let channel = 0; channel < numChannels && realCount < count; channel++) {

@@ -1,5 +1,11 @@
-// The FFT libraries on npm take only powers of two, in doubles. A search needs any length that
-// `goodFftLength` gives, in floats, or a long series would not fit in memory.
+// The FFT libraries on npm take only powers of two, in doubles. A search needs lengths in between,
+// in floats, or a long series would not fit in memory.
+
+/** The least length from `atLeast` up that this FFT does quickly; at most a fifth is padding. */
+export function quickFftLength(atLeast: number): number {
+  const eighth = 2 ** Math.max(1, Math.floor(Math.log2(atLeast)) - 3);
+  return eighth * [8, 9, 10, 12, 14, 16].find((count) => count * eighth >= atLeast)!;
+}
 
 /** One Stockham pass: `length` complex points remain, in `stride` interleaved transforms. */
 function passOfFour(from: Float32Array, to: Float32Array, length: number, stride: number): void {

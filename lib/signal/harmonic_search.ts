@@ -12,7 +12,11 @@ const MAX_PEAKS = 100;
 const KERNEL_REACH = 16;
 /** A harmonic beyond those summed still belongs to a signal while it has this power. */
 const CLEAR_POWER = 5;
-const MAX_FAINT_HARMONICS = 4;
+const MAX_FAINT_HARMONICS = 8;
+const DIVISORS = [2, 3, 5, 7];
+const MAX_FUNDAMENTAL_HARMONICS = 128;
+/** Well above what the side lobes of a tone reach. */
+const GAP_SHARE = 0.3;
 
 /** The power between bins, by Fourier interpolation. Noise keeps its mean of 1. */
 export function interpolatedPower(spectrum: Float32Array, bin: number): number {
@@ -69,6 +73,32 @@ function refine(spectrum: Float32Array, coarse: HarmonicPeak, maxHarmonics: numb
   return best;
 }
 
+/** Whether the harmonics of a fraction of a peak's frequency fill the gaps between the peak's own. */
+function fillsGaps(spectrum: Float32Array, peak: HarmonicPeak, divisor: number): boolean {
+  const all = peakAt(spectrum, peak.bin / divisor, peak.numHarmonics * divisor);
+  const [power, count] = [all.power - peak.power, all.numHarmonics - peak.numHarmonics];
+  const ownExcess = peak.power / peak.numHarmonics - 1;
+  return power / count - 1 > GAP_SHARE * ownExcess &&
+    logChanceOfPower(power, count) < MAX_LOG_CHANCE;
+}
+
+/**
+ * A narrow pulse has more harmonics than are summed, and red noise hides its lowest, so a multiple
+ * of its frequency can give the highest sum. The fundamental then comes with the longer sum.
+ */
+function toFundamental(spectrum: Float32Array, peak: HarmonicPeak, minBin: number): HarmonicPeak {
+  const divisor = DIVISORS.find((divisor) =>
+    peak.bin / divisor >= minBin && peak.numHarmonics * divisor <= MAX_FUNDAMENTAL_HARMONICS &&
+    fillsGaps(spectrum, peak, divisor)
+  );
+  if (!divisor) return peak;
+  return toFundamental(
+    spectrum,
+    climb(spectrum, peak.bin / divisor, peak.numHarmonics * divisor),
+    minBin,
+  );
+}
+
 /** Marks the bins that a signal's harmonics fill, with their side lobes. */
 function claimBins(spectrum: Float32Array, peak: HarmonicPeak, claimed: Set<number>): void {
   let faint = 0;
@@ -82,14 +112,23 @@ function claimBins(spectrum: Float32Array, peak: HarmonicPeak, claimed: Set<numb
   }
 }
 
-/** Whether a peak is nothing without the bins that stronger signals fill. */
-function isExplained(powers: Float32Array, peak: HarmonicPeak, claimed: Set<number>): boolean {
+/** A peak's sum without the bins that stronger signals fill. */
+function unclaimedSum(
+  powers: Float32Array,
+  peak: HarmonicPeak,
+  claimed?: Set<number>,
+): { power: number; count: number } {
   let power = 0, count = 0;
   for (let order = 1; order <= peak.numHarmonics; order++) {
-    if (claimed.has(Math.round(order * peak.bin))) continue;
+    if (claimed?.has(Math.round(order * peak.bin))) continue;
     power += powers[Math.round(2 * order * peak.bin)] ?? 0;
     count++;
   }
+  return { power, count };
+}
+
+function isExplained(powers: Float32Array, peak: HarmonicPeak, claimed: Set<number>): boolean {
+  const { power, count } = unclaimedSum(powers, peak, claimed);
   return count < peak.numHarmonics && logChanceOfPower(power, count) > MAX_LOG_CHANCE;
 }
 
@@ -104,15 +143,19 @@ export function searchHarmonics(
   range: HarmonicRange,
 ): HarmonicPeak[] {
   const powers = scratch.subarray(0, spectrum.length);
-  fillHalfBinPowers(spectrum, powers);
+  fillHalfBinPowers(spectrum, powers, range.dataShare);
   const claimed = new Set<number>();
   const peaks: HarmonicPeak[] = [];
   for (const coarse of findCoarsePeaks(powers, range)) {
     if (isExplained(powers, coarse, claimed)) continue;
     const peak = refine(spectrum, coarse, range.numHarmonics);
     if (peak.logChance > MAX_LOG_CHANCE || isExplained(powers, peak, claimed)) continue;
-    if (peaks.push(peak) === MAX_PEAKS) break;
-    claimBins(spectrum, peak, claimed);
+    const longer = toFundamental(spectrum, peak, range.minBin);
+    const isOwn =
+      unclaimedSum(powers, longer, claimed).power >= 0.9 * unclaimedSum(powers, longer).power;
+    const fundamental = isOwn ? longer : peak;
+    if (peaks.push(fundamental) === MAX_PEAKS) break;
+    claimBins(spectrum, fundamental, claimed);
   }
   return peaks;
 }

@@ -20,6 +20,8 @@ export interface HarmonicRange {
   maxBin: number;
   /** Sums of 1, 2, 4, ... harmonics are searched, up to this. */
   numHarmonics: number;
+  /** How much of the transformed series was data and not padding. */
+  dataShare: number;
 }
 
 function powerForLogChance(logChance: number, numHarmonics: number): number {
@@ -31,35 +33,46 @@ function powerForLogChance(logChance: number, numHarmonics: number): number {
 }
 
 /** Powers at every half bin. Those between bins come from their neighbours: interbinning. */
-export function fillHalfBinPowers(spectrum: Float32Array, powers: Float32Array): void {
+export function fillHalfBinPowers(
+  spectrum: Float32Array,
+  powers: Float32Array,
+  dataShare: number,
+): void {
+  // Padding makes neighbouring bins alike, which changes the noise of their difference.
+  const angle = 2 * Math.PI * dataShare;
+  const scale = 1 / (2 - 2 * Math.sin(angle) / angle);
   const last = spectrum.length - 2;
   for (let at = 0; at < last; at += 2) {
     const re = spectrum[at], im = spectrum[at + 1];
     const stepRe = re - spectrum[at + 2], stepIm = im - spectrum[at + 3];
     powers[at] = re * re + im * im;
-    powers[at + 1] = (stepRe * stepRe + stepIm * stepIm) / 2;
+    powers[at + 1] = (stepRe * stepRe + stepIm * stepIm) * scale;
   }
   powers.fill(0, last);
 }
 
-/** Sum i has its top harmonic at half bin `first + i`; those of even order are in it already. */
-function addOddHarmonics(
+/**
+ * Adds harmonics `low` and `numHarmonics - low`, and gives the highest sum. Sum i has its top
+ * harmonic at half bin `first + i`.
+ */
+function addHarmonicPair(
   sums: Float32Array,
   powers: Float32Array,
   first: number,
   numHarmonics: number,
-): void {
+  low: number,
+): number {
   const shift = 31 - Math.clz32(numHarmonics);
-  const half = numHarmonics >> 1;
-  // Harmonics k and n - k go together, which halves the passes over the sums.
-  for (let low = 1; low <= half; low += 2) {
-    const high = numHarmonics - low;
-    const lowFirst = (first >> shift) * low, highFirst = (first >> shift) * high;
-    const weight = low === high ? 0.5 : 1;
-    for (let at = 0, a = half, b = half; at < sums.length; at++, a += low, b += high) {
-      sums[at] += weight * (powers[lowFirst + (a >> shift)] + powers[highFirst + (b >> shift)]);
-    }
+  const high = numHarmonics - low | 0;
+  const lowFirst = Math.imul(first >> shift, low), highFirst = Math.imul(first >> shift, high);
+  const weight = low === high ? 0.5 : 1;
+  let highest = 0, a = numHarmonics >> 1, b = a;
+  for (let at = 0, end = sums.length | 0; at < end; at++, a = a + low | 0, b = b + high | 0) {
+    const pair = powers[lowFirst + (a >> shift) | 0] + powers[highFirst + (b >> shift) | 0];
+    const sum = sums[at] += weight * pair;
+    if (sum > highest) highest = sum;
   }
+  return highest;
 }
 
 function placesOfPeaks(sums: Float32Array, threshold: number): number[] {
@@ -83,11 +96,18 @@ export function findCoarsePeaks(powers: Float32Array, range: HarmonicRange): Har
     threshold: powerForLogChance(COARSE_LOG_CHANCE, 1 << at),
   }));
   const end = Math.min(powers.length, Math.ceil(2 * range.maxBin * range.numHarmonics) + 1);
+  const buffer = new Float32Array(BLOCK_SUMS);
   let peaks: HarmonicPeak[] = [];
   for (let first = 0; first < end; first += BLOCK_SUMS) {
-    const sums = powers.slice(first, Math.min(end, first + BLOCK_SUMS));
+    const sums = buffer.subarray(0, end - first);
+    sums.set(powers.subarray(first, first + sums.length));
     for (const { numHarmonics, threshold } of stages) {
-      addOddHarmonics(sums, powers, first, numHarmonics);
+      // The even harmonics are in the sums from the stage before.
+      let highest = Infinity;
+      for (let low = 1; 2 * low <= numHarmonics; low += 2) {
+        highest = addHarmonicPair(sums, powers, first, numHarmonics, low);
+      }
+      if (highest < threshold) continue;
       for (const at of placesOfPeaks(sums, threshold)) {
         const [bin, power] = [(first + at) / (2 * numHarmonics), sums[at]];
         if (bin < range.minBin || bin > range.maxBin) continue;

@@ -15,6 +15,21 @@ const RED_SLOPES = [1, 1.5, 2, 3, 4];
 /** The gain in chi-squared for which red noise is believed. */
 const RED_EVIDENCE = 5;
 const MISFIT_SIGMAS = 3;
+const RED_DOUBT_BINS = 10;
+/** Red noise that is too weak to be detected, and so is always allowed for. */
+const UNSEEN_RED: RedNoise = { kneeBin: 6, slope: 4 };
+
+/** A power law that equals the white noise at its knee. */
+interface RedNoise {
+  kneeBin: number;
+  slope: number;
+}
+
+interface NoiseModel {
+  red: RedNoise;
+  logWhite: number;
+  misfit: number;
+}
 
 interface Block {
   centre: number;
@@ -61,27 +76,47 @@ function measureBlocks(spectrum: Float32Array): Block[] {
   return blocks;
 }
 
+function redShape({ kneeBin, slope }: RedNoise, bin: number): number {
+  return Math.exp(slope * Math.log(kneeBin / bin));
+}
+
+/** The white level that goes best with some red noise, and the chi-squared of the two. */
+function fitWhite(blocks: Block[], red: RedNoise): NoiseModel {
+  let bins = 0, sum = 0, squares = 0;
+  for (const { centre, numBins, logLevel } of blocks) {
+    const residual = logLevel - Math.log1p(redShape(red, centre));
+    bins += numBins;
+    sum += numBins * residual;
+    squares += numBins * residual * residual;
+  }
+  return { red, logWhite: sum / bins, misfit: (squares - sum * sum / bins) / LEVEL_VARIANCE };
+}
+
+function better(a: NoiseModel, b: NoiseModel): NoiseModel {
+  return b.misfit < a.misfit ? b : a;
+}
+
+function fitKnee(blocks: Block[], slope: number): NoiseModel {
+  const fit = (kneeBin: number): NoiseModel => fitWhite(blocks, { kneeBin, slope });
+  let best = fit(1);
+  for (let knee = 2; knee < 8 * blocks[blocks.length - 1].centre; knee *= 2) {
+    best = better(best, fit(knee));
+  }
+  for (let factor = Math.SQRT2; factor > 1.02; factor = Math.sqrt(factor)) {
+    best = [best, fit(best.red.kneeBin * factor), fit(best.red.kneeBin / factor)].reduce(better);
+  }
+  return best;
+}
+
 /** The logarithm of the level at a bin: white noise, plus a power law if the blocks call for one. */
 function fitNoiseModel(blocks: Block[]): (bin: number) => number {
-  const weights = blocks.map(({ numBins }) => numBins / LEVEL_VARIANCE);
-  const totalWeight = weights.reduce((sum, weight) => sum + weight, 0);
-  function fit(shape: (bin: number) => number, penalty: number) {
-    const residuals = blocks.map(({ centre, logLevel }) => logLevel - shape(centre));
-    const white = residuals.reduce((sum, value, at) => sum + value * weights[at], 0) / totalWeight;
-    const misfit = residuals.reduce(
-      (sum, value, at) => sum + (value - white) ** 2 * weights[at],
-      0,
-    );
-    return { model: (bin: number): number => white + shape(bin), cost: misfit + penalty };
-  }
-  let best = fit(() => 0, 0);
-  for (const slope of RED_SLOPES) {
-    for (let knee = 2; knee < 8 * blocks[blocks.length - 1].centre; knee *= 1.15) {
-      const trial = fit((bin) => Math.log1p(Math.exp(slope * Math.log(knee / bin))), RED_EVIDENCE);
-      if (trial.cost < best.cost) best = trial;
-    }
-  }
-  return best.model;
+  const white = fitWhite(blocks, { kneeBin: 0, slope: 1 });
+  const reddened = RED_SLOPES.map((slope) => fitKnee(blocks, slope)).reduce(better);
+  const { red, logWhite } = reddened.misfit < white.misfit - RED_EVIDENCE ? reddened : white;
+  // The lowest bins are too few to pin the level down, so it errs on the high side there.
+  return (bin) =>
+    logWhite +
+    Math.log1p(redShape(red, bin) * (1 + RED_DOUBT_BINS / bin) + redShape(UNSEEN_RED, bin));
 }
 
 /**

@@ -2,7 +2,7 @@ import type { RawOrSeries } from "../../presto/fold_input.ts";
 import type { Limits } from "../../sandbox/batch.ts";
 import { MAX_MEASURED_VALUES } from "../../signal/channel_statistics.ts";
 import { chooseSubbands } from "../../signal/dedisperser.ts";
-import { goodFftLength } from "../../signal/fft_length.ts";
+import { quickFftLength } from "../../signal/fft.ts";
 import type { Estimate } from "../engine.ts";
 import type { DmBatch, SearchPlan } from "../plan_types.ts";
 import { BLOCK_VALUES, describeSource, downsampled, type Source } from "./source.ts";
@@ -27,7 +27,7 @@ export function workerCount({ cpus, memoryMb }: Limits): number {
 
 /** The floats that one DM takes: its series, and the padding of its FFT. */
 export function rowLength(source: Source, downsample: number): number {
-  return goodFftLength(downsampled(source, downsample).numSamples);
+  return quickFftLength(downsampled(source, downsample).numSamples);
 }
 
 /** The batch's series, and for each busy Worker its scratch and perhaps a copy. */

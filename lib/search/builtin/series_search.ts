@@ -1,6 +1,5 @@
 import { searchBoxcars } from "../../signal/boxcar.ts";
-import { realFft } from "../../signal/fft.ts";
-import { goodFftLength } from "../../signal/fft_length.ts";
+import { quickFftLength, realFft } from "../../signal/fft.ts";
 import { searchHarmonics } from "../../signal/harmonic_search.ts";
 import { meanOf } from "../../signal/robust.ts";
 import { whiten } from "../../signal/whitening.ts";
@@ -63,10 +62,11 @@ function findPeriodic(job: SeriesJob): PeriodicHit[] {
   return passes.flatMap(([pass, { numSegments, numHarmonics }], order) => {
     const count = Math.floor(numSamples / numSegments);
     const isInPlace = numSegments === 1 && order === passes.length - 1;
-    const padded = isInPlace ? row : new Float32Array(goodFftLength(count));
+    const padded = isInPlace ? row : new Float32Array(quickFftLength(count));
     const lengthS = padded.length * sampleTimeS;
-    const minBin = Math.max(periodic.minHz * lengthS, MIN_TURNS * padded.length / count);
-    const range = { minBin, maxBin: periodic.maxHz * lengthS, numHarmonics };
+    const dataShare = count / padded.length;
+    const minBin = Math.max(periodic.minHz * lengthS, MIN_TURNS / dataShare);
+    const range = { minBin, maxBin: periodic.maxHz * lengthS, numHarmonics, dataShare };
     return Array.from({ length: count > 0 ? numSegments : 0 }, (_, segment) => {
       if (!isInPlace) padded.set(row.subarray(segment * count, (segment + 1) * count));
       makeSpectrum(padded, count, job);

@@ -70,7 +70,7 @@ export class BuiltinSession implements EngineSession {
       "fold",
       this.#pool.shares(specs.length)
         .map(({ from, to }) => ({ source, cleaning, specs: specs.slice(from, to) })),
-      this.#reporter("fold"),
+      this.#reporter("folding"),
     )).flat();
     const results: FoldResult[] = [];
     for (const request of requests) {
@@ -117,7 +117,7 @@ export class BuiltinSession implements EngineSession {
         withPowers,
         ...share,
       })),
-      this.#reporter(withPowers ? "mask" : "channel levels"),
+      this.#reporter(withPowers ? "masking interference" : "measuring channels"),
     );
     return this.#stats = stats;
   }

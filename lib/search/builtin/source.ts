@@ -4,6 +4,7 @@ import { joinObservations, readObservation } from "../../formats/raw_data.ts";
 import { readFloats } from "../../formats/series.ts";
 import { badFile } from "../../formats/text.ts";
 import type { RawOrSeries } from "../../presto/fold_input.ts";
+import { findBlankRuns } from "../../signal/blank_spectra.ts";
 import { appendSpectra, type ChannelBlock, newChannelBlock } from "../../signal/channel_block.ts";
 import { type Cleaning, fillGaps } from "../../signal/cleaning.ts";
 
@@ -73,9 +74,17 @@ export async function readBlock(
 ): Promise<void> {
   const { downsample, numChannels } = block;
   const step = Math.ceil(READ_VALUES / numChannels / downsample);
+  block.blanks = [];
   for (block.count = 0; block.count < count;) {
     const length = Math.min(step, count - block.count) * downsample;
     const values = await spectra.read(firstRawSample + block.count * downsample, length);
+    for (const [from, to] of findBlankRuns(values, numChannels)) {
+      const { count: start } = block;
+      block.blanks.push([
+        start + Math.floor(from / downsample),
+        start + Math.ceil(to / downsample),
+      ]);
+    }
     appendSpectra(block, values, scaling);
   }
 }

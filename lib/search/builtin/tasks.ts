@@ -1,3 +1,4 @@
+import { patchBlanks } from "../../signal/blank_spectra.ts";
 import { channelOf, newChannelBlock } from "../../signal/channel_block.ts";
 import {
   type CellMeasures,
@@ -36,6 +37,7 @@ async function measure(
       source.numSamples - cellSamples * downsample,
     );
     await readBlock(spectra, block, first, cellSamples, asRead);
+    patchBlanks(block);
     for (let channel = 0; channel < numChannels; channel++) {
       const samples = channelOf(block, channel);
       for (const meter of meters) meter(samples, stats, interval * numChannels + channel);
