@@ -2,8 +2,10 @@
 
 DEBIAN_PACKAGES=(
   busybox-static python3 bubblewrap docker.io podman runc
-  slurmctld slurmd slurm-client munge chromium
+  slurmctld slurmd slurm-client munge chromium git
 )
+# The MCP Inspector needs a newer Node than the machine may have.
+CONDA_PACKAGES=(apptainer "nodejs>=22.19")
 
 apt_install() {
   DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 install -y \
@@ -25,16 +27,16 @@ install_debian_packages() {
   done
 }
 
+# Its programs come last on PATH, so they hide none of the machine's.
+install_conda_packages() {
+  echo "Installing ${CONDA_PACKAGES[*]}"
+  micromamba create -y -q -p "$1/conda" -c conda-forge "${CONDA_PACKAGES[@]}" >"$1/conda.log" 2>&1 ||
+    echo "Could not install ${CONDA_PACKAGES[*]}: $(tail -n 1 "$1/conda.log")"
+}
+
 install_packages() {
-  local conda_pid=
-  if ! command -v apptainer >/dev/null; then
-    echo "Installing apptainer"
-    micromamba create -y -q -p "$1/conda" -c conda-forge apptainer >"$1/conda.log" 2>&1 &
-    conda_pid=$!
-    export PATH=$PATH:$1/conda/bin
-  fi
+  install_conda_packages "$1" &
   install_debian_packages "$1"
-  export PATH=$PATH:/usr/sbin
-  [ -z "$conda_pid" ] || wait "$conda_pid" ||
-    echo "Could not install apptainer: $(tail -n 1 "$1/conda.log")"
+  wait $!
+  export PATH=$PATH:/usr/sbin:$1/conda/bin
 }

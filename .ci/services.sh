@@ -60,7 +60,6 @@ PreemptType=preempt/partition_prio
 PreemptMode=CANCEL
 MaxArraySize=4
 KillWait=2
-ReturnToService=2
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=16 RealMemory=200000
 PartitionName=main Nodes=ALL Default=YES MaxTime=INFINITE
 PartitionName=short Nodes=ALL MaxTime=5

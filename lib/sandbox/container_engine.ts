@@ -18,7 +18,6 @@ import {
 } from "./runtime.ts";
 
 const RUN_LABEL = "presto-mcp.run";
-const STORE_LABEL = "presto-mcp.store";
 
 const CODES = {
   docker: {
@@ -43,6 +42,11 @@ export interface Abilities {
 
 export type EngineInfo = Abilities & Pick<Engine, "version" | "cpus" | "memoryMb">;
 
+/** The label of every container that works for this runs folder. */
+export function storeLabel(runsDir: string): string {
+  return `presto-mcp.store=${createHash("sha256").update(runsDir).digest("hex").slice(0, 16)}`;
+}
+
 /** Observatory data is often readable by a project's group only. */
 export function supplementaryGroups(): number[] {
   return (process.getgroups?.() ?? []).filter((gid) => gid !== Deno.gid());
@@ -51,14 +55,11 @@ export function supplementaryGroups(): number[] {
 /** What Docker and Podman share, which is nearly their whole command line. */
 export abstract class ContainerEngine implements Runtime {
   readonly hasMounts = true;
-  readonly #storeId: string;
   protected abstract readonly name: "docker" | "podman";
   /** A guess until `check` has asked the engine, which a login node may not have. */
   protected abstract abilities: Abilities;
 
-  constructor(protected readonly settings: Settings, private readonly programs: Programs) {
-    this.#storeId = createHash("sha256").update(settings.runsDir).digest("hex").slice(0, 16);
-  }
+  constructor(protected readonly settings: Settings, private readonly programs: Programs) {}
 
   protected abstract info(options: CheckOptions): Promise<EngineInfo>;
   protected abstract ownFlags(): string[];
@@ -143,7 +144,7 @@ export abstract class ContainerEngine implements Runtime {
       "--pull=never",
       `--name=presto-${runId}-${batchName}`,
       `--label=${RUN_LABEL}=${runId}`,
-      `--label=${STORE_LABEL}=${this.#storeId}`,
+      `--label=${storeLabel(this.settings.runsDir)}`,
       "--log-driver=none",
       "--network=none",
       "--read-only",
@@ -175,7 +176,7 @@ export abstract class ContainerEngine implements Runtime {
   }
 
   async listRunIds(): Promise<string[]> {
-    const names = await this.#listNames(`${STORE_LABEL}=${this.#storeId}`);
+    const names = await this.#listNames(storeLabel(this.settings.runsDir));
     return names.map((name) => name.split("-").slice(1, 3).join("-"));
   }
 }

@@ -71,7 +71,7 @@ async function probe(prober: Prober): Promise<Capabilities> {
       throw new CodedError(
         "HEALTH_CHECK_FAILED",
         `a trial run in the sandbox failed: ${excerpt(found, 600)}`,
-        /fuse/i.test(found)
+        /\bfuse\b|squashfuse/i.test(found)
           ? "Without FUSE a .sif cannot be mounted: name an image folder, or set APPTAINER_UNSQUASH=true."
           : "Check that the runtime may mount PRESTO_RUNS_DIR and that any user can run the image.",
       );

@@ -85,9 +85,11 @@ export async function serve({ env, user }, home, settings = {}) {
 }
 
 /** The run queue in this process, for work that no tool does. Disposing of it is a server's stop. */
-export async function openJobs(home, env) {
+export async function openJobs(home, env, { absentProgram } = {}) {
   const settings = await prepareFolders(parseSettings(home.dir, cleanEnv(env)));
-  const sandbox = new Sandbox(settings, await locatePrograms(settings));
+  const programs = await locatePrograms(settings);
+  delete programs[absentProgram];
+  const sandbox = new Sandbox(settings, programs);
   const log = () => {};
   const jobs = new Jobs({ settings, sandbox, log, store: new RunStore(settings.runsDir) });
   const origin = { tool: "test", arguments: {}, inputs: [], workflowRunId: null, warnings: [] };

@@ -151,6 +151,8 @@ class Batch:
         self.peak_memory_mb = max(self.peak_memory_mb, usage.ru_maxrss / rss_unit)
         if killed_by == signal.SIGKILL:
             self.stop("memory")  # Unless we sent it, only the kernel's memory killer does.
+        elif killed_by == signal.SIGTERM:
+            self.stop("terminated")  # Slurm signals every process of a job, and us not first.
         for name in command.get("cleanup", []):
             remove(name)
         if passed and not self.stopped:

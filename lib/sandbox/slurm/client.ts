@@ -70,7 +70,7 @@ export class SlurmClient {
     if (answer.timedOut || /unable to contact|timed out/i.test(answer.stderr)) {
       throw slurmDown(answer);
     }
-    throw refused(excerpt(answer.stderr, 400));
+    throw refused(excerpt(answer.stderr, 400), args);
   }
 
   /** The caller's jobs. Slurm shows those that have ended for a few minutes (MinJobAge). */

@@ -128,13 +128,21 @@ export class Dispatch {
     }
     for (const task of this.#tasks) {
       const row = rows.get(task.key) ?? null;
+      this.#requireHope(task, row);
       // Slurm forgets a job soon after its end, but we keep how it ended.
       if (row || !hasEnded(task.row?.state ?? "")) task.row = row;
       if (row) this.#jobIds.add(row.arrayId);
-      if (row?.state === "PENDING" && isHopeless(row.reason)) throw refused(row.reason);
       const { sinceMs, polls } = task.end ?? { sinceMs: performance.now(), polls: 0 };
       task.end = row && !hasEnded(row.state) ? null : { sinceMs, polls: polls + 1 };
     }
+  }
+
+  #requireHope(task: Task, row: QueueRow | null): void {
+    const { settings } = this.cluster;
+    // Of several partitions, the reason speaks for one only; and a first reason can be provisional.
+    if (settings.slurmPartition.includes(",") || row?.reason !== task.row?.reason) return;
+    if (row?.state !== "PENDING" || !isHopeless(row.reason)) return;
+    throw refused(row.reason, requestFlags([task.job], settings));
   }
 
   async #settle(): Promise<void> {

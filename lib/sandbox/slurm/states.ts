@@ -14,7 +14,11 @@ const SETTINGS_BY_TOPIC: [RegExp, string][] = [
   [/time ?limit|wall/i, "Lower PRESTO_SLURM_TIME_MINUTES, or change PRESTO_SLURM_PARTITION."],
   [/memory|MemPer/i, "Lower PRESTO_SLURM_MEMORY_MB, or change PRESTO_SLURM_PARTITION."],
   [
-    /cpu|processor|PartitionConfig|node configuration|BadConstraints/i,
+    /PartitionConfig/,
+    "Lower PRESTO_SLURM_TIME_MINUTES, PRESTO_SLURM_MEMORY_MB or PRESTO_DEFAULT_CPUS, or change PRESTO_SLURM_PARTITION.",
+  ],
+  [
+    /cpu|processor|node configuration|BadConstraints/i,
     "Lower PRESTO_DEFAULT_CPUS or PRESTO_SLURM_MEMORY_MB, or change PRESTO_SLURM_PARTITION.",
   ],
   [/account\b(?!ing)|AccountNot/i, "Set PRESTO_SLURM_ACCOUNT to one that may use the partition."],
@@ -35,12 +39,14 @@ export function isHopeless(reason: string): boolean {
   return HOPELESS.test(reason);
 }
 
-export function refused(reason: string): CodedError {
+export function refused(reason: string, request: string[]): CodedError {
   // Every refusal by a site's limits ends with the same list of all that it might have been.
   const particular = reason.replace(/Job violates accounting\/QOS policy.*/, "");
   const remedy = SETTINGS_BY_TOPIC.find(([topic]) => topic.test(particular))?.[1] ??
     "Check the PRESTO_SLURM_ settings against your cluster's rules.";
-  return new CodedError("SLURM_REFUSED", `Slurm will not run the job: ${reason}`, remedy);
+  const asked = request.filter((flag) => /^--(cpus|mem|time|partition|account|qos)/.test(flag));
+  const problem = `Slurm will not run a job with ${asked.join(" ")}: ${reason}`;
+  return new CodedError("SLURM_REFUSED", problem, remedy);
 }
 
 export function outOfMemory(job: string, memoryMb: number): CodedError {

@@ -20,7 +20,12 @@ export async function judge(task: Task, files: Set<string>, settings: Settings):
   if (code === null && !isOver) return null;
   const report = await readBatchReport(job.doneFile);
   const exit = { code: code ?? 0, timedOut: false };
-  if (report?.stopped === null || report?.stopped === "timeout") return exit;
+  if (report?.stopped === "timeout") return exit;
+  if (report?.stopped === null) {
+    // A command may have failed only because Slurm was ending the job.
+    const allPassed = Object.values(report.tasks).every(({ status }) => status === "ok");
+    if (allPassed || (end && (row === null || row.state === "COMPLETED"))) return exit;
+  }
   if (!isOver) return null;
 
   const state = row?.state ?? "no longer known to Slurm";
