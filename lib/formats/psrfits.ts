@@ -89,24 +89,30 @@ async function placeRows(
   return { first, count: isUsable ? spanned : table.numRows, firstCentreS, isOnGrid };
 }
 
-/** PRESTO leaves out, for the whole file, a column that changes nothing in the first row. */
-async function hasLateCalibration(file: Deno.FsFile, table: SubintTable): Promise<boolean> {
-  const probes = Math.min(PROBED_ROWS, table.numRows - 1);
+/** Why PRESTO would misapply the scales, offsets and weights, judged from rows all along the file. */
+async function findCalibrationFaults(file: Deno.FsFile, table: SubintTable): Promise<string[]> {
+  const { numRows, columns, numChannels, numPolarisations } = table;
+  const faults = new Set<string>();
   for (const [name, neutral] of [["DAT_SCL", 1], ["DAT_OFFS", 0], ["DAT_WTS", 1]] as const) {
-    const isNeutral = async (row: number): Promise<boolean> =>
-      (await readRowCell(file, table, row, name)).every((value) => value === neutral);
-    if (!await isNeutral(0)) continue;
-    for (let probe = 1; probe <= probes; probe++) {
-      if (!await isNeutral(Math.round(probe * (table.numRows - 1) / probes))) return true;
+    const cells: Float64Array[] = [];
+    for (let probe = 0; probe <= PROBED_ROWS; probe++) {
+      cells.push(
+        await readRowCell(file, table, Math.round(probe * (numRows - 1) / PROBED_ROWS), name),
+      );
+    }
+    const isNeutral = (cell: Float64Array): boolean => cell.every((value) => value === neutral);
+    // It leaves out, for the whole file, a column that changes nothing in the first row.
+    if (isNeutral(cells[0]) && !cells.every(isNeutral)) {
+      faults.add(`its ${name} begins after row 1`);
+    }
+    if (!cells.every((cell) => cell.every(Number.isFinite))) faults.add(`its ${name} holds NaN`);
+    if (
+      name !== "DAT_WTS" && columns.has(name) && cells[0].length < numChannels * numPolarisations
+    ) {
+      faults.add("its polarisations share their scales");
     }
   }
-  return false;
-}
-
-function hasShortCalibration({ columns, numChannels, numPolarisations }: SubintTable): boolean {
-  return ["DAT_SCL", "DAT_OFFS"].some((name) =>
-    (columns.get(name)?.lengthBytes ?? Infinity) < 4 * numChannels * numPolarisations
-  );
+  return [...faults];
 }
 
 /** Reads the headers and a few rows' small columns, however large the file. */
@@ -131,8 +137,6 @@ export async function readPsrfits(path: string): Promise<Observation> {
     ],
     [table.gapsFromS !== null, "rows are missing"],
     [!rows.isOnGrid, "its rows' times are absent or uneven"],
-    [await hasLateCalibration(file, table), "its scales, offsets or weights begin after row 1"],
-    [hasShortCalibration(table), "its polarisations share their scales"],
     [coding.isSigned && coding.bits <= 8, "its samples are signed"],
     [coding.bits > 8 && table.columns.get("DATA")!.type === "B", "its samples are stored as bytes"],
     [numChannels * coding.bits % 8 !== 0, "its spectra do not fill whole bytes"],
@@ -157,7 +161,9 @@ export async function readPsrfits(path: string): Promise<Observation> {
     isAscending: table.isAscending,
     blockSamples: table.rowSamples,
     losslessBits: 32,
-    prestoFaults: faults.filter(([applies]) => applies).map(([, fault]) => fault),
+    prestoFaults: faults.filter(([applies]) => applies).map(([, fault]) => fault).concat(
+      await findCalibrationFaults(file, table),
+    ),
     warnings: table.gapsFromS === null
       ? []
       : [`${rows.count - table.numRows} missing rows are filled in.`],

@@ -34,13 +34,15 @@ function readBand(path: string, header: SigprocHeader): { firstMhz: number; step
   throw badFile(path, "lists channels that are not evenly spaced", remedy);
 }
 
-/** Reads the header only, however large the file. */
+function hasNonNumbers(bytes: Uint8Array): boolean {
+  return !new Float32Array(bytes.buffer, 0, bytes.length >> 2).every(Number.isFinite);
+}
+
+/** Reads the first few MB only, however large the file. */
 export async function readSigproc(path: string): Promise<Observation> {
   const { size } = await Deno.stat(path);
-  const header = parseSigprocHeader(
-    path,
-    await readHead(path, Math.min(size, MAX_SIGPROC_HEADER_BYTES)),
-  );
+  const head = await readHead(path, Math.min(size, MAX_SIGPROC_HEADER_BYTES));
+  const header = parseSigprocHeader(path, head);
   const { numbers, strings, foreignKeys, lengthBytes } = header;
   const { firstMhz, stepMhz } = readBand(path, header);
   const numChannels = numbers.get("nchans") ?? NaN;
@@ -96,6 +98,7 @@ export async function readSigproc(path: string): Promise<Observation> {
     [foreignKeys.length > 0, `its header has the keys ${foreignKeys.slice(0, 5).join(", ")}`],
     // It takes 8-bit ones for signed on x86 only.
     [isSigned, "its samples are signed"],
+    [bits === 32 && hasNonNumbers(head.slice(lengthBytes)), "some samples are not numbers"],
     [spectrumBits % 8 !== 0, "its spectra do not fill whole bytes"],
     [[...strings.values()].some(isTooLong), "a name in its header is too long"],
     [

@@ -10,7 +10,7 @@ import { PRESTO_ENV } from "./tiers.ts";
 /** Runs `step(run, open)` as a real run with PRESTO, in this process. `open` opens a data file. */
 export async function inPrestoRun(home, step) {
   const settings = await prepareFolders(
-    parseSettings(home.dir, cleanEnv({ ...PRESTO_ENV, PRESTO_LOG_LEVEL: "ERROR" })),
+    parseSettings(home.dir, cleanEnv({ ...PRESTO_ENV, PRESTO_MCP_LOG_LEVEL: "ERROR" })),
   );
   const backend = openBackend(settings, await locatePrograms(settings));
   const guard = new PathGuard(settings);
