@@ -53,11 +53,17 @@ async function writeSummary(pages: Pages, findings: Findings, warnings: string[]
   }
   for (const candidate of best) {
     const { candidate_id, verdict, known_source, label } = candidate;
-    const remarks = [known_source, label?.label].filter(Boolean).join(", ");
+    const remarks = [known_source, label && `${label.label} (${label.labelled_by})`].filter(Boolean)
+      .join(", ");
     const cells = [candidate_id, verdict, wording.describeCandidate(candidate), remarks];
-    await pages.row("body", cells, [0.18, 0.14, 0.46, 0.22]);
+    await pages.row("body", cells, [0.15, 0.13, 0.42, 0.3]);
   }
   await pages.write("quiet", wording.CAUTION);
+  for (const { id, manifest } of findings.sources) {
+    if (!manifest) continue;
+    await pages.write("heading", `Provenance of ${id}`);
+    await writeFacts(pages, wording.provenanceFacts(manifest));
+  }
 }
 
 async function writeVerdict(pages: Pages, { reasons, label }: ReportCandidate): Promise<void> {

@@ -57,7 +57,12 @@ export class Pages {
       this.#y -= size * LINE_SPACING;
       let x = MARGIN;
       for (const [at, column] of columns.entries()) {
-        this.lettering.draw(this.#page, column[line] ?? "", { x, y: this.#y, size, color });
+        this.lettering.draw(
+          this.#page,
+          column[line] ?? "",
+          { x, y: this.#y, size, color },
+          texts[at],
+        );
         x += shares[at] * this.#width;
       }
     }

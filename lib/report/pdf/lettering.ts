@@ -1,14 +1,16 @@
 import fontkit, { type Font } from "@pdf-lib/fontkit";
 import dejaVu from "dejavu-fonts-ttf/ttf/DejaVuSans.ttf" with { type: "bytes" };
 import type { Color, PDFDocument, PDFFont, PDFPage } from "pdf-lib";
+import { mendShapers, UNSHAPEABLE } from "./shaping.ts";
 
-const RIGHT_TO_LEFT = "\\p{sc=Arabic}\\p{sc=Hebrew}";
+const RIGHT_TO_LEFT = "\\p{sc=Arabic}\\p{sc=Hebrew}\\p{sc=Nko}";
 /** Words that are read from the right, with what lies between them, but for digits. */
 const RIGHT_TO_LEFT_RUN = new RegExp(
   `([${RIGHT_TO_LEFT}](?:[${RIGHT_TO_LEFT}\\p{M} ]*[${RIGHT_TO_LEFT}\\p{M}])?)`,
   "u",
 );
 const STARTS_RIGHT_TO_LEFT = new RegExp(`^\\P{L}*[${RIGHT_TO_LEFT}]`, "u");
+const ARABIC_NUMBER = /[\u0660-\u066c\u06f0-\u06f9]+/g;
 /** Scripts whose letters need no joining or reordering, so a plain font shows them rightly. */
 const SIMPLE_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Common}]/u;
 
@@ -31,13 +33,14 @@ export class Lettering {
   }
 
   static async embedIn(pdf: PDFDocument): Promise<Lettering> {
+    mendShapers(fontkit.create(dejaVu));
     pdf.registerFontkit(fontkit);
     const features = { liga: false };
     return new Lettering(await pdf.embedFont(dejaVu, { subset: true, features }));
   }
 
   #has(letter: string): boolean {
-    return this.#covered.has(letter.codePointAt(0)!);
+    return this.#covered.has(letter.codePointAt(0)!) && !UNSHAPEABLE.test(letter[0]);
   }
 
   /** The text as it can be drawn. Every text passes here first. */
@@ -60,11 +63,11 @@ export class Lettering {
   }
 
   /** Stretches of one font and one direction, from left to right. */
-  #runs(line: string): string[] {
+  #runs(line: string, isRightToLeft = false): string[] {
     const runs = line.split(RIGHT_TO_LEFT_RUN).flatMap((run, at) =>
-      at % 2 || !STARTS_RIGHT_TO_LEFT.test(line) ? run : run.split(/^( +)|( +)$/)
+      at % 2 || !isRightToLeft ? run : run.split(/^( +)|( +)$/)
     ).filter(Boolean);
-    if (STARTS_RIGHT_TO_LEFT.test(line)) runs.reverse();
+    if (isRightToLeft) runs.reverse();
     return runs.flatMap((run) => [...run].every((letter) => this.#has(letter)) ? run : [...run]);
   }
 
@@ -97,10 +100,13 @@ export class Lettering {
     return lines.map((line) => line.trimEnd());
   }
 
-  draw(page: PDFPage, line: string, pen: Pen): void {
+  /** `whole` is the text that the line is part of, which sets its direction. */
+  draw(page: PDFPage, line: string, pen: Pen, whole = line): void {
     const { y, size, color } = pen;
     let { x } = pen;
-    for (const run of this.#runs(line)) {
+    // fontkit reverses all that is Arabic, though numbers are read from the left.
+    const ready = line.replace(ARABIC_NUMBER, (digits) => [...digits].reverse().join(""));
+    for (const run of this.#runs(ready, STARTS_RIGHT_TO_LEFT.test(whole))) {
       if (this.#has(run)) page.drawText(run, { x, y, size, color, font: this.font });
       else {
         // As outlines, because pdf-lib cannot embed a part of this font.

@@ -157,5 +157,7 @@ export const setUpPlot = (onPick, onRegion) => {
     drawSelection();
   };
   new ResizeObserver(drawPlot).observe(canvas);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawPlot);
+  for (const query of ["(prefers-color-scheme: dark)", "print"]) {
+    matchMedia(query).addEventListener("change", drawPlot);
+  }
 };
