@@ -44,6 +44,19 @@ export class Workspace {
     return join(this.stagingDir, name);
   }
 
+  /**
+   * Links a large file that `write` makes. It appears whole or not at all, and a resumed run keeps
+   * the one it has: a cluster's jobs may still be reading it.
+   */
+  async stageWritten(name: string, write: (path: string) => Promise<void>): Promise<string> {
+    const path = await this.stagingPath(name);
+    if (name in this.#links || !await statPlainFile(path)) {
+      await write(`${path}.tmp`);
+      await Deno.rename(`${path}.tmp`, path);
+    }
+    return this.link(path, name);
+  }
+
   /** Shows text of ours, such as a helper script or a cleaned .inf, in the working folder. */
   async stage(name: string, content: string | Uint8Array): Promise<string> {
     const path = await this.stagingPath(name);

@@ -35,7 +35,9 @@ test("a stopped run keeps its files only if it can be resumed, and one server ha
     await using server = await openJobs(home, WITHOUT_PRESTO);
     for (const [i, isResumable] of [false, true].entries()) {
       const step = async (run) => {
-        staged[i].resolve(await run.files.stage("note", "half"));
+        staged[i].resolve(
+          await run.files.stageWritten("note", (path) => Deno.writeTextFile(path, "half")),
+        );
         await unlessAborted(new Promise(() => {}), run.signal);
       };
       runIds.push(await server.start(step, { ...withoutPresto, isResumable }));
@@ -48,9 +50,10 @@ test("a stopped run keeps its files only if it can be resumed, and one server ha
     "INTERRUPTED",
   ]);
   await assert.rejects(Deno.stat(home.path("runs", runIds[0], "staging")), Deno.errors.NotFound);
-  const resumed = await resume(async (run) => ({
-    note: await Deno.readTextFile(await run.files.stagingPath("note")),
-  }));
+  const resumed = await resume(async ({ files }) => {
+    await files.stageWritten("note", (path) => Deno.writeTextFile(path, "written again"));
+    return { note: await Deno.readTextFile(await files.stagingPath("note")) };
+  });
   assert.deepEqual([resumed.run_id, resumed.result], [runIds[1], { note: "half" }]);
 });
 
