@@ -44,3 +44,8 @@ export interface Pfd {
   readonly best: Readonly<FoldTrial>;
   cube: FoldCube;
 }
+
+/** Null for a fold without a band: one of events, or of a series in an older file. */
+export function foldDm({ best, numChannels, lowChannelMhz }: Pfd): number | null {
+  return numChannels > 1 || lowChannelMhz > 0 ? best.dm : null;
+}

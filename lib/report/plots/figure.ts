@@ -10,7 +10,7 @@ const WIDTH = 1200;
 const MARGIN = 24;
 const FACT_LINE_PIXELS = 23;
 /** As base64 it then stays under 1 MB. */
-export const MAX_PNG_BYTES = 740_000;
+const MAX_PNG_BYTES = 740_000;
 
 export interface PlotOptions {
   title?: string;

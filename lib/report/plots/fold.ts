@@ -1,4 +1,4 @@
-import { type BestProfile, bestProfile, type Pfd } from "../../formats/pfd.ts";
+import { type BestProfile, bestProfile, foldDm, type Pfd } from "../../formats/pfd.ts";
 import { median } from "../../signal/significance.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import { type Curve, FoldCurves } from "./fold_curves.ts";
@@ -8,11 +8,6 @@ import type { Raster } from "./raster.ts";
 import type { Box } from "./svg.ts";
 
 const LIGHT_M_S = 299_792_458;
-
-/** A fold of a time series knows a DM only if its .inf gave one. */
-export function foldDm({ best, numChannels, lowChannelMhz }: Pfd): number | null {
-  return numChannels > 1 || lowChannelMhz > 0 ? best.dm : null;
-}
 
 function foldFacts(pfd: Pfd, { reducedChi2, lengthS }: BestProfile, curves: FoldCurves): Fact[] {
   const { best, cube, isBarycentric } = pfd;

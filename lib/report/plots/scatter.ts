@@ -1,4 +1,5 @@
 import type { Candidate } from "../../formats/candidates.ts";
+import { RANK, type RankedGroup } from "../../formats/pulse_groups.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import { DM_LABEL, figures, type Range, rangeOf, timeText } from "./numbers.ts";
 import type { Axis, Dot } from "./panel.ts";
@@ -6,6 +7,7 @@ import { BLUE, type Box, MUTED, RED } from "./svg.ts";
 
 const MAX_DOTS = 4000;
 const NAMED_POINTS = 5;
+const COLOUR_KEY = "Red: strong. Blue: weak. Grey: interference";
 const VERDICT_COLOURS = { strong: RED, weak: BLUE, interference: "#8c959f" };
 
 interface Point {
@@ -34,6 +36,23 @@ function thin<P extends Point>(sorted: P[], place: (point: P) => Range): P[] {
   return kept;
 }
 
+function toDot(point: Point, x: number, y: number, radius: number): Dot {
+  return { x, y, radius, colour: VERDICT_COLOURS[point.verdict ?? "weak"] };
+}
+
+function significancePanel(
+  figure: Figure,
+  place: Box,
+  sorted: Point[],
+  sigmas: Axis,
+  dms: Range,
+): void {
+  const shown = thin(sorted, (point) => [point.sigma, point.dm]);
+  figure.panel(place, sigmas, { range: dms })
+    .dots(shown.map((point) => toDot(point, point.sigma, point.dm, 2)).reverse());
+}
+
+/** Points that share one DM are drawn against their significance in its place. */
 function scatter<P extends Point>(
   figure: Figure,
   top: number,
@@ -43,43 +62,23 @@ function scatter<P extends Point>(
 ): void {
   const sorted = points.toSorted((a, b) => b.sigma - a.sigma);
   const [faintest, brightest] = [sorted.at(-1)?.sigma ?? 0, sorted[0]?.sigma ?? 1];
-  const range = rangeOf(sorted.map((point) => point.dm));
-  const dot = (point: P, at: number, radius: number): Dot => (
-    { x: at, y: point.dm, radius, colour: VERDICT_COLOURS[point.verdict ?? "weak"] }
-  );
+  const sigmas = { range: rangeOf([faintest, brightest], 0.1), label: "Significance (σ)" };
+  const dms = { range: rangeOf(sorted.map((point) => point.dm), 0.08), label: DM_LABEL };
+  const isOneDm = points.length > 1 && points.every((point) => point.dm === points[0].dm);
+  const yOf = (point: P): number => isOneDm ? point.sigma : point.dm;
   const radius = (point: P): number =>
-    (points.length > 200 ? 1 : 3) +
+    (points.length > 200 ? 1 : 4) +
     9 * (point.sigma - faintest) / Math.max(10, brightest - faintest);
-  const place: Box = box(90, top, 830, 460);
-  const main = figure.panel(place, x, { range, label: DM_LABEL }).dots(
-    thin(sorted, (point) => [x.isLog ? Math.log(xOf(point)) : xOf(point), point.dm])
-      .map((point) => dot(point, xOf(point), radius(point))).reverse(),
-    0.25,
-  );
-  const colours = points.some((point) => point.verdict)
-    ? ". Red: strong. Blue: weak. Grey: interference"
-    : "";
-  main.caption(`Larger is more significant${colours}`);
-  for (
-    const point of sorted.filter((one) => one.name && one.verdict !== "interference").slice(
-      0,
-      NAMED_POINTS,
-    )
-  ) {
-    main.annotate(xOf(point), point.dm, point.name!);
+  const shown = thin(sorted, (point) => [x.isLog ? Math.log(xOf(point)) : xOf(point), yOf(point)]);
+  const key = points.some((point) => point.verdict) ? `. ${COLOUR_KEY}` : "";
+  const main = figure.panel(box(90, top, isOneDm ? 1080 : 830, 460), x, isOneDm ? sigmas : dms)
+    .dots(shown.map((point) => toDot(point, xOf(point), yOf(point), radius(point))).reverse(), 0.3)
+    .caption((isOneDm ? `All at DM ${points[0].dm}` : "Larger is more significant") + key);
+  for (const point of sorted.filter(({ name }) => name).slice(0, NAMED_POINTS)) {
+    main.annotate(xOf(point), yOf(point), point.name!);
   }
-  const significance = { range: rangeOf([faintest, brightest], 0.1), label: "Significance (σ)" };
-  figure.panel(box(935, top, 240, place.height), significance, { range })
-    .dots(
-      thin(sorted, (point) => [point.sigma, point.dm]).map((point) => dot(point, point.sigma, 2))
-        .reverse(),
-    );
-  if (points.length > 0) return;
-  figure.write(place.x + place.width / 2, top + place.height / 2, "None", {
-    size: 21,
-    colour: MUTED,
-    anchor: "middle",
-  });
+  if (!isOneDm) significancePanel(figure, box(935, top, 240, 460), sorted, sigmas, dms.range);
+  if (points.length === 0) figure.write(480, top + 230, "None", { size: 21, colour: MUTED });
 }
 
 function strongest<P extends Point>(points: P[], where: (point: P) => string): string {
@@ -112,6 +111,18 @@ export function drawEvents(
 ): Promise<Plot> {
   const figure = new Figure(620, "Single-pulse events", options);
   return figure.finish(addPulses(figure, 95, pulses, options.lengthS));
+}
+
+/** Groups of rank 5 and 6 count as strong. */
+export function drawGroups(
+  groups: RankedGroup[],
+  options: PlotOptions & { lengthS?: number } = {},
+): Promise<Plot> {
+  const points = groups.flatMap(({ rank, events }) => {
+    const verdict = rank === RANK.interference ? "interference" : rank >= 5 ? "strong" : "weak";
+    return events.map((event): PulsePoint => ({ ...event, verdict }));
+  });
+  return drawEvents(points, { subtitle: `${groups.length} groups`, ...options });
 }
 
 export function drawPeriodsAndDms(points: PeriodPoint[], options: PlotOptions = {}): Promise<Plot> {

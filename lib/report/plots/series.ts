@@ -1,48 +1,12 @@
 import { type Inf, realSamples } from "../../formats/inf.ts";
 import { readFloats } from "../../formats/series.ts";
+import { summariseStretches } from "../../formats/series_summary.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import { DM_UNIT, figures, type Range, rangeOf, timeText } from "./numbers.ts";
 import { BLUE } from "./svg.ts";
 
 const COLUMNS = 1000;
-const BLOCK_VALUES = 2 ** 20;
-export const PALE_BLUE = "#a9cfe8";
-
-/** The least, mean and greatest of the values that fall in one column of a picture. */
-export interface Column {
-  first: number;
-  count: number;
-  low: number;
-  mean: number;
-  high: number;
-  highAt: number;
-}
-
-/** Column `at` covers `edges[at]` up to `edges[at + 1]`. Memory does not grow with the file. */
-export async function summariseColumns(
-  edges: number[],
-  read: (first: number, count: number) => Promise<Float32Array>,
-): Promise<Column[]> {
-  const columns: Column[] = [];
-  let [block, blockStart] = [new Float32Array() as Float32Array, 0];
-  for (const [index, end] of edges.slice(1).entries()) {
-    const first = edges[index];
-    let low = Infinity, high = -Infinity, highAt = first, sum = 0, count = 0;
-    for (let at = first; at < end; at++) {
-      if (at >= blockStart + block.length) {
-        [block, blockStart] = [await read(at, Math.min(BLOCK_VALUES, edges.at(-1)! - at)), at];
-      }
-      const value = block[at - blockStart];
-      if (!Number.isFinite(value)) continue;
-      if (value > high) [high, highAt] = [value, at];
-      low = Math.min(low, value);
-      sum += value;
-      count++;
-    }
-    if (count > 0) columns.push({ first, count, low, mean: sum / count, high, highAt });
-  }
-  return columns;
-}
+const PALE_BLUE = "#a9cfe8";
 
 export function describeSeries(inf: Inf): string {
   const dm = inf.radio ? `, DM ${figures(inf.radio.dm, 7)} ${DM_UNIT}` : "";
@@ -66,7 +30,7 @@ export async function drawSeries(
     { length: Math.ceil((end - first) / step) + 1 },
     (_, at) => Math.min(end, first + at * step),
   );
-  const columns = await summariseColumns(edges, (from, count) => readFloats(path, from, count));
+  const columns = await summariseStretches(edges, (from, count) => readFloats(path, from, count));
   const timesS = columns.map((column) => (column.first + (column.count - 1) / 2) * sampleTimeS);
   const [lows, means, highs] = (["low", "mean", "high"] as const)
     .map((key) => columns.map((column) => column[key]));

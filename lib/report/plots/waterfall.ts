@@ -1,3 +1,4 @@
+import { CodedError, invalidArgument } from "../../errors.ts";
 import type { Mask } from "../../formats/mask.ts";
 import { durationS, type Observation } from "../../formats/observation.ts";
 import { channelsMaskedIn } from "../../formats/spd_cut.ts";
@@ -17,6 +18,8 @@ import type { Axis, Panel } from "./panel.ts";
 import type { Box } from "./svg.ts";
 
 const MAX_BINS = 450;
+/** The noise is measured within the window, which takes some bins. */
+const LEAST_BINS = 8;
 const DEFAULT_SUBBANDS = 64;
 // Bounds the memory of a cut, which holds every channel at its own time resolution.
 const MAX_CUT_VALUES = 2 ** 24;
@@ -60,6 +63,33 @@ export function seriesPanel(
     .line(xs, series, { isStepped: series.length <= MAX_BINS, width: 1.3 });
 }
 
+/** The best boxcar anywhere in the band's sum. */
+export function findPeak({ rows, startS, binS }: Waterfall): { timeS: number; snr: number } {
+  const { length } = rows[0];
+  const { snr, firstBin, widthBins } = bestBoxcar(
+    sumRows(rows),
+    length / 2,
+    length,
+    Math.ceil(length / 16),
+  );
+  return { timeS: startS + (firstBin + (widthBins - 1) / 2) * binS, snr };
+}
+
+export function requireWindowInside(
+  data: Pick<Observation, "numSamples" | "sampleTimeS">,
+  startS: number,
+  lengthS: number,
+): void {
+  const [endS, leastS] = [durationS(data), LEAST_BINS * data.sampleTimeS];
+  if (startS + leastS > endS) {
+    const problem = `the window starts at ${startS} s, and the data end at ${figures(endS, 6)} s`;
+    throw invalidArgument(problem, "Give a time in seconds from the start of the file.");
+  }
+  if (lengthS >= leastS) return;
+  const problem = `a window of ${figures(lengthS)} s holds under ${LEAST_BINS} samples`;
+  throw invalidArgument(problem, `Ask for at least ${figures(leastS * 1.01, 3)} s.`);
+}
+
 export function drawWaterfall(waterfall: Waterfall, options: PlotOptions = {}): Promise<Plot> {
   const { rows, dm, binS, startS } = waterfall;
   const numBins = rows[0].length;
@@ -73,11 +103,10 @@ export function drawWaterfall(waterfall: Waterfall, options: PlotOptions = {}): 
   seriesPanel(figure, box(90, 80, 1080, 160), range, timesS, series);
   const x = { range, label: "Time at the top of the band (s)" };
   waterfallPanel(figure, box(90, 255, 1080, 505), x, waterfall);
-  const peak = bestBoxcar(series, numBins / 2, numBins, Math.ceil(numBins / 16));
-  const peakS = startS + (peak.firstBin + (peak.widthBins - 1) / 2) * binS;
+  const peak = findPeak(waterfall);
   return figure.finish(
     `Waterfall from ${figures(Math.max(0, range[0]), 6)} to ${figures(range[1], 6)} s, ${grid}. ` +
-      `The band's sum peaks at ${figures(peakS, 7)} s with S/N ${peak.snr.toFixed(1)}.`,
+      `The band's sum peaks at ${figures(peak.timeS, 7)} s with S/N ${peak.snr.toFixed(1)}.`,
   );
 }
 
@@ -103,7 +132,13 @@ export async function cutWindow(
     return spectra.read(first, count);
   }
   const request = { startS, numBins, samplesPerBin, dm, numSubbands, maskedChannels };
-  return await cutWaterfall(observation, read, request);
+  const waterfall = await cutWaterfall(observation, read, request);
+  if (waterfall.rows.some((row) => row.some(Boolean))) return waterfall;
+  throw new CodedError(
+    "NO_DATA",
+    `there is nothing to show in the ${numBins} bins from ${startS} s: all are masked or constant`,
+    "Try another time, a longer window, less downsampling, or no mask.",
+  );
 }
 
 export async function drawRawWaterfall(

@@ -1,0 +1,122 @@
+import { readHead } from "../files.ts";
+import { isFits } from "./fits.ts";
+import { isGroupsText } from "./pulse_groups.ts";
+import { isSigproc } from "./sigproc_header.ts";
+import { badFile, decodeText } from "./text.ts";
+
+const HEAD_BYTES = 64 * 1024;
+
+interface Sample {
+  head: Uint8Array;
+  view: DataView;
+  sizeBytes: number;
+  /** Empty for a binary file. */
+  text: string;
+  /** Whole lines that are neither blank nor comments, as their words. */
+  rows: string[][];
+}
+
+function ints({ view }: Sample, offset: number, count: number, isLittleEndian = true): number[] {
+  if (offset + 4 * count > view.byteLength) return new Array(count).fill(-1);
+  return Array.from({ length: count }, (_, at) => view.getInt32(offset + 4 * at, isLittleEndian));
+}
+
+function isPfd(sample: Sample): boolean {
+  return [true, false].some((isLittleEndian) => {
+    const counts = ints(sample, 0, 13, isLittleEndian);
+    const firstName = sample.head.subarray(52, 52 + counts[12]);
+    return counts.every((count, at) => count >= (at < 3 ? 0 : 1) && count < 2 ** 20) &&
+      firstName.every((code) => code >= 32);
+  });
+}
+
+function isMask(sample: Sample): boolean {
+  if (!ints(sample, 48, 3).every((count) => count > 0 && count < 2 ** 26)) return false;
+  const [timeSigma, frequencySigma, mjd] = [0, 8, 16].map((at) => sample.view.getFloat64(at, true));
+  return [timeSigma, frequencySigma].every((sigma) => sigma > 0.01 && sigma < 1e6) && mjd < 1e6;
+}
+
+function isStats(sample: Sample): boolean {
+  const [numChannels, numIntervals] = ints(sample, 0, 2);
+  return numChannels > 0 && sample.sizeBytes === 20 + 12 * numChannels * numIntervals;
+}
+
+function startsWith(magic: string): (sample: Sample) => boolean {
+  return ({ head }) => [...magic].every((letter, at) => head[at] === letter.charCodeAt(0));
+}
+
+function holds(pattern: RegExp): (sample: Sample) => boolean {
+  return ({ text }) => pattern.test(text);
+}
+
+function allRows(pattern: RegExp): (sample: Sample) => boolean {
+  return ({ rows }) => rows.length > 0 && rows.every((words) => pattern.test(words.join(" ")));
+}
+
+/** Birdies may have five columns too, but theirs end in a flag where an event has its width. */
+function isSinglepulse(sample: Sample): boolean {
+  return /^#\s*DM\s+Sigma/im.test(sample.text) ||
+    (allRows(/^[\d.]+ \S+ [\d.]+ \d+ [1-9]\d*$/)(sample) && sample.rows.some((row) => +row[3] > 1));
+}
+
+/** The first that fits wins. A name decides only where the content cannot. */
+const KINDS = {
+  raw: { fits: ({ head }) => isSigproc(head) || isFits(head), name: /\.(fil|fits?|sf|psrfits)$/ },
+  png: { fits: startsWith("\x89PNG"), name: /\.png$/ },
+  postscript: { fits: startsWith("%!PS") },
+  spd: { fits: startsWith("PK\x03\x04"), name: /\.spd$/ },
+  stats: { fits: isStats, name: /\.stats$/ },
+  pfd: { fits: isPfd, name: /\.pfd$/ },
+  mask: { fits: isMask, name: /\.mask$/ },
+  accel: { fits: holds(/^Cand\s+Sigma\s+Power/m), name: /accel_\d+(_jerk_\d+)?$/ },
+  bestprof: { fits: holds(/^#\s*Profile Bins\s*=/im), name: /\.bestprof$/ },
+  inf: { fits: holds(/^\s*Number of bins in the time series/im), name: /\.inf$/ },
+  groups: { fits: ({ text }) => isGroupsText(text), name: /\.groups$/ },
+  singlepulse: { fits: isSinglepulse, name: /\.singlepulse$/ },
+  par: { fits: holds(/^\s*[FP]0[ \t]+[-+\d.]/im), name: /\.par$/ },
+  polycos: { fits: holds(/^\s*\S+\s+\d+-[a-z]{3}-\d+\s+[\d.]+\s+[\d.]+\s/i), name: /\.polycos$/ },
+  toas: { fits: holds(/^\s*FORMAT\s+1\s*$/im), name: /\.(tim|toa)$/ },
+  events: { fits: allRows(/^[-+]?[\d.]+([ed][-+]?\d+)?$/i), name: /\.events$/ },
+  birds: {
+    fits: allRows(/^(p(sr)? \S+ \d+|b? ?[\d.][-+\d.ed]*( [-+\d.ed]+){1,4})$/i),
+    name: /\.(birds|zaplist)$/,
+  },
+  // These have no header.
+  dat: { name: /\.dat$/ },
+  fft: { name: /\.fft$/ },
+  cand: { name: /(?<!_bin\d+)\.cand$/ },
+} satisfies Record<string, { fits?(sample: Sample): boolean; name?: RegExp }>;
+
+export type FileKind = keyof typeof KINDS;
+
+async function readSample(path: string): Promise<Sample> {
+  const [head, { size }] = [await readHead(path, HEAD_BYTES), await Deno.stat(path)];
+  const decoded = decodeText(head);
+  const text = decoded.includes("\0") ? "" : decoded;
+  const lines = text.split("\n").slice(0, size > HEAD_BYTES ? -1 : undefined);
+  const rows = lines.map((line) => line.split("#")[0].trim()).filter(Boolean)
+    .map((line) => line.split(/\s+/));
+  return { head, view: new DataView(head.buffer, 0, head.length), sizeBytes: size, text, rows };
+}
+
+/** `name` is the one by which the user knows the file. Only its first 64 kB are read. */
+export async function findFileKind(path: string, name: string): Promise<FileKind> {
+  const sample = await readSample(path);
+  const kinds = Object.entries(KINDS) as [FileKind, { fits?(s: Sample): boolean; name?: RegExp }][];
+  const named = kinds.find(([, kind]) => kind.name?.test(name.toLowerCase()))?.[0];
+  // An empty .singlepulse file is PRESTO's way to say that there were no events.
+  if (sample.sizeBytes === 0 && named !== "singlepulse") {
+    throw badFile(name, "is empty", "If it is a cloud placeholder, download it first.");
+  }
+  const found = kinds.find(([, kind]) => kind.fits?.(sample))?.[0];
+  // Any table of numbers looks like birdies, so there a known name counts for more.
+  const kind = found === "birds" && (named === "singlepulse" || named === "toas")
+    ? named
+    : found ?? named;
+  if (kind) return kind;
+  throw badFile(
+    name,
+    "is in no format that is known here",
+    "Known are raw data, PRESTO's products, and .par, .birds, .zaplist, .tim and .events files.",
+  );
+}

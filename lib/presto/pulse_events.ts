@@ -1,0 +1,43 @@
+import { invalidArgument } from "../errors.ts";
+import { type Inf, readInf } from "../formats/inf.ts";
+import { type PulseEvent, readSinglepulse } from "../formats/singlepulse.ts";
+import type { InputFile, PathGuard } from "../runs/path_guard.ts";
+import { findSideFile } from "./series.ts";
+
+const MAX_EVENTS = 2_000_000;
+// Times are written to a microsecond, so later samples give the sample time well enough.
+const LEAST_SAMPLE_FOR_TIMING = 100;
+
+/** A .singlepulse file, with the .inf of its series if that lies beside it. */
+export interface EventsInput {
+  path: string;
+  given: string;
+  inf: Inf | null;
+}
+
+/** The events are checked here but not kept: a call may name thousands of files. */
+export async function openEvents(file: InputFile, guard: PathGuard): Promise<EventsInput> {
+  await readSinglepulse(file.path);
+  const infFile = await findSideFile(file, "inf", guard);
+  return { path: file.path, given: file.given, inf: infFile && await readInf(infFile.path) };
+}
+
+/** A file that is named twice counts once. */
+export async function readAllEvents(inputs: { path: string }[]): Promise<PulseEvent[]> {
+  const events: PulseEvent[] = [];
+  for (const path of new Set(inputs.map((input) => input.path))) {
+    for (const event of (await readSinglepulse(path)).events) events.push(event);
+    if (events.length <= MAX_EVENTS) continue;
+    throw invalidArgument(
+      `the files hold over ${MAX_EVENTS} events`,
+      "Search again with a mask or a higher threshold, or give fewer files.",
+    );
+  }
+  return events;
+}
+
+/** Series at high DM are often downsampled, so each event tells its own sample time. */
+export function eventWidthS(event: PulseEvent, usualSampleTimeS: number): number {
+  const isTimed = event.sample >= LEAST_SAMPLE_FOR_TIMING && event.timeS > 0;
+  return event.widthSamples * (isTimed ? event.timeS / event.sample : usualSampleTimeS);
+}

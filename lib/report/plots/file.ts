@@ -1,0 +1,147 @@
+import { invalidArgument, quote } from "../../errors.ts";
+import { readAccel } from "../../formats/accel.ts";
+import { readBestprof } from "../../formats/bestprof.ts";
+import { type FileKind, findFileKind } from "../../formats/file_kind.ts";
+import { readMask } from "../../formats/mask.ts";
+import { durationS } from "../../formats/observation.ts";
+import { readPar } from "../../formats/par.ts";
+import { readPfd } from "../../formats/pfd.ts";
+import { readGroups } from "../../formats/pulse_groups.ts";
+import { readObservation } from "../../formats/raw_data.ts";
+import { readRfiStats } from "../../formats/rfi_stats.ts";
+import { readSpd } from "../../formats/spd.ts";
+import { readAllEvents } from "../../presto/pulse_events.ts";
+import { findSideFile, openSpectrum, openTimeSeries } from "../../presto/series.ts";
+import type { InputFile, PathGuard } from "../../runs/path_guard.ts";
+import { sweepS } from "../../signal/dispersion.ts";
+import { drawBurst } from "./burst.ts";
+import type { Plot, PlotOptions } from "./figure.ts";
+import { drawFold } from "./fold.ts";
+import { drawBandpass, drawMask } from "./mask.ts";
+import { DM_UNIT, type Fact, figures, timeText } from "./numbers.ts";
+import { drawOrbit } from "./orbit.ts";
+import { showPng } from "./png_file.ts";
+import { drawProfile } from "./profile.ts";
+import { drawEvents, drawGroups, drawPeriodsAndDms } from "./scatter.ts";
+import { drawSeries } from "./series.ts";
+import { drawSpectrum } from "./spectrum.ts";
+import { drawRawWaterfall, requireWindowInside } from "./waterfall.ts";
+
+// Each keeps a look at raw data within seconds.
+const DEFAULT_RAW_VALUES = 2 ** 25;
+const MAX_RAW_VALUES = 2 ** 29;
+
+export interface FileOptions extends PlotOptions {
+  /** The part of raw data or of a time series to show; by default, from the start. */
+  startS?: number;
+  durationS?: number;
+  /** For raw data. */
+  dm?: number;
+}
+
+type Drawer = (file: InputFile, guard: PathGuard, options: FileOptions) => Promise<Plot>;
+
+/** Simulated data carry this name wherever they are copied. */
+export function markIfSynthetic<O extends PlotOptions>(options: O, sourceName: string): O {
+  return { ...options, isSynthetic: options.isSynthetic || sourceName.startsWith("SYNTHETIC") };
+}
+
+async function drawRaw(file: InputFile, _guard: PathGuard, options: FileOptions): Promise<Plot> {
+  const observation = await readObservation(file.path);
+  const secondsOf = (values: number): number =>
+    values / observation.numChannels * observation.sampleTimeS;
+  const { startS = 0, dm = 0, durationS: lengthS = secondsOf(DEFAULT_RAW_VALUES) } = options;
+  requireWindowInside(observation, startS, lengthS);
+  const readS = Math.min(lengthS + sweepS(observation, dm), durationS(observation) - startS);
+  if (readS > secondsOf(MAX_RAW_VALUES)) {
+    throw invalidArgument(
+      `the window and its sweep cover ${figures(readS)} s, too much to show at once`,
+      `Ask for under ${figures(secondsOf(MAX_RAW_VALUES), 2)} s, or use presto_waterfaller.`,
+    );
+  }
+  const window = { startS, durationS: lengthS, dm };
+  return await drawRawWaterfall(
+    observation,
+    window,
+    markIfSynthetic(options, observation.sourceName),
+  );
+}
+
+async function drawDat(file: InputFile, guard: PathGuard, options: FileOptions): Promise<Plot> {
+  const { inf } = await openTimeSeries(file, guard);
+  const { startS = 0, durationS: lengthS = Infinity } = options;
+  requireWindowInside(inf, startS, lengthS);
+  return await drawSeries(file.path, inf, {
+    ...markIfSynthetic(options, inf.object),
+    windowS: [startS, startS + lengthS],
+  });
+}
+
+async function drawBestprof(
+  file: InputFile,
+  _guard: PathGuard,
+  options: FileOptions,
+): Promise<Plot> {
+  const { profile, spin, barycentric, dm, reducedChi2, sigma } = await readBestprof(file.path);
+  const facts: Fact[] = [
+    [`Period (${barycentric ? "bary" : "topo"})`, timeText(spin.periodS, 9)],
+    ["DM", dm === null ? "not known" : `${dm} ${DM_UNIT}`],
+    ["Reduced χ²", reducedChi2.toFixed(3)],
+    ["Significance", sigma ? `${sigma} σ` : "not given"],
+  ];
+  return await drawProfile(profile, facts, options);
+}
+
+export async function drawAccelFiles(files: InputFile[], options: PlotOptions): Promise<Plot> {
+  const points = [];
+  for (const { path } of files) {
+    const { inf, candidates } = await readAccel(path);
+    for (const { frequencyHz, sigma, number } of candidates) {
+      const name = files.length === 1 ? `#${number}` : undefined;
+      points.push({ periodS: 1 / frequencyHz, dm: inf.radio?.dm ?? 0, sigma, name });
+    }
+  }
+  return await drawPeriodsAndDms(points, options);
+}
+
+const DRAWERS: Partial<Record<FileKind, Drawer>> = {
+  raw: drawRaw,
+  dat: drawDat,
+  bestprof: drawBestprof,
+  pfd: async (file, _guard, options) => drawFold(await readPfd(file.path), options),
+  spd: async (file, _guard, options) => drawBurst(await readSpd(file.path), options),
+  par: async (file, _guard, options) => drawOrbit(await readPar(file.path), null, options),
+  accel: (file, _guard, options) => drawAccelFiles([file], options),
+  singlepulse: async (file, _guard, options) => drawEvents(await readAllEvents([file]), options),
+  groups: async (file, _guard, options) => drawGroups(await readGroups(file.path), options),
+  png: (file, _guard, options) => showPng(file.path, options),
+  async fft(file, guard, options): Promise<Plot> {
+    const { inf } = await openSpectrum(file, guard);
+    return drawSpectrum(file.path, inf, markIfSynthetic(options, inf.object));
+  },
+  async mask(file, guard, options): Promise<Plot> {
+    const stats = await findSideFile(file, "stats", guard);
+    return drawMask(await readMask(file.path), stats && await readRfiStats(stats.path), options);
+  },
+  async stats(file, guard, options): Promise<Plot> {
+    const [stats, mask] = [await readRfiStats(file.path), await findSideFile(file, "mask", guard)];
+    return mask
+      ? drawMask(await readMask(mask.path), stats, options)
+      : drawBandpass(stats, options);
+  },
+};
+
+/** The plot that suits a file's content. PostScript needs the sandbox, so it is not among them. */
+export async function drawFile(
+  file: InputFile,
+  guard: PathGuard,
+  options: FileOptions = {},
+): Promise<Plot> {
+  const draw = DRAWERS[await findFileKind(file.path, file.name)];
+  if (draw) return await draw(file, guard, { title: file.name, ...options });
+  throw invalidArgument(
+    `there is no plot for a file like ${quote(file.name)}`,
+    "Read it with presto_inspect_file. Drawn are raw data, .pfd, .bestprof, .spd, .singlepulse, " +
+      "groups, ACCEL text, .mask, .stats, .dat, .fft, a binary's .par, PNG and PostScript.",
+  );
+}

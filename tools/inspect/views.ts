@@ -1,0 +1,115 @@
+import { z } from "zod";
+import { CodedError, quote } from "../../lib/errors.ts";
+import { findFileKind } from "../../lib/formats/file_kind.ts";
+import { readAllEvents } from "../../lib/presto/pulse_events.ts";
+import * as plots from "../../lib/report/plots/index.ts";
+import { isUnfinished, type Manifest } from "../../lib/runs/manifest.ts";
+import { type InputFile, PathGuard } from "../../lib/runs/path_guard.ts";
+import { readSearchCandidates } from "../../lib/runs/search_candidates.ts";
+import type { Call } from "../define.ts";
+import { convertInSandbox } from "./postscript_run.ts";
+
+type View = Pick<plots.Plot, "png" | "summary">;
+type Window = { startS?: number; durationS?: number; dm?: number };
+
+const ACCEL_TABLE = /_ACCEL_\d+(_JERK_\d+)?$/;
+const EVENTS = /\.singlepulse$/;
+/** What tells most about a run comes first. */
+const PRODUCTS_TO_SHOW = [
+  ...[/\.pfd$/, /\.spd$/, /groups\.txt$/, EVENTS, ACCEL_TABLE, /\.mask$/, /\.png$/],
+  ...[/\.fft$/, /\.dat$/, /\.fil$/, /\.bestprof$/, /\.e?ps$/],
+];
+
+const siftedSchema = z.array(
+  z.object({ period_ms: z.number(), dm: z.number(), sigma: z.number() }),
+);
+
+export async function viewFile(file: InputFile, window: Window, call: Call): Promise<View> {
+  const guard = new PathGuard(call.settings);
+  const kind = await findFileKind(file.path, file.name);
+  const unused = kind === "raw" ? [] : kind === "dat" ? [window.dm] : Object.values(window);
+  if (unused.some((value) => value !== undefined)) {
+    call.warnings.push(
+      "Ignored: dm applies only to raw data, start_s and duration_s also to a .dat.",
+    );
+  }
+  const isSynthetic = file.runId !== null && (await call.store.readIfWhole(file.runId))?.synthetic;
+  if (kind !== "postscript") return await plots.drawFile(file, guard, { ...window, isSynthetic });
+  const png = await guard.resolve(await convertInSandbox(file.given, call));
+  const plot = await plots.drawFile(png, guard, { isSynthetic });
+  return { ...plot, summary: `${plot.summary} It is the first page, kept as ${png.given}.` };
+}
+
+export async function viewCandidate(runId: string, candidateId: string, call: Call): Promise<View> {
+  const { candidates, input_files } = await readSearchCandidates(call.store, runId);
+  const candidate = candidates.find((one) =>
+    one.candidate_id.toLowerCase() === candidateId.toLowerCase()
+  );
+  if (!candidate) {
+    const problem = `${runId} has no candidate ${quote(candidateId)}`;
+    throw new CodedError("CANDIDATE_NOT_FOUND", problem, "Take an id from presto_list_candidates.");
+  }
+  const source = { runId, inputFiles: input_files, guard: new PathGuard(call.settings) };
+  const { synthetic } = await call.store.read(runId);
+  const { png, summary } = await plots.drawCandidate(candidate, source, { isSynthetic: synthetic });
+  const verdict = `${candidate.candidate_id} is rated ${candidate.verdict}.`;
+  return { png, summary: [summary, verdict, ...candidate.reasons].join("\n") };
+}
+
+async function viewProducts(
+  manifest: Manifest,
+  options: plots.PlotOptions,
+  call: Call,
+): Promise<View> {
+  const { run_id, tool, status } = manifest;
+  const all = await call.store.listArtifacts(run_id);
+  const pattern = PRODUCTS_TO_SHOW.find((kind) => all.some((name) => kind.test(name)));
+  if (!pattern) {
+    throw new CodedError(
+      "NOTHING_TO_SHOW",
+      `${run_id}, a run of ${tool} that ended as ${status}, has no product that can be drawn`,
+      "See presto_summarize_run for what it holds.",
+    );
+  }
+  if (status !== "SUCCESS") {
+    call.warnings.push(`The run ended as ${status}: its products may be partial.`);
+  }
+  const guard = new PathGuard(call.settings);
+  const files: InputFile[] = [];
+  for (const name of all.filter((name) => pattern.test(name))) {
+    files.push(await guard.resolve(`${run_id}/artifacts/${name}`));
+  }
+  if (pattern === EVENTS) return await plots.drawEvents(await readAllEvents(files), options);
+  if (pattern === ACCEL_TABLE) return await plots.drawAccelFiles(files, options);
+  const { png, summary } = await viewFile(files[0], {}, call);
+  const others = files.length > 1 ? `, the first of ${files.length}: give file for another` : "";
+  return { png, summary: `${summary}\nShown: ${files[0].given}${others}.` };
+}
+
+export async function viewRun(runId: string, call: Call): Promise<View> {
+  const manifest = await call.jobs.manifest(runId);
+  if (isUnfinished(manifest)) {
+    throw new CodedError(
+      "RUN_IS_LIVE",
+      `${runId} is still running`,
+      "Wait for it with presto_wait_for_run.",
+    );
+  }
+  const options = {
+    title: manifest.label ?? runId,
+    subtitle: runId,
+    isSynthetic: manifest.synthetic,
+  };
+  if (manifest.tool === "search") {
+    const { candidates, coverage } = await readSearchCandidates(call.store, runId);
+    return await plots.drawOverview(candidates, { ...options, lengthS: coverage.seconds_searched });
+  }
+  const sifted = siftedSchema.safeParse(manifest.result?.surviving_candidates).data;
+  if (!sifted) return await viewProducts(manifest, options, call);
+  const points = sifted.map(({ period_ms, dm, sigma }) => ({
+    periodS: period_ms / 1000,
+    dm,
+    sigma,
+  }));
+  return await plots.drawPeriodsAndDms(points, options);
+}

@@ -1,0 +1,132 @@
+import { z } from "zod";
+import { toCodedError } from "../../lib/errors.ts";
+import { openMask } from "../../lib/presto/mask.ts";
+import { openRawData } from "../../lib/presto/raw_data.ts";
+import { openTimeSeries } from "../../lib/presto/series.ts";
+import type { Run } from "../../lib/runs/run.ts";
+import { SYNTHETIC_MARK } from "../../lib/search/injected_file.ts";
+import type { Call, Reply, Structure, Tool, Values } from "../define.ts";
+import { defineRunTool } from "../define_run.ts";
+import { file, fileList, optional } from "../file_parameters.ts";
+import { maybeText, texts } from "../parameters.ts";
+import { burstRowSchema, checkBurstSource, writeBursts } from "./bursts.ts";
+import { MAX_SPD_FILES } from "./make_spd.ts";
+import { ranNatively } from "./rows.ts";
+import { groupEvents, groupingInput, GROUPS_FILE, openRadioInf } from "./rrattrap.ts";
+import { searchInput, searchSeries } from "./single_pulse_search.ts";
+
+const resultShape = {
+  stages: z.array(
+    z.object({ stage: z.string(), run_id: z.string(), status: z.string(), error: maybeText }),
+  ),
+  singlepulse_files: texts,
+  groups_file: maybeText,
+  spd_files: texts,
+  plot_pngs: texts,
+  bursts: z.array(burstRowSchema),
+  notes: texts,
+};
+type Result = Values<typeof resultShape>;
+
+/** A failed run keeps no result, so what was done until then is stored beside it. */
+async function stage<T>(
+  run: Run,
+  result: Result,
+  name: string,
+  step: () => Promise<T>,
+): Promise<T> {
+  const record = { stage: name, run_id: run.id, status: "SUCCESS", error: null as string | null };
+  result.stages.push(record);
+  try {
+    run.signal.throwIfAborted();
+    return await step();
+  } catch (error) {
+    Object.assign(record, { status: "FAILED", error: toCodedError(error).problem });
+    run.manifest.partial_result = result;
+    throw error;
+  }
+}
+
+async function plotBurst(run: Run, spdFile: string, justWaterfall: boolean): Promise<string> {
+  const { readSpd } = await import("../../lib/formats/spd.ts");
+  const { drawBurst } = await import("../../lib/report/plots/index.ts");
+  const options = { isSynthetic: run.manifest.synthetic, justWaterfall };
+  const { png } = await drawBurst(await readSpd(run.files.artifactPath(spdFile)), options);
+  return await run.files.writeArtifact(`${spdFile}.png`, png);
+}
+
+const chain = defineRunTool({
+  name: "single_pulse_diagnostic",
+  description: "Run single_pulse_search, rrattrap, make_spd and plot_spd in one call.",
+  profiles: ["single_pulse"],
+  needs: { programs: ["single_pulse_search.py"] },
+  files: {
+    dat_files: fileList(openTimeSeries, ".dat"),
+    inf_file: file(openRadioInf, ".inf"),
+    raw_file: file(openRawData, "Raw data"),
+    mask_file: optional(file(openMask, ".mask")),
+  },
+  input: {
+    apply_mask: z.boolean().default(false),
+    ...searchInput,
+    ...groupingInput,
+    just_waterfall: z.boolean().default(false),
+    max_spd_plots: z.int().min(0).max(1000).default(10),
+  },
+  check: (args) => checkBurstSource(args, args.dat_files[0].inf),
+  result: resultShape,
+  async run(args, run) {
+    const { dat_files, max_spd_plots } = args;
+    run.manifest.synthetic ||= args.raw_file.observation.sourceName.startsWith(SYNTHETIC_MARK);
+    const asPath = (name: string): string => `${run.id}/artifacts/${name}`;
+    const lists = { singlepulse_files: [], spd_files: [], plot_pngs: [], bursts: [], notes: [] };
+    const result: Result = { stages: [], groups_file: null, ...lists };
+
+    const found = await stage(
+      run,
+      result,
+      "single_pulse_search",
+      () => searchSeries(run, dat_files, args),
+    );
+    result.singlepulse_files = found.singlepulse_files.map(asPath);
+    const events = found.singlepulse_files.map((name, at) => (
+      { given: asPath(name), path: run.files.artifactPath(name), inf: dat_files[at].inf }
+    ));
+    const { groups, notes } = await stage(
+      run,
+      result,
+      "rrattrap",
+      () => groupEvents(run, events, args.inf_file, args),
+    );
+    result.groups_file = asPath(GROUPS_FILE);
+    result.notes = [...notes, ranNatively("make_spd.py", "and plot_spd.py fail likewise")];
+    const how = {
+      inf: dat_files[0].inf,
+      prefix: "spd",
+      limit: Math.max(MAX_SPD_FILES, max_spd_plots),
+    };
+    result.bursts = await stage(run, result, "make_spd", () => writeBursts(run, args, groups, how));
+    result.spd_files = result.bursts.map((burst) => asPath(burst.spd_file));
+    for (const { spd_file } of result.bursts.slice(0, max_spd_plots)) {
+      const png = await stage(
+        run,
+        result,
+        "plot_spd",
+        () => plotBurst(run, spd_file, args.just_waterfall),
+      );
+      result.plot_pngs.push(asPath(png));
+    }
+    return result;
+  },
+});
+
+/** As in the Python server, a failed call still tells which stages ran. */
+export const singlePulseDiagnostic: Tool = {
+  ...chain,
+  async invoke(args: Structure, call: Call): Promise<Reply> {
+    const reply = await chain.invoke(args, call);
+    if ("png" in reply || !reply.structure.error) return reply;
+    const { partial_result = null } = await call.jobs.manifest(String(reply.structure.run_id));
+    return { structure: { ...reply.structure, result: partial_result } };
+  },
+};
