@@ -33,6 +33,11 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: "Call one tool, wait for it to end, and print its result.",
     load: () => import("./call.ts"),
   },
+  runs: {
+    usage: "runs list | show ID | replay ID | prune [--older-than 30d] [--keep-under 100G] [--yes]",
+    summary: "List, show or repeat runs, or free their intermediates. Each takes --json.",
+    load: () => import("./runs.ts"),
+  },
   init: {
     usage: "init [--json]",
     summary: "Make the home, with its folders and a .env that lists every setting.",

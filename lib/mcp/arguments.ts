@@ -30,7 +30,7 @@ export function nearestName(name: string, known: string[]): string {
   return closest(name.slice(0, 100), known);
 }
 
-function describeAllowed(schema: PropertySchema): string {
+export function describeAllowed(schema: PropertySchema): string {
   if (schema.enum) return `one of ${schema.enum.join(", ")}`;
   if (schema.type === "array") {
     const count = schema.maxItems ? `${schema.minItems ?? 0} to ${schema.maxItems} items` : "items";

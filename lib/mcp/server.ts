@@ -6,13 +6,14 @@ import { VERSION } from "../version.ts";
 import type { Backend } from "./backend.ts";
 import { dispatch } from "./dispatch.ts";
 import { instructionsFor } from "./instructions.ts";
+import { serveLibrary } from "./library.ts";
 import { throttledProgress } from "./progress.ts";
 import { listTool } from "./tool_list.ts";
 
 /** The protocol's side of one client connection. */
 export function createServer(backend: Backend): Server {
   const server = new Server({ name: "presto-mcp", version: VERSION }, {
-    capabilities: { tools: {} },
+    capabilities: { tools: {}, resources: {}, prompts: {}, completions: {} },
     instructions: backend.respell(instructionsFor(backend.servedTools.map((tool) => tool.name))),
   });
 
@@ -44,5 +45,6 @@ export function createServer(backend: Backend): Server {
     }, backend);
   });
 
+  serveLibrary(server, backend);
   return server;
 }

@@ -30,7 +30,7 @@ test("bad input is refused by its cause, before PRESTO is asked for", async () =
     "cut.fil": /^BAD_FILE: "cut.fil" is cut/,
     "text.fil": /^BAD_FILE: .*neither SIGPROC filterbank nor PSRFITS/,
     "headless.fil": /^BAD_FILE: .*no samples/,
-    " good.fil ": /^DOCKER_CLI_MISSING: .* 1\. Install Docker.* 2\. /,
+    " good.fil ": /^DOCKER_CLI_MISSING: .* 1\. Install docker.* 2\. /,
   };
   for (const [input_file, expected] of Object.entries(refusals)) {
     assert.match(await server.refusal("rfifind", { input_file }), expected, input_file);

@@ -1,0 +1,137 @@
+import type { z } from "zod";
+import { PROMPTS } from "../../prompts/index.ts";
+import { RESOURCES } from "../../resources/index.ts";
+import { isInProfile, type Tool } from "../../tools/define.ts";
+import { TOOL_GROUPS, TOOLS } from "../../tools/index.ts";
+import { renderEnvExample } from "../config/env_example.ts";
+import { PROFILES, type Variable, VARIABLES } from "../config/variables.ts";
+import { describeAllowed } from "../mcp/arguments.ts";
+import { cachedJsonSchema, type ObjectSchema } from "../mcp/schemas.ts";
+import { describeTool } from "../mcp/tool_list.ts";
+
+const GENERATED = "<!-- Written by `deno task docs` from the declarations in the source. -->";
+const COMMON_PARAMETERS = ["workflow_run_id", "background"];
+
+function table(header: string[], rows: string[][]): string {
+  const line = (cells: string[]): string =>
+    `| ${
+      cells.map((cell) =>
+        cell.replaceAll("|", "\\|").replaceAll("<run_id>/artifacts/<name>", "`$&`")
+      ).join(" | ")
+    } |`;
+  return [header, header.map(() => "---"), ...rows].map(line).join("\n");
+}
+
+const code = (text: unknown): string => `\`${text}\``;
+
+function describeResult(output: z.ZodObject | null, isRun: boolean): string {
+  if (!output) return "Returns a PNG image and a short text.";
+  const { properties } = cachedJsonSchema(output);
+  const inner = isRun
+    ? (properties.result as { anyOf: ObjectSchema[] }).anyOf[0].properties
+    : properties;
+  const fields = Object.entries(inner).filter(([name]) => name !== "warnings")
+    .map(([name, { description }]) => code(name) + (description ? ` (${description})` : ""));
+  return `${isRun ? "Makes a run, whose `result` has" : "Returns"} ${fields.join(", ")}.`;
+}
+
+function toolSection(tool: Tool): string {
+  const { properties, required = [] } = cachedJsonSchema(tool.input);
+  const rows = Object.entries(properties).filter(([name]) => !COMMON_PARAMETERS.includes(name)).map(
+    ([name, schema]) => [
+      code(name),
+      describeAllowed(schema),
+      required.includes(name)
+        ? "required"
+        : schema.default === undefined
+        ? ""
+        : code(schema.default),
+      schema.description ?? "",
+    ],
+  );
+  return [
+    `### presto_${tool.name}`,
+    describeTool(tool).replaceAll("<run_id>/artifacts/<name>", "`$&`"),
+    table(["Parameter", "Value", "Default", "Note"], rows),
+    describeResult(tool.output, "background" in properties),
+  ].join("\n\n");
+}
+
+function toolsPage(): string[] {
+  const profileRows = PROFILES.map((profile) => {
+    const tools = TOOLS.filter((tool) => isInProfile(tool, profile));
+    const own = tools.filter((tool) => profile === "core" || !isInProfile(tool, "core")).map((
+      tool,
+    ) => tool.name).join(", ");
+    return [
+      code(profile),
+      String(tools.length),
+      profile === "all" ? "every tool" : profile === "core" ? own : `core, and ${own}`,
+    ];
+  });
+  return [
+    "# Tools",
+    "[calling.md](calling.md) has what all tools share: names, paths, the run envelope, waiting and errors.",
+    "## Profiles",
+    "`PRESTO_TOOL_PROFILE` picks one.",
+    table(["Profile", "Tools", "Which"], profileRows),
+    ...Object.entries(TOOL_GROUPS).flatMap((
+      [title, tools],
+    ) => [`## ${title}`, ...tools.map(toolSection)]),
+  ];
+}
+
+function settingsPage(): string[] {
+  const rows = Object.values<Variable<unknown>>(VARIABLES)
+    .map((
+      { name, defaultText, type, meaning },
+    ) => [code(name), defaultText && code(defaultText), type.allowed, meaning]);
+  return [
+    "# Settings",
+    "Settings come from the environment and from the `.env` in the home folder; the environment wins. " +
+    "Relative folders start from the home. `--directory DIR` names the home. Without it, the home is the checkout when run from source, " +
+    "the executable's folder if a `.env` is there, or else `presto-mcp` in your home folder.",
+    "A bad value stops the server with status 2 and names the variable. " +
+    "Where the Python server let an unknown word pass (switches, profile, log level, network), it gives a warning instead.",
+    table(["Variable", "Default", "Allowed", "Meaning"], rows),
+  ];
+}
+
+function resourcesPage(): string[] {
+  const rows = RESOURCES.map((
+    { uri, mimeType, description },
+  ) => [code(uri), mimeType ?? "by file", description]);
+  return [
+    "# Resources",
+    "Every profile serves these. Clients can complete `run_id` and `filename`.",
+    table(["URI", "Type", "Content"], rows),
+  ];
+}
+
+function promptsPage(): string[] {
+  const rows = PROMPTS.map((prompt) => [
+    code(`presto_${prompt.name}`),
+    Object.entries(prompt.arguments).map(([name, { required }]) =>
+      code(name) + (required ? " (required)" : "")
+    ).join(", "),
+    prompt.description,
+  ]);
+  return [
+    "# Prompts",
+    "Each gives one message that names the tools to call; it runs nothing. Plans that judge candidates add a readiness check and " +
+    "four levels of evidence, and forbid claiming a detection. Every profile serves them, under both spellings of the name.",
+    table(["Prompt", "Arguments", "Purpose"], rows),
+  ];
+}
+
+/** Path in the checkout to content, for every file that derives from declarations. */
+export function referenceDocs(): Record<string, string> {
+  const page = (blocks: string[]): string => `${[GENERATED, ...blocks].join("\n\n")}\n`;
+  return {
+    "docs/tools.md": page(toolsPage()),
+    "docs/settings.md": page(settingsPage()),
+    "docs/resources.md": page(resourcesPage()),
+    "docs/prompts.md": page(promptsPage()),
+    ".env.example": renderEnvExample(),
+  };
+}

@@ -1,0 +1,59 @@
+import { dirname } from "path";
+import { z } from "zod";
+import type { Services } from "../../lib/runs/services.ts";
+import { type Check, ok, warn } from "./environment_checks.ts";
+
+export const grantSchema = z.object({
+  permission: z.string(),
+  target: z.string(),
+  granted: z.boolean(),
+});
+type Grant = z.infer<typeof grantSchema>;
+
+const ANYTHING = "anything";
+
+/** Asks Deno itself, so the answer is what holds and not what was meant. */
+export function queryGrants({ settings, sandbox }: Services): Grant[] {
+  const { dataDir, runsDir, outputsDir, logsDir, linkedDataDirs } = settings;
+  const folders = [dataDir, ...linkedDataDirs, runsDir, outputsDir, logsDir, dirname(runsDir)];
+  const asked: [Deno.PermissionDescriptor, string][] = [
+    ...(["read", "write", "run", "net", "env", "ffi"] as const).map((
+      name,
+    ): [Deno.PermissionDescriptor, string] => [{ name }, ANYTHING]),
+    ...(["read", "write"] as const).flatMap((name) =>
+      folders.map((path): [Deno.PermissionDescriptor, string] => [{ name, path }, path])
+    ),
+    ...Object.values(sandbox.programs).map((
+      command,
+    ): [Deno.PermissionDescriptor, string] => [{ name: "run", command }, command]),
+  ];
+  return asked.map(([descriptor, target]) => (
+    {
+      permission: descriptor.name,
+      target,
+      granted: Deno.permissions.querySync(descriptor).state === "granted",
+    }
+  ));
+}
+
+export function checkGrants(grants: Grant[], dataDir: string): Check {
+  const held = grants.filter((grant) => grant.granted);
+  const tooWide = held.filter(({ permission, target }) =>
+    target === ANYTHING || (permission === "write" && target === dataDir)
+  );
+  const list = (some: Grant[]): string =>
+    some.map(({ permission, target }) => `${permission} ${target}`).join(", ");
+  if (tooWide.length > 0) {
+    return warn(
+      "server.permissions",
+      `the server may ${list(tooWide)}`,
+      "Keep the data folder outside the runs, outputs and logs folders.",
+    );
+  }
+  return ok(
+    "server.permissions",
+    `besides reading its folders, the server may only ${
+      list(held.filter((grant) => grant.permission !== "read"))
+    }`,
+  );
+}
