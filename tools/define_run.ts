@@ -28,7 +28,7 @@ interface RunTool<I extends Shape, F extends FileParameters, R extends Shape>
   /** Null for a tool that needs no PRESTO. */
   needs: Needs | null;
   /** For a tool whose needs depend on its arguments; `needs` is then the usual case. */
-  needsFor?(args: Arguments<I, F>): Needs | null;
+  needsFor?(args: Arguments<I, F>, call: Call): Needs | null | Promise<Needs | null>;
   /** A further way out to offer when PRESTO is not to be had. */
   withoutPresto?: string;
   /** The run to go on with and the arguments it had, if the call asks to resume one. */
@@ -74,7 +74,7 @@ export function defineRunTool<
     const guard = new PathGuard(call.settings);
     const args = await openFiles(tool, givenArgs, guard);
     await tool.check?.(args, call);
-    const needs = tool.needsFor ? tool.needsFor(args) : tool.needs;
+    const needs = tool.needsFor ? await tool.needsFor(args, call) : tool.needs;
     if (needs) await refuseIfUnready(needs, call, tool.withoutPresto);
     const runId = await call.jobs.start({
       tool: tool.name,

@@ -8,7 +8,7 @@ import { parseFlags, print, printJson, usageError } from "./terminal.ts";
 
 const FAILED_STATUSES = ["FAILED", "TIMEOUT", "failed"];
 
-function parseToolArguments(json: string): Record<string, unknown> {
+export function parseToolArguments(json: string): Record<string, unknown> {
   let parsed: unknown;
   try {
     parsed = JSON.parse(json);

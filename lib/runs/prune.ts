@@ -33,7 +33,7 @@ async function sizeOfTree(path: string): Promise<number | null> {
 /** A cluster goes on with an interrupted run's jobs, and they work in its scratch folder. */
 function mayBeInUse(manifest: Manifest): boolean {
   return isUnfinished(manifest) ||
-    (manifest.error_code === "INTERRUPTED" && manifest.scheduler === "slurm");
+    (manifest.error_code === "INTERRUPTED" && manifest.slurm_job_ids.length > 0);
 }
 
 async function intermediatesOf(

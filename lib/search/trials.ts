@@ -32,7 +32,7 @@ export class Trials {
     const { zmax, wmax, numHarmonics } = passes[hit.pass];
     const topHz = hit.frequencyHz * hit.numHarmonics;
     const octaves = Math.max(1, Math.log2(maxHz / minHz));
-    const bins = 2 * topHz * this.facts.lengthS;
+    const bins = 4 * topHz * this.facts.lengthS;
     const dms = Math.min(this.#numDms, 1 + 2 * topHz * this.#sweepS);
     const drifts = (1 + zmax / 2) * (1 + wmax / 20);
     return Math.log(passes.length * (1 + Math.log2(numHarmonics)) * octaves * bins * dms * drifts);
@@ -41,7 +41,9 @@ export class Trials {
   /** For one trial. Whitening divides by a noise level from few bins, which fattens the tail. */
   logChance(hit: PeriodicHit): number {
     const bin = hit.frequencyHz * this.segmentLengthS(hit);
-    const levelBins = hit.frequencyHz < 6 ? 4 * Math.log(bin + 4) : 70;
+    // PRESTO's rednoise takes a running median; the built-in engine fits a model to the whole spectrum.
+    const medianBins = hit.frequencyHz < 6 ? 4 * Math.log(bin + 4) : 70;
+    const levelBins = this.plan.engine === "builtin" ? 200 : medianBins;
     const power = hit.numHarmonics * levelBins *
       Math.log1p(hit.power / hit.numHarmonics / levelBins);
     return logChanceOfPower(power, hit.numHarmonics);

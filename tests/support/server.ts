@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { connectToServer, textOf } from "../../lib/mcp/client.ts";
 import { makeHome } from "./home.ts";
 import { PRESTO_ENV } from "./tiers.ts";
+import { noteToolRun } from "./tool_record.ts";
 
 /** This process's environment without the developer's own PRESTO_ settings. */
 export function cleanEnv(overrides = {}) {
@@ -38,6 +39,7 @@ export async function startServer({ env = WITHOUT_PRESTO, home: givenHome, comma
     },
     /** Waits for SUCCESS. `product(name)` gives the path that the next tool takes. */
     async run(tool, args, options) {
+      noteToolRun(tool);
       const envelope = await connection.run(tool, args, options);
       const product = (name) => `${envelope.run_id}/artifacts/${name}`;
       return { ...envelope, product, hostPath: (name) => home.path("runs", product(name)) };

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "path";
 import { CHECKOUT_DIR } from "../../lib/config/installation.ts";
 import { findProgram, searchPath } from "../../lib/sandbox/programs.ts";
+import { recordingTools } from "./tool_record.ts";
 
 export const PUBLIC_DATA_DIR = resolve(CHECKOUT_DIR, "../shared/data");
 
@@ -32,7 +33,7 @@ export function testWith(needs, name, fn) {
     // Child processes and their pipes outlive a test by a moment.
     sanitizeOps: false,
     sanitizeResources: false,
-    fn,
+    fn: recordingTools(name, fn),
   });
 }
 
