@@ -76,10 +76,11 @@ export const prepfold: Tool = defineRunTool({
     if (args.dm !== undefined && args.dm !== usedDm) {
       run.warn(`The series was dedispersed at DM ${usedDm}, so dm ${args.dm} has no effect.`);
     }
+    const refines = args.refine ?? args.accel_file !== undefined;
     await run.exec([
       ...["prepfold", "-noxwin", "-o", stem, ...flags],
       ...["-dm", String(usedDm), "-n", String(profileBins(periodS, sampling.sampleTimeS))],
-      ...args.refine ?? args.accel_file !== undefined ? refinementFlags(periodS) : ["-nosearch"],
+      ...refines ? refinementFlags(periodS) : ["-nosearch"],
       ...await stageFoldInput(run, input_file, args.mask_file),
     ]);
     const pfd = (await run.files.listProducts()).find((name) => name.endsWith(".pfd")) ??
@@ -94,11 +95,13 @@ export const prepfold: Tool = defineRunTool({
     // Arrival times need both: a fold holds neither its ephemeris nor a series' band.
     if (polycos) await run.files.writeArtifact(`${pfd_file}.polycos`, polycos);
     if ("inf" in input_file) await keepInf(run, input_file.inf, stemOf(pfd_file));
+    // Without a search, prepfold reports the nearest DM of its grid in place of the one folded at.
+    const rawDm = refines ? best.dm ?? usedDm : usedDm;
     return {
       period_s: best.spin.periodS,
       period_error_s: best.spin.periodErrorS,
       period_derivative: best.spin.periodDerivative,
-      dm: "inf" in input_file ? input_file.inf.radio?.dm ?? null : best.dm ?? usedDm,
+      dm: "inf" in input_file ? input_file.inf.radio?.dm ?? null : rawDm,
       reduced_chi2: best.reducedChi2,
       sigma: best.sigma,
       seconds_folded: secondsFolded(

@@ -1,0 +1,52 @@
+import type { Tool } from "../../tools/define.ts";
+
+const [START, END] = ["<!-- table:start -->", "<!-- table:end -->"];
+
+/** One test's line, as tests/support/tool_record.ts writes it. */
+export interface TestRecord {
+  tools: string[];
+  hasPassed: boolean;
+}
+
+export interface ImageResult {
+  /** The heading of its column. */
+  title: string;
+  records: TestRecord[];
+}
+
+type Listed = Pick<Tool, "name" | "needs">;
+
+function verdict(name: string, { records }: ImageResult): string {
+  const own = records.filter(({ tools }) => tools.includes(name));
+  if (own.length === 0) return "not run";
+  return own.every(({ hasPassed }) => hasPassed) ? `passed (${own.length})` : "**failed**";
+}
+
+function describeNeeds({ needs }: Listed): string {
+  const programs = needs?.programs ?? needs?.modules ?? [];
+  if (!needs) return "own code";
+  return programs.map((program) => `\`${program}\``).join(", ") || "PRESTO";
+}
+
+/** A row for each tool that needs PRESTO, and for each other that the tests chained with one. */
+export function compatibilityTable(tools: Listed[], results: ImageResult[]): string {
+  const used = new Set(results.flatMap(({ records }) => records.flatMap(({ tools }) => tools)));
+  const rows = [
+    ["Tool", "Runs", ...results.map(({ title }) => title)],
+    ...tools.filter(({ name, needs }) => needs || used.has(name)).map((tool) => [
+      `\`${tool.name}\``,
+      describeNeeds(tool),
+      ...results.map((result) => verdict(tool.name, result)),
+    ]),
+  ];
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  return rows.toSpliced(1, 0, widths.map((width) => "-".repeat(width)))
+    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`)
+    .join("\n");
+}
+
+export function withTable(page: string, table: string): string {
+  const [start, end] = [page.indexOf(START), page.indexOf(END)];
+  if (start < 0 || end < start) throw new Error(`the page lacks the markers ${START} and ${END}`);
+  return `${page.slice(0, start)}${START}\n\n${table}\n\n${page.slice(end)}`;
+}

@@ -1,0 +1,37 @@
+import { EARTH_VELOCITY_ERROR, earthVelocityOverC } from "../../lib/signal/earth_velocity.ts";
+import {
+  observedPeriodRangeS,
+  observedPeriodS,
+  radialVelocityKmS,
+  velocityAmplitudeKmS,
+} from "../../lib/signal/orbit.ts";
+import { assertNear } from "../support/assertions.ts";
+import { test } from "../support/tiers.ts";
+
+test("an eccentric orbit's velocity averages to zero and spans the stated periods", () => {
+  // PSR B1913+16.
+  const orbit = {
+    periodS: 27_907,
+    semiMajorAxisLtS: 2.3418,
+    eccentricity: 0.6171,
+    periastronDeg: 180,
+  };
+  assertNear(velocityAmplitudeKmS(orbit), 200.9, 0.1);
+  const velocities = Array.from({ length: 2000 }, (_, at) => radialVelocityKmS(orbit, at / 2000));
+  assertNear(velocities.reduce((sum, value) => sum + value) / 2000, 0, 1e-6);
+  const [shortestS, longestS] = observedPeriodRangeS(0.059, orbit);
+  assertNear(observedPeriodS(0.059, Math.min(...velocities)), shortestS, 1e-12);
+  assertNear(observedPeriodS(0.059, Math.max(...velocities)), longestS, 1e-12);
+});
+
+test("the Earth's velocity agrees with PRESTO 6's at the GBT", () => {
+  const known = [
+    [188.5, 56.75, 50_000, -3.9904e-5],
+    [188.5, 56.75, 60_100, 5.7944e-5],
+    [267, -24.78, 60_000.25, -9.4209e-5],
+    [267, -24.78, 60_200, 9.8083e-5],
+  ];
+  for (const [raDeg, decDeg, mjd, velocity] of known) {
+    assertNear(earthVelocityOverC(raDeg, decDeg, mjd), velocity, EARTH_VELOCITY_ERROR);
+  }
+});
