@@ -51,6 +51,10 @@ export function toCodedError(error: unknown): CodedError {
     const remedy = "Check that the server's user may use that file or folder.";
     return new CodedError("PERMISSION_DENIED", message, remedy, options);
   }
+  if (/Too many open files/i.test(message)) {
+    const remedy = "Make fewer calls at once, or start the server with a higher `ulimit -n`.";
+    return new CodedError("TOO_MANY_OPEN_FILES", message, remedy, options);
+  }
   if (error instanceof Deno.errors.NotFound) {
     const remedy = "Check that nothing moves or deletes files while they are in use.";
     return new CodedError("FILE_NOT_FOUND", message, remedy, options);

@@ -14,6 +14,8 @@ const MAX_SWEEP_SHARE = 0.5;
 const LEAST_SAMPLES = 64;
 const LEAST_TURNS = 4;
 const LEAST_FOURIER_SAMPLES = 2048;
+// In less time no known orbit moves a signal by a Fourier bin.
+const LEAST_DRIFT_LENGTH_S = 8;
 const MASK_INTERVAL_S = 2;
 const LEAST_MASK_INTERVALS = 5;
 
@@ -67,10 +69,10 @@ function planDmRange(wishes: SearchWishes, facts: SourceFacts, gaps: Gaps): DmRa
   return { low, high: Math.min(wanted, fitting), step: wishes.dmStep };
 }
 
-function planPasses(wishes: SearchWishes, gaps: Gaps): FourierPass[] {
+function planPasses(wishes: SearchWishes, facts: SourceFacts, gaps: Gaps): FourierPass[] {
   const { numHarmonics, numSegments = 1, wmax = 0 } = wishes;
   const isBuiltin = wishes.engine === "builtin";
-  const zmax = isBuiltin ? 0 : wishes.zmax ?? 50;
+  const zmax = isBuiltin ? 0 : wishes.zmax ?? (facts.lengthS < LEAST_DRIFT_LENGTH_S ? 0 : 50);
   const steady = { zmax: 0, wmax: 0, numHarmonics: numHarmonics ?? 16, numSegments: 1 };
   const drifting = {
     zmax,
@@ -80,7 +82,11 @@ function planPasses(wishes: SearchWishes, gaps: Gaps): FourierPass[] {
   };
   const drifts = drifting.zmax > 0 || drifting.wmax > 0;
   if (!drifts) {
-    const why = isBuiltin ? "the built-in engine does no acceleration search" : "zmax is 0";
+    const why = isBuiltin
+      ? "the built-in engine does no acceleration search"
+      : wishes.zmax === 0
+      ? "zmax is 0"
+      : "the file is too short for an orbit to matter";
     gaps.push({ what: "accelerated signals, as from tight binaries", why });
   }
   // With equal harmonics the drifting pass holds the steady one.
@@ -129,7 +135,7 @@ function planPeriodic(
       ? `the file holds fewer than ${LEAST_TURNS} longer turns`
       : "outside the range",
   });
-  return { minHz: 1 / longestS, maxHz: 1 / shortestS, passes: planPasses(wishes, gaps) };
+  return { minHz: 1 / longestS, maxHz: 1 / shortestS, passes: planPasses(wishes, facts, gaps) };
 }
 
 function planSinglePulse(

@@ -7,10 +7,12 @@ import type { Limits } from "../../lib/sandbox/batch.ts";
 import { hostResources } from "../../lib/sandbox/runtime.ts";
 import { clampLimits } from "../../lib/sandbox/sandbox.ts";
 import { CheckpointFolder, NO_CHECKPOINTS, once } from "../../lib/search/checkpoints.ts";
+import type { Estimate } from "../../lib/search/engine.ts";
 import { loadEngine } from "../../lib/search/engines.ts";
 import { findObstacle } from "../../lib/search/feasibility.ts";
 import { SYNTHETIC_MARK } from "../../lib/search/injected_file.ts";
 import { type PlannedSearch, planSearch } from "../../lib/search/plan.ts";
+import type { SearchPlan } from "../../lib/search/plan_types.ts";
 import { argumentsToResume } from "../../lib/search/resume.ts";
 import { factsOf } from "../../lib/search/source.ts";
 import type { Call, Tool } from "../define.ts";
@@ -44,6 +46,15 @@ function expectedLimits({ engine }: SearchArguments, { settings, sandbox }: Call
     settings,
     isElsewhere ? { cpus: settings.cpus || 1, memoryMb: Infinity } : hostResources(),
   );
+}
+
+/** On a cluster several batches hold their intermediates at the same time. */
+function atOnce(estimate: Estimate, plan: SearchPlan, { settings, sandbox }: Call): Estimate {
+  if (plan.engine === "builtin" || sandbox.scheduler.isLocal || plan.keepIntermediates) {
+    return estimate;
+  }
+  const width = Math.min(plan.batches.length, settings.slurmArrayWidth || Infinity);
+  return { ...estimate, diskBytes: width * estimate.diskBytes };
 }
 
 async function frameOf(run: Run, source: RawOrSeries, args: SearchArguments): Promise<Frame> {
@@ -152,7 +163,7 @@ export const search: Tool = defineRunTool({
     ];
     const { plan } = planSearch(source, wishesOf(args), { engine, frame: "topocentric", limits });
     const obstacle = await findObstacle(
-      engine.estimate(source, plan, limits),
+      atOnce(engine.estimate(source, plan, limits), plan, call),
       args.engine,
       limits,
       call.settings.runsDir,
