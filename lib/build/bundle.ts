@@ -1,12 +1,12 @@
 import { cp } from "node:fs/promises";
 import { basename, join } from "path";
 import { CHECKOUT_DIR } from "../config/installation.ts";
-import { ifFound, listPlainFiles, readJson, writeJson } from "../files.ts";
+import { ifFound, listPlainFiles, readJson } from "../files.ts";
 import { deno } from "./command.ts";
 import { type NpmPackage, readModuleGraph, WORKER_URL } from "./module_graph.ts";
 
-/** Packages that read their own files at run time are copied whole, to packages/NAME. */
-const COPIED_PACKAGE_ENTRIES: Record<string, string> = { "playwright-core": "index.mjs" };
+/** CommonJS packages that read their own files at run time are copied whole, to packages/NAME. */
+const COPIED_PACKAGES = ["playwright-core"];
 
 function bundledName(sourceFile: string): string {
   return `${basename(sourceFile, ".ts")}.js`;
@@ -18,8 +18,10 @@ function relink(code: string): string {
     WORKER_URL,
     (_, path) => `new URL("./${bundledName(path)}", import.meta.url)`,
   );
-  for (const [name, entry] of Object.entries(COPIED_PACKAGE_ENTRIES)) {
-    linked = linked.replaceAll(`import("${name}")`, `import("./packages/${name}/${entry}")`);
+  for (const name of COPIED_PACKAGES) {
+    // With no configuration, `import` would take the package's files for ES modules.
+    const required = `(node) => node.createRequire(import.meta.url)("./packages/${name}")`;
+    linked = linked.replaceAll(`import("${name}")`, `import("node:module").then(${required})`);
   }
   return linked;
 }
@@ -27,9 +29,6 @@ function relink(code: string): string {
 async function copyPackage({ name, localPath = "" }: NpmPackage, folder: string): Promise<void> {
   const copy = join(folder, "packages", name);
   await cp(localPath, copy, { recursive: true, filter: (path) => !path.endsWith(".d.ts") });
-  // Outside node_modules, Deno takes .js for an ES module unless told.
-  const manifest = join(copy, "package.json");
-  await writeJson(manifest, { type: "commonjs", ...Object(await readJson(manifest)) });
 }
 
 async function licenceOf({ name, version, localPath = "" }: NpmPackage): Promise<string> {
@@ -55,7 +54,7 @@ export async function writeBundle(folder: string): Promise<void> {
   if (new Set(entries.map(bundledName)).size < entries.length) {
     throw new Error(`Worker entries need distinct file names: ${entries.join(", ")}`);
   }
-  const externals = Object.keys(COPIED_PACKAGE_ENTRIES).map((name) => `--external=${name}`);
+  const externals = COPIED_PACKAGES.map((name) => `--external=${name}`);
   // One at a time, so that no entry loads a shared chunk for the sake of another.
   for (const entry of entries) {
     await deno(["bundle", "--quiet", "--code-splitting", ...externals, "--outdir", folder, entry]);
@@ -65,7 +64,7 @@ export async function writeBundle(folder: string): Promise<void> {
     await Deno.writeTextFile(file, relink(await Deno.readTextFile(file)));
   }
   for (const npmPackage of packages) {
-    if (npmPackage.name in COPIED_PACKAGE_ENTRIES) await copyPackage(npmPackage, folder);
+    if (COPIED_PACKAGES.includes(npmPackage.name)) await copyPackage(npmPackage, folder);
   }
   await writeLicences(packages, folder);
 }

@@ -80,7 +80,7 @@ testWith(NEEDS_CHECKERS, "the generic conformance scenarios pass", async (t) => 
 
 testWith(
   NEEDS_CHECKERS,
-  "the Inspector's strict check passes, with no warning on an input schema",
+  "the Inspector's strict check passes, with no warning",
   async () => {
     const inspector = await npmCommand("@modelcontextprotocol/inspector@2.12.0", "mcp-inspector");
     await using server = await startHttpServer();
@@ -88,9 +88,7 @@ testWith(
       args: [inspector, "--cli", server.url, "--method", "tools/list", "--strict"],
       env: { HOME: server.home.dir },
     }).output();
-    const findings = new TextDecoder().decode(stderr);
-    assert.equal(code, 0, findings.slice(0, 3000));
-    assert.equal(/Path: inputSchema.*/.exec(findings)?.[0], undefined);
+    assert.deepEqual([code, new TextDecoder().decode(stderr).slice(0, 3000)], [0, ""]);
     assert.match(new TextDecoder().decode(stdout), /presto_readfile/);
   },
 );
