@@ -85,3 +85,23 @@ export async function readAccel(path: string, candPath?: string): Promise<AccelF
   const records = candPath ? await readCandRecords(candPath) : [];
   return parseAccel(path, await readText(path, MAX_ACCEL_BYTES), records);
 }
+
+/** A peak as accelsearch met it, before it weeded out harmonics. */
+export interface AccelPeak extends FourierRecord {
+  summedPower: number;
+  sigma: number;
+  numHarmonics: number;
+}
+
+/** The .txtcand file: every point that was the best of its neighbourhood when it was reached. */
+export async function readAccelPeaks(path: string): Promise<AccelPeak[]> {
+  const rows = (await readText(path, MAX_ACCEL_BYTES)).split("\n").filter((line) => line.trim());
+  return rows.map((row, index) => {
+    const cells = row.trim().split(/\s+/).map(parseNumber);
+    if (cells.length !== 7 || cells.includes(null)) {
+      throw badFile(path, `has no seven numbers in line ${index + 1}`);
+    }
+    const [summedPower, sigma, numHarmonics, r, , z, w] = cells as number[];
+    return { summedPower, sigma, numHarmonics, r, z, w };
+  });
+}

@@ -33,12 +33,12 @@ export async function openRawData(file: InputFile): Promise<RawInput> {
   return { file, observation: await readObservation(file.path) };
 }
 
-async function stageWorkingCopy(
+async function writeWorkingCopy(
   run: Run,
+  path: string,
   observation: Observation,
   padSamples: number,
-): Promise<string> {
-  const path = await run.files.stagingPath("raw-copy.fil");
+): Promise<void> {
   const { numSamples, numChannels, losslessBits } = observation;
   const header = {
     ...observation,
@@ -55,23 +55,23 @@ async function stageWorkingCopy(
     values.set(await readFiller(spectra, observation, count - real, first), real * numChannels);
     return values;
   }, run.signal);
-  return run.files.link(path, "raw-copy.fil");
 }
 
 /** PRESTO reads consecutive files as one, so padding needs no copy of the data. */
-async function stagePadding(run: Run, last: Observation, numSamples: number): Promise<string> {
-  const name = `raw-padding.${SUFFIXES[last.format]}`;
-  const path = await run.files.stagingPath(name);
+async function writePadding(
+  { signal }: Run,
+  path: string,
+  last: Observation,
+  numSamples: number,
+): Promise<void> {
   if (last.format === "PSRFITS") {
-    await writePsrfitsPadding(last.path, path, numSamples / last.blockSamples, run.signal);
-    return run.files.link(path, name);
+    return await writePsrfitsPadding(last.path, path, numSamples / last.blockSamples, signal);
   }
   const startMjd = last.startMjd + last.numSamples * last.sampleTimeS / SECONDS_PER_DAY;
   using spectra = await last.open();
   const read = (first: number, count: number): Promise<Float32Array> =>
     readFiller(spectra, last, count, first);
-  await writeFilterbank(path, { ...last, startMjd, numSamples }, read, run.signal);
-  return run.files.link(path, name);
+  await writeFilterbank(path, { ...last, startMjd, numSamples }, read, signal);
 }
 
 function needsCopy({ prestoFaults, format, sampleTimeS }: Observation, isPadded: boolean): boolean {
@@ -124,11 +124,14 @@ export async function stageRawData(
     numSamples: observation.numSamples + padding,
   };
   if (needsCopy(observation, padding > 0)) {
-    return { names: [await stageWorkingCopy(run, observation, padding)], ...lengths };
+    const write = (path: string): Promise<void> =>
+      writeWorkingCopy(run, path, observation, padding);
+    return { names: [await run.files.stageWritten("raw-copy.fil", write)], ...lengths };
   }
   const names = parts.map(({ path }, at) =>
     run.files.link(path, `raw-${at + 1}.${SUFFIXES[format]}`)
   );
-  if (padding > 0) names.push(await stagePadding(run, parts[parts.length - 1], padding));
+  const pad = (path: string): Promise<void> => writePadding(run, path, parts.at(-1)!, padding);
+  if (padding > 0) names.push(await run.files.stageWritten(`raw-padding.${SUFFIXES[format]}`, pad));
   return { names, ...lengths };
 }

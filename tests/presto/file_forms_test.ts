@@ -5,6 +5,8 @@ import { stageRawData } from "../../lib/presto/raw_data.ts";
 import { channelDelayS } from "../../lib/signal/dispersion.ts";
 import { inPrestoRun } from "../support/engine_session.ts";
 import { FILE_FORMS } from "../support/file_forms.ts";
+import { searchEveryForm } from "../support/form_searches.ts";
+import { startPrestoServer } from "../support/server.ts";
 import { makeHome } from "../support/home.ts";
 import { prestoTest } from "../support/tiers.ts";
 
@@ -34,13 +36,12 @@ function worstError(series, { samples, spans }, header, dm) {
 
 prestoTest("PRESTO dedisperses every form to the sum of its samples, up to the end", async (t) => {
   await using home = await makeHome();
-  await inPrestoRun(home, async (run, open) => {
-    for (const { name, header, isCopied, write } of FILE_FORMS) {
-      await t.step(name, async () => {
+  for (const { name, header, isCopied, write } of FILE_FORMS) {
+    await t.step(name, () =>
+      inPrestoRun(home, async (run, open) => {
         const truth = await write(home);
         const inputs = await Promise.all(truth.files.map(open));
         const observation = joinObservations(inputs.map((input) => input.observation));
-        run.manifest.warnings.length = 0;
         const { names } = await stageRawData(run, { ...inputs[0], observation }, { wholeToDm: DM });
         assert.equal(/corrected working copy/.test(run.manifest.warnings.join()), isCopied);
         const flags = ["-nobary", "-noclip", "-numout", String(header.numSamples + 16), ...names];
@@ -56,7 +57,11 @@ prestoTest("PRESTO dedisperses every form to the sum of its samples, up to the e
           const error = worstError(series, truth, header, dm);
           assert.ok(error < 0.01, `${file} is wrong by ${error} sigma`);
         }
-      });
-    }
-  });
+      }));
+  }
+});
+
+prestoTest("presto: the same pulsar comes back from every file form", async (t) => {
+  await using server = await startPrestoServer();
+  await searchEveryForm(t, server, "presto");
 });

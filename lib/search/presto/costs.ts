@@ -168,6 +168,14 @@ export function maskSeconds(source: RawOrSeries): number {
   return COST.sandboxStart + COST.maskStart + rawValues(source) * COST.maskPerValue;
 }
 
+/** What rfifind or prepfold needs to hold `spanS` of raw data, and a few blocks. */
+export function readerMb(source: RawOrSeries, spanS = 0): number {
+  if ("inf" in source) return PROGRAM_MB;
+  const { blockSamples, numChannels, sampleTimeS } = source.observation;
+  const samples = 6 * blockSamples + 2 * spanS / sampleTimeS;
+  return PROGRAM_MB + Math.ceil(4 * samples * numChannels / 2 ** 20);
+}
+
 export function highestDm({ batches }: Pick<SearchPlan, "batches">): number {
   return batches.reduce((most, b) => Math.max(most, b.dmLow + (b.numDms - 1) * b.dmStep), 0);
 }
@@ -182,7 +190,7 @@ export function estimate(source: RawOrSeries, plan: SearchPlan, limits: Limits):
   const kept = plan.keepIntermediates ? sum(costs.map((cost) => cost.keptBytes)) : 0;
   return {
     diskBytes: Math.ceil(staged + most("diskBytes") + kept),
-    memoryMb: most("memoryMb"),
+    memoryMb: Math.max(most("memoryMb"), masking && readerMb(source, plan.mask.intervalS)),
     seconds: masking + sum(costs.map((cost) => cost.seconds)) + folding,
     longestBatchSeconds: Math.max(masking, most("seconds")),
   };

@@ -70,7 +70,7 @@ export class DmBatchWork {
     this.#trials = "inf" in source
       ? [{ dm: dms.dmLow, stem: SERIES_STEM }]
       : calls.flatMap((made) => made.trials.map((trial) => ({ ...trial, made })));
-    const name = `dms-${dms.name.replace(/[^A-Za-z0-9-]/g, "-")}`;
+    const name = dms.name.replace(/[^A-Za-z0-9-]/g, "-");
     this.batch = {
       ...{ name, folder: name, workers, estimate: { seconds, memoryMb } },
       links: { ...wisdom.links, ...cleaning(mask).links },
@@ -81,6 +81,15 @@ export class DmBatchWork {
         ...this.#addFourierTasks(),
       ],
     };
+    if (!plan.keepIntermediates) this.batch.tasks.push(this.#tidyingTask());
+  }
+
+  /** On a cluster, batches may end long before the server comes to collect them. */
+  #tidyingTask(): Task {
+    const [python] = this.stage.editor;
+    const cleanup = this.#trials.map(({ stem }) => `${stem}.dat`);
+    const after = this.batch.tasks.map((task) => task.name);
+    return { name: "tidy", after, commands: [{ argv: [python, "-S", "-c", ""], cleanup }] };
   }
 
   #addPulseTasks(count: number): Task[] {

@@ -41,7 +41,6 @@ function formatBands({ zapped, source, plan }: EngineJob): string {
 
 class PrestoSession implements EngineSession {
   #staged?: Promise<StagedSource>;
-  #foldCount = 0;
 
   constructor(private readonly job: EngineJob, private readonly imageData: ImageData) {}
 
@@ -84,8 +83,7 @@ class PrestoSession implements EngineSession {
 
   async fold(requests: FoldRequest[], mask: MaskFiles | null): Promise<FoldResult[]> {
     if (requests.length === 0) return [];
-    const label = `folds-${++this.#foldCount}`;
-    return await foldAll(this.job, await this.#source(), { requests, mask, label });
+    return await foldAll(this.job, await this.#source(), requests, mask);
   }
 
   async catalogue(position: SkyPosition, radiusDeg: number): Promise<KnownSource[] | null> {

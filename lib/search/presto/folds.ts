@@ -1,9 +1,10 @@
+import { createHash } from "node:crypto";
 import { join } from "path";
 import { type RawOrSeries, samplingOf } from "../../presto/fold_input.ts";
 import { partCount, SERIES_BLOCK_SAMPLES } from "../../presto/fold_options.ts";
 import type { Batch, Task } from "../../sandbox/batch.ts";
 import type { EngineJob, FoldRequest, FoldResult, MaskFiles } from "../engine.ts";
-import { foldSeconds } from "./costs.ts";
+import { foldSeconds, readerMb } from "./costs.ts";
 import { chooseSubbands, splitEvenly } from "./layout.ts";
 import { taskFailure } from "./outcome.ts";
 import { cleaning, type StagedSource } from "./staged_source.ts";
@@ -74,20 +75,29 @@ function foldTask(
   return { name, commands: [{ argv, log: `${name}.log` }] };
 }
 
-/** One batch, or as many as the time limit asks for. `label` is unique in the session. */
+/** One batch, or as many as the time limit asks for. */
 export async function foldAll(
   job: EngineJob,
   staged: StagedSource,
-  { requests, mask, label }: { requests: FoldRequest[]; mask: MaskFiles | null; label: string },
+  requests: FoldRequest[],
+  mask: MaskFiles | null,
 ): Promise<FoldResult[]> {
   const { run, source } = job;
   const tasks = requests.map((request, at) => foldTask(job, staged, mask, request, `fold${at}`));
+  // Named by content, so that a resumed search never takes the folds of other requests for its own.
+  const label = `folds-${
+    createHash("sha256").update(JSON.stringify(tasks)).digest("hex").slice(0, 8)
+  }`;
   const seconds = foldSeconds(source, tasks.length, run.limits);
   const count = Math.min(tasks.length, Math.ceil(3 * seconds / run.limits.timeoutSeconds));
   const batches = splitEvenly(tasks, count).map((part, at): Batch => ({
     name: `${label}-${at + 1}`,
     folder: `${label}-${at + 1}`,
     tasks: part,
+    estimate: {
+      seconds: foldSeconds(source, part.length, run.limits),
+      memoryMb: Math.min(part.length, Math.ceil(run.limits.cpus)) * readerMb(source),
+    },
     links: cleaning(mask).links,
   }));
   const results = new Map<string, FoldResult>();

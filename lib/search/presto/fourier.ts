@@ -1,6 +1,6 @@
 /** The periodic search of one series: its commands, and the hits that they leave. */
 import { join } from "path";
-import { type AccelCandidate, readAccel } from "../../formats/accel.ts";
+import { type AccelPeak, readAccelPeaks } from "../../formats/accel.ts";
 import { durationS } from "../../formats/observation.ts";
 import { readText } from "../../formats/text.ts";
 import { accelSuffix } from "../../presto/accel.ts";
@@ -14,6 +14,8 @@ import { segmentShape, type SeriesShape } from "./layout.ts";
 const MAX_CHANCE = 1e-6;
 // accelsearch leaves out the last step of its range, of up to this many bins.
 const STEP_BINS = 5120;
+// Within this distance accelsearch, too, keeps one peak only.
+const NEIGHBOUR_BINS = 15;
 const SMALL_SERIES_SAMPLES = 2 ** 17;
 const MAX_LOG_BYTES = 16 * 2 ** 20;
 export const BANDS_FILE = "zapped.txt";
@@ -78,8 +80,7 @@ function accelsearch(spectrum: Spectrum, index: number, setup: FourierSetup): Co
     argv: [
       ...["accelsearch", "-zmax", String(zmax), ...wmax > 0 ? ["-wmax", String(wmax)] : []],
       ...["-numharm", String(numHarmonics), "-flo", String(lowHz), "-fhi", String(highHz)],
-      // Its own weeding would let a birdie or red noise remove a pulsar at a ratio to it.
-      ...["-noharmremove", ...setup.threads > 1 ? ["-ncpus", String(setup.threads)] : []],
+      ...setup.threads > 1 ? ["-ncpus", String(setup.threads)] : [],
       `${spectrum.stem}_red.fft`,
     ],
     log: `${spectrum.stem}.pass${index}.log`,
@@ -112,7 +113,7 @@ export function fourierCommands(
 
 /** accelsearch gives means over the padded length; a hit holds at the middle of the real data. */
 function spinOf(
-  { r, z, w }: AccelCandidate,
+  { r, z, w }: AccelPeak,
   shape: SeriesShape,
 ): Pick<PeriodicHit, `frequency${string}` & keyof PeriodicHit> {
   const lengthS = durationS(shape);
@@ -129,13 +130,24 @@ async function readPass(
   stem: string,
   index: number,
   { zmax, wmax }: FourierPass,
-): Promise<AccelCandidate[]> {
+): Promise<AccelPeak[]> {
   const log = await readText(await files.product(`${stem}.pass${index}.log`), MAX_LOG_BYTES);
   if (!log.includes("Timing summary")) throw productError("accelsearch did not finish its search");
-  if (log.includes("No candidates above sigma")) return [];
-  const table = `${stem}_red${accelSuffix(zmax, wmax)}`;
-  const paths = [await files.product(table), await files.product(`${table}.cand`)] as const;
-  return (await readAccel(...paths)).candidates;
+  // Not the final table, from which a birdie or red noise removes any pulsar at a ratio to it.
+  const name = `${stem}_red${accelSuffix(zmax, wmax)}.txtcand`;
+  return await readAccelPeaks(await files.product(name, { mayBeEmpty: true }));
+}
+
+/** The most significant peak of each neighbourhood. */
+function strongestPeaks(peaks: AccelPeak[]): AccelPeak[] {
+  const byCell = new Map<number, AccelPeak>();
+  for (const peak of peaks.sort((a, b) => b.sigma - a.sigma || b.summedPower - a.summedPower)) {
+    const cell = Math.floor(peak.r / NEIGHBOUR_BINS);
+    const isNear = (step: number): boolean =>
+      Math.abs((byCell.get(cell + step)?.r ?? Infinity) - peak.r) < NEIGHBOUR_BINS;
+    if (![-1, 0, 1].some(isNear)) byCell.set(cell, peak);
+  }
+  return [...byCell.values()];
 }
 
 /** Throws a coded error if a search left no whole result. */
@@ -147,13 +159,16 @@ export async function readPeriodicHits(
   const { minHz, maxHz, passes } = setup.periodic;
   const hits: PeriodicHit[] = [];
   for (const { stem: name, shape, segment, passes: indices } of spectraOf(stem, setup)) {
+    const counts = (peak: AccelPeak): boolean => {
+      const { frequencyHz } = spinOf(peak, shape);
+      return frequencyHz >= minHz && frequencyHz <= maxHz &&
+        logChanceOfPower(peak.summedPower, peak.numHarmonics) <= Math.log(MAX_CHANCE);
+    };
     for (const pass of indices) {
-      for (const found of await readPass(files, join(folder, name), pass, passes[pass])) {
-        const spin = spinOf(found, shape);
-        const isInRange = spin.frequencyHz >= minHz && spin.frequencyHz <= maxHz;
-        const { numHarmonics, summedPower: power } = found;
-        if (!isInRange || logChanceOfPower(power, numHarmonics) > Math.log(MAX_CHANCE)) continue;
-        hits.push({ dm, ...spin, numHarmonics, power, pass, segment });
+      const peaks = await readPass(files, join(folder, name), pass, passes[pass]);
+      for (const peak of strongestPeaks(peaks.filter(counts))) {
+        const { numHarmonics, summedPower: power } = peak;
+        hits.push({ dm, ...spinOf(peak, shape), numHarmonics, power, pass, segment });
       }
     }
   }

@@ -5,6 +5,7 @@ import { readRfiStats } from "../../formats/rfi_stats.ts";
 import { keepInf } from "../../presto/series.ts";
 import { commandFailed } from "../../sandbox/failures.ts";
 import type { EngineJob, MaskFiles } from "../engine.ts";
+import { maskSeconds, readerMb } from "./costs.ts";
 import type { ImageData } from "./image_data.ts";
 import { withoutBursts, withPeriodicChannels } from "./mask_review.ts";
 import type { StagedSource } from "./staged_source.ts";
@@ -14,7 +15,7 @@ const NEVER_SIGMA = "1e6";
 
 /** The image's data are made beside rfifind, which uses one core. */
 export async function findMask(
-  { run, plan }: EngineJob,
+  { run, source, plan }: EngineJob,
   observation: Observation,
   staged: StagedSource,
   imageData: ImageData,
@@ -26,6 +27,7 @@ export async function findMask(
   const beside = await imageData.tasks();
   const { report, stdout, stderr } = await run.batch({
     tasks: [{ name: "mask", commands: [{ argv: [...argv, ...staged.names] }] }, ...beside],
+    estimate: { seconds: maskSeconds(source), memoryMb: readerMb(source, plan.mask.intervalS) },
   });
   const { status, commands: [{ exitCode }] } = report.tasks.mask;
   if (status !== "ok") throw commandFailed("rfifind", exitCode, `${stdout.slice(-300)} ${stderr}`);

@@ -1,0 +1,92 @@
+import assert from "node:assert/strict";
+import { parseCatalogue } from "../../../lib/search/presto/catalogue.ts";
+import { dedispersionCalls } from "../../../lib/search/presto/costs.ts";
+import { prestoEngine } from "../../../lib/search/presto/engine.ts";
+import { dedispersionSubbands, subbandSweepS } from "../../../lib/search/presto/layout.ts";
+import { withPeriodicChannels } from "../../../lib/search/presto/mask_review.ts";
+import { trialDms } from "../../../lib/search/plan_types.ts";
+import { DEFAULT_SIMULATION } from "../../../lib/search/simulated_file.ts";
+import { assertNear } from "../../support/assertions.ts";
+import { planOf } from "../../support/engine_session.ts";
+import { test } from "../../support/tiers.ts";
+
+const LIMITS = { cpus: 4, memoryMb: 8192, timeoutSeconds: 1800 };
+const observationOf = (changes) => ({
+  ...{ ...DEFAULT_SIMULATION, blockSamples: 2400, prestoFaults: [] },
+  ...{ numPolarisations: 1, losslessBits: 8, ...changes },
+});
+const dms = (dmLow, dmStep, numDms) => ({ dmLow, dmStep, numDms, downsample: 1 });
+
+test("subbands divide the channels, and their sweep fits a block", () => {
+  const low = { topChannelMhz: 82, channelWidthMhz: 0.036, sampleTimeS: 1e-4, numChannels: 1024 };
+  for (const changes of [{}, { numChannels: 37 }, { numChannels: 336, channelWidthMhz: 1 }, low]) {
+    const observation = observationOf(changes);
+    for (const call of [dms(0, 1, 50), dms(30, 0.01, 1), dms(900, 5, 20)]) {
+      const count = dedispersionSubbands(observation, call);
+      assert.equal(observation.numChannels % count, 0);
+      assert.ok(subbandSweepS(observation, count, call.dmLow) < 2400 * observation.sampleTimeS);
+    }
+  }
+  assert.equal(dedispersionSubbands(observationOf({ numChannels: 37 }), dms(0, 1, 50)), 37);
+});
+
+test("the calls of a batch hold each of its DMs once, and one each where names would collide", () => {
+  for (const batch of [dms(3, 0.7, 101), dms(0, 2, 3), dms(10, 1e-4, 9)]) {
+    const calls = dedispersionCalls(observationOf({}), batch, 4);
+    assert.deepEqual(calls.flatMap(trialDms), trialDms(batch));
+    assert.ok(calls.length >= Math.min(4, batch.numDms));
+    if (batch.dmStep === 1e-4) assert.equal(calls.length, 9);
+  }
+});
+
+test("disk follows the batch and not the number of DMs, and a batch fits the time limit", () => {
+  const source = { observation: observationOf({ numSamples: 2 ** 24 }) };
+  const passes = [{ zmax: 50, wmax: 0, numHarmonics: 8, numSegments: 1 }];
+  const plan = planOf({ periodic: { minHz: 0.05, maxHz: 2000, passes } });
+  const size = prestoEngine.dmsPerBatch(source, plan, dms(0, 0.01, 10_000), LIMITS);
+  const estimateOf = (count) => {
+    const batches = Array.from({ length: count }, (_, at) => dms(at * size / 100, 0.01, size));
+    return prestoEngine.estimate(source, { ...plan, batches }, LIMITS);
+  };
+  assert.ok(size >= LIMITS.cpus && size < 500, `${size} DMs`);
+  assert.ok(estimateOf(1).diskBytes > size * 4 * 2 ** 24);
+  assert.equal(estimateOf(20).diskBytes, estimateOf(1).diskBytes);
+  assert.ok(estimateOf(20).seconds > 10 * estimateOf(1).seconds);
+  assert.ok(estimateOf(20).longestBatchSeconds < LIMITS.timeoutSeconds / 2);
+});
+
+test("downsampling suits the block that PRESTO will see", () => {
+  const factors = (changes) => prestoEngine.downsamplings({ observation: observationOf(changes) });
+  assert.deepEqual(factors({ blockSamples: 789 }), [1, 3]);
+  assert.deepEqual(factors({ blockSamples: 789, prestoFaults: ["any"] }).slice(0, 4), [1, 2, 3, 4]);
+});
+
+test("a periodic signal is masked in one channel, and not when it is in all", () => {
+  const none = new Int32Array();
+  const mask = { intervalSamples: 7200, zappedChannels: none, intervals: [none, none, none, none] };
+  const review = (powerAt) => {
+    const powers = new Float32Array(4 * 8).map((_, at) => powerAt(at % 8, at >> 3));
+    const { zappedChannels, intervals } = withPeriodicChannels(mask, { numChannels: 8, powers });
+    return [zappedChannels, ...intervals].map((channels) => [...channels].join(""));
+  };
+  assert.deepEqual(review((channel) => channel === 3 ? 25 : 9), ["3", "3", "3", "3", "3"]);
+  assert.deepEqual(review((c, at) => c === 5 && at === 1 ? 25 : 9), ["", "", "5", "", ""]);
+  assert.deepEqual(review((channel) => 100 + 10 * channel), ["", "", "", "", ""]);
+  assert.deepEqual(review((channel) => channel === 6 ? 900 : 100), ["6", "6", "6", "6", "6"]);
+});
+
+test("the catalogue gives near pulsars at the observation's date, with their orbits' reach", () => {
+  const text = [
+    "#;PSRJ;RAJ;;DECJ;F0;F1;PEPOCH;DM;BINARY;PB;A1;ECC",
+    ";;(hms);;(dms);(Hz);(s^-2);(MJD);;;(days);(ltsec);",
+    "1;J2359-0030;23:59:50;0;-00:30:00;30;-1E-10;50000;12.5;*;*;*;*",
+    "2;J0000-0031;00:00:10;0;-00:31;300;*;*;*;BT;1;10;0.6",
+    "3;J0000+0030;00:00:10;0;+00:30:00;5;*;*;3;*;*;*;*",
+    "4;J0000-0030;00:00:00;0;-00:30:00;*;*;*;40;*;*;*;*",
+  ].join("\n");
+  const near = { position: { raDeg: 0, decDeg: -0.5 }, radiusDeg: 0.1, mjd: 60000 };
+  const [lone, binary, ...others] = parseCatalogue(text, near);
+  assert.deepEqual([lone.dm, lone.orbitalShift, binary.dm, others], [12.5, 0, null, []]);
+  assertNear(lone.frequencyHz, 30 - 0.0864, 1e-9);
+  assertNear(binary.orbitalShift, 2 * 2 * Math.PI * 10 / 86400, 1e-12);
+});
