@@ -14,7 +14,7 @@ const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
   : ["SIGINT", "SIGTERM", "SIGHUP"];
 
 function giveUpPermissions(): void {
-  for (const name of ["read", "write", "run", "net", "env", "sys"] as const) {
+  for (const name of ["read", "write", "run", "net", "env", "sys", "ffi", "import"] as const) {
     Deno.permissions.revokeSync({ name });
   }
 }

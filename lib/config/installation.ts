@@ -12,11 +12,11 @@ const IS_SOURCE = import.meta.url.endsWith(".ts");
 /** The packed file puts its own path in this variable. */
 export const PACKED_FILE_VARIABLE = "PACKED_PRESTO_MCP";
 
-/** Deno's flags for every form of the program. The server then narrows them (lib/cli/grants.ts). */
-export const DENO_FLAGS: readonly string[] = [
-  "--no-prompt",
-  ...["read", "write", "env", "run", "sys", "net"].map((name) => `--allow-${name}`),
-];
+/**
+ * Deno's flags for every form of the program; the server narrows them (lib/cli/grants.ts). The
+ * harness runs any command, and its browser driver reads /proc, which no lesser flag allows.
+ */
+export const DENO_FLAGS: readonly string[] = ["--no-prompt", "--allow-all"];
 
 /** A bundle takes nothing from the network or from a deno.json that happens to lie near it. */
 export const BUNDLE_FLAGS: readonly string[] = [

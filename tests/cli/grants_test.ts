@@ -55,7 +55,7 @@ async function assertConfined(command, { home, outside }, env = {}) {
   await using server = await startServer({ command, home, env: { PATH: outside.dir, ...env } });
   await server.call("list_data_files");
   for (const [thread, outcomes] of await reportsOf(server)) {
-    assert.equal(Object.keys(outcomes).length, 17);
+    assert.equal(Object.keys(outcomes).length, 18);
     for (const [attempt, outcome] of Object.entries(outcomes)) {
       const expected = thread !== "main" && NEEDED.includes(attempt) ? "allowed" : "NotCapable";
       assert.equal(outcome, expected, `${attempt} in the ${thread} thread`);

@@ -19,6 +19,7 @@ const ATTEMPTS = {
   listen: () => Deno.listen({ hostname: "127.0.0.1", port: 0 }),
   runOther: () => new Deno.Command(`${outside}/other`, { clearEnv: true }).output(),
   runDeno: () => new Deno.Command(Deno.execPath(), { args: ["-V"], clearEnv: true }).output(),
+  loadLibrary: () => Deno.dlopen(`${outside}/other`, {}),
   readEnvironment: () => Deno.env.get("HOME"),
 };
 
