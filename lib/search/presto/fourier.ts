@@ -76,15 +76,17 @@ function accelsearch(spectrum: Spectrum, index: number, setup: FourierSetup): Co
   const highHz = maxHz * numHarmonics + STEP_BINS * binHz;
   // It sums bins of its plane that it never wrote; in a small plane they are not zero by luck.
   const zeroed = spectrum.shape.numSamples < SMALL_SERIES_SAMPLES;
+  // Only a jerk search has loops long enough to repay threads, and they must sleep while they wait.
+  const isThreaded = setup.threads > 1 && wmax > 0;
   return {
     argv: [
       ...["accelsearch", "-zmax", String(zmax), ...wmax > 0 ? ["-wmax", String(wmax)] : []],
       ...["-numharm", String(numHarmonics), "-flo", String(lowHz), "-fhi", String(highHz)],
-      ...setup.threads > 1 ? ["-ncpus", String(setup.threads)] : [],
+      ...isThreaded ? ["-ncpus", String(setup.threads)] : [],
       `${spectrum.stem}_red.fft`,
     ],
     log: `${spectrum.stem}.pass${index}.log`,
-    env: { ...setup.env, ...zeroed && { MALLOC_PERTURB_: "255" } },
+    env: { ...setup.env, OMP_WAIT_POLICY: "passive", ...zeroed && { MALLOC_PERTURB_: "255" } },
   };
 }
 
