@@ -21,6 +21,7 @@ await_daemon() {
 start_docker() {
   mkdir "$1"
   echo '{}' >"$1/daemon.json"
+  unset PRESTO_TEST_IMAGE # The new engine holds no image.
   export DOCKER_HOST=unix://$1/docker.sock
   start_daemon "$1/log" dockerd --host "$DOCKER_HOST" --config-file "$1/daemon.json" \
     --data-root "$1/data" --exec-root "$1/exec" --pidfile "$1/pid" \

@@ -1,4 +1,5 @@
 // A tiny image, made on the fly from this machine's busybox and Python. It holds no PRESTO.
+import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -34,7 +35,10 @@ export async function sharedFolder(kind, recipe, fill) {
   const folder = join(await Deno.realPath(tmpdir()), name);
   using lock = await Deno.open(`${folder}.lock`, { create: true, write: true });
   await lock.lock(true);
-  if (existsSync(folder)) return folder;
+  if (existsSync(folder)) {
+    assert.equal(Deno.lstatSync(folder).uid, Deno.uid(), `${folder} is another user's`);
+    return folder;
+  }
   const draft = await Deno.makeTempDir({ prefix: `${name}-` });
   await Deno.chmod(draft, 0o755);
   await fill(draft);

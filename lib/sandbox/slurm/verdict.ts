@@ -41,7 +41,9 @@ export async function judge(task: Task, files: Set<string>, settings: Settings):
     return null;
   }
   if (row?.state === "FAILED" && !files.has(`${task.key}.started`)) {
-    return { ...exit, failure: states.neverStarted(label, row.reason, settings.runsDir) };
+    // Where Slurm could not even start the script, another node may do better.
+    const failure = states.neverStarted(label, row.reason, settings.runsDir);
+    if (row.reason !== "JobLaunchFailure") return { ...exit, failure };
   }
   // The runtime itself failed, and its output says why.
   if (code && !report && !states.isLost(state)) return exit;

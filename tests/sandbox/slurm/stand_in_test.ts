@@ -45,12 +45,13 @@ testWith(
   "slurm: a kill for memory, a forgotten job, a silent controller",
   async () => {
     const silent = "echo 'slurm_load_jobs error: Unable to contact slurm controller' >&2; exit 1";
-    const [killed, forgotten, doneUnseen, down, preempted, failed] = await Promise.all([
+    const [killed, forgotten, doneUnseen, down, unlaunched, preempted, failed] = await Promise.all([
       runThrough({ squeue: 'echo "7|7|N/A|$name|OUT_OF_MEMORY|OutOfMemory"' }),
       runThrough({}),
       runThrough({ sbatch: RUN_THE_JOB, squeue: silent }),
       runThrough({ scontrol: silent }),
-      ...["PREEMPTED", "COMPLETED"].map((state) =>
+      runThrough({ squeue: 'echo "7|7|N/A|$name|FAILED|JobLaunchFailure"' }),
+    ...["PREEMPTED", "COMPLETED"].map((state) =>
         runThrough({
           sbatch: RUN_THE_JOB,
           script: "exit 1",
@@ -63,7 +64,8 @@ testWith(
     assert.deepEqual([forgotten.error_code, forgotten.submissions], ["SLURM_JOB_LOST", 2]);
     assert.deepEqual([doneUnseen.result, doneUnseen.slurm_job_ids], [{ said: "hi\n" }, ["7"]]);
     assert.deepEqual([down.error_code, down.submissions], ["SLURM_DOWN", 0]);
-    // A command that fails as its job is taken away is not PRESTO's failure.
+    assert.deepEqual([unlaunched.error_code, unlaunched.submissions], ["SLURM_JOB_LOST", 2]);
+  // A command that fails as its job is taken away is not PRESTO's failure.
     assert.deepEqual([preempted.error_code, preempted.submissions], ["SLURM_JOB_LOST", 2]);
     assert.deepEqual([failed.error_code, failed.submissions], ["PRESTO_FAILED", 1]);
   },
