@@ -51,7 +51,7 @@ testWith(
       runThrough({ sbatch: RUN_THE_JOB, squeue: silent }),
       runThrough({ scontrol: silent }),
       runThrough({ squeue: 'echo "7|7|N/A|$name|FAILED|JobLaunchFailure"' }),
-    ...["PREEMPTED", "COMPLETED"].map((state) =>
+      ...["PREEMPTED", "COMPLETED"].map((state) =>
         runThrough({
           sbatch: RUN_THE_JOB,
           script: "exit 1",
@@ -65,7 +65,7 @@ testWith(
     assert.deepEqual([doneUnseen.result, doneUnseen.slurm_job_ids], [{ said: "hi\n" }, ["7"]]);
     assert.deepEqual([down.error_code, down.submissions], ["SLURM_DOWN", 0]);
     assert.deepEqual([unlaunched.error_code, unlaunched.submissions], ["SLURM_JOB_LOST", 2]);
-  // A command that fails as its job is taken away is not PRESTO's failure.
+    // A command that fails as its job is taken away is not PRESTO's failure.
     assert.deepEqual([preempted.error_code, preempted.submissions], ["SLURM_JOB_LOST", 2]);
     assert.deepEqual([failed.error_code, failed.submissions], ["PRESTO_FAILED", 1]);
   },
