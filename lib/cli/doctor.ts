@@ -30,11 +30,13 @@ function formatCheck({ status, name, message, remediation }: Check): string {
 
 function conclude(checks: Check[]): string {
   const readyCount = checks.filter(isReadyTool).length;
-  const ready = readyCount > 0 ? `${readyCount} PRESTO tools are ready. ` : "";
-  if (checks.some(({ status }) => status === "ERROR")) {
-    return `${ready}Mend each ERROR, then run doctor again. \`presto-mcp demo\` needs no PRESTO.`;
+  if (readyCount === 0) {
+    return "PRESTO cannot run yet: apply the fixes above. `presto-mcp demo` works without it.";
   }
-  return `${ready}No errors. Next: \`presto-mcp client-config CLIENT\`.`;
+  const next = checks.some(({ status }) => status === "ERROR")
+    ? "Mend each ERROR, then run doctor again."
+    : "Next: `presto-mcp client-config CLIENT`.";
+  return `${readyCount} PRESTO tools are ready. ${next}`;
 }
 
 async function describeHome(homeDir: string): Promise<string> {

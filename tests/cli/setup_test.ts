@@ -98,3 +98,15 @@ test("an MCP Bundle holds the executable that its manifest starts", async () => 
     assert.deepEqual(compatibility.platforms, [platform]);
   }
 });
+
+test("doctor gives the fix for a missing runtime, and does not call the set-up ready", async () => {
+  await using home = await makeHome();
+  const [program, ...args] = [...selfCommand(), "--directory", home.dir, "doctor"];
+  const options = { args, env: cleanEnv(WITHOUT_PRESTO), clearEnv: true };
+  const { code, stdout } = await new Deno.Command(program, options).output();
+  assert.equal(code, 1);
+  assert.match(
+    new TextDecoder().decode(stdout),
+    /ERROR .*DOCKER_CLI_MISSING.*\n +Fix: [^]*PRESTO cannot run yet/,
+  );
+});

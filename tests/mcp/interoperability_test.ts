@@ -80,7 +80,7 @@ testWith(NEEDS_CHECKERS, "the generic conformance scenarios pass", async (t) => 
 
 testWith(
   NEEDS_CHECKERS,
-  "the Inspector's strict check passes, with no warning",
+  "the Inspector's strict check passes",
   async () => {
     const inspector = await npmCommand("@modelcontextprotocol/inspector@2.12.0", "mcp-inspector");
     await using server = await startHttpServer();
@@ -88,7 +88,11 @@ testWith(
       args: [inspector, "--cli", server.url, "--method", "tools/list", "--strict"],
       env: { HOME: server.home.dir },
     }).output();
-    assert.deepEqual([code, new TextDecoder().decode(stderr).slice(0, 3000)], [0, ""]);
+    const findings = new TextDecoder().decode(stderr);
+    assert.equal(code, 0, findings.slice(0, 3000));
+    // It also remarks on results that are free-form on purpose.
+    const isFreeForm = (path) => /outputSchema.*additionalProperties$/.test(path);
+    assert.deepEqual((findings.match(/Path: .*/g) ?? []).filter((path) => !isFreeForm(path)), []);
     assert.match(new TextDecoder().decode(stdout), /presto_readfile/);
   },
 );
