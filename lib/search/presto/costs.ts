@@ -20,10 +20,10 @@ const COST = {
   dedispersePerSubbandSample: 1.7e-9,
   whitenPerSample: 6e-8,
   /** Per point of the frequency, drift and jerk grid: its correlation, and each harmonic added. */
-  correlatePerPoint: 3e-8,
-  sumPerPoint: 6e-9,
+  correlatePerPoint: 2e-8,
+  sumPerPoint: 3e-9,
   accelPerSample: 3e-7,
-  pulseStart: 2,
+  pulseStart: 0.9,
   pulsePerSample: 2.5e-7,
   foldStart: 0.9,
   foldPerValue: 2.5e-8,

@@ -95,7 +95,7 @@ export class DmBatchWork {
   #addPulseTasks(count: number): Task[] {
     return splitEvenly(this.#trials, count).map((trials, at) => {
       const argv = pulseArgv(trials.map((trial) => trial.stem), this.#pulses!);
-      const commands = [{ argv, log: `pulses${at}.log` }];
+      const commands = [{ argv, log: `pulses${at}.log`, env: this.stage.wisdom.env }];
       const task = { name: `pulses${at}`, after: makersOf(trials), commands };
       for (const trial of trials) trial.pulseTask = task;
       return task;

@@ -67,7 +67,7 @@ class PrestoSession implements EngineSession {
       ...{ job, mask, staged: await this.#source() },
       editor: [python, "-S", editor],
       searcher: await run.python("pulses.py", pulsesScript),
-      wisdom: job.plan.periodic ? await this.imageData.wisdom() : { links: {}, env: {} },
+      wisdom: await this.imageData.wisdom(),
     };
     const works = new Map(
       batches.map((dms) => new DmBatchWork(stage, dms)).map((work) => [work.batch.name, work]),
@@ -104,6 +104,6 @@ export const prestoEngine: Engine = {
   dmsPerBatch,
   estimate,
   async open(job: EngineJob): Promise<EngineSession> {
-    return new PrestoSession(job, await ImageData.open(job.run, job.plan.periodic?.passes ?? []));
+    return new PrestoSession(job, await ImageData.open(job));
   },
 };

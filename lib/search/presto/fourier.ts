@@ -103,7 +103,12 @@ export function fourierCommands(
     const zap = [...setup.editor, "zap", white, BANDS_FILE, String(durationS(shape)), velocityLog];
     const commands: Command[] = [
       ...isCut ? [{ argv: [...setup.editor, "cut", source, stem, ...stretch], log }] : [],
-      { argv: ["realfft", `${stem}.dat`], log, cleanup: isCut ? [`${stem}.dat`] : [] },
+      {
+        argv: ["realfft", `${stem}.dat`],
+        log,
+        env: setup.env,
+        cleanup: isCut ? [`${stem}.dat`] : [],
+      },
       { argv: ["rednoise", `${stem}.fft`], log, cleanup: [`${stem}.fft`] },
       ...setup.isZapping ? [{ argv: zap, log }] : [],
       ...spectrum.passes.map((index) => accelsearch(spectrum, index, setup)),

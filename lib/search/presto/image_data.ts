@@ -5,23 +5,44 @@ import { ifFound, listPlainFiles, removeTree } from "../../files.ts";
 import type { Run } from "../../runs/run.ts";
 import type { Batch, Task } from "../../sandbox/batch.ts";
 import { cacheDir } from "../../sandbox/probe.ts";
+import type { EngineJob } from "../engine.ts";
 import type { FourierPass } from "../plan_types.ts";
+import { segmentShape, seriesShape } from "./layout.ts";
 import script from "./python/image_data.py" with { type: "text" };
 
 const WISDOM = "fftw_wisdom.txt";
 const BINARY_CATALOGUE = "pulsars.cat";
 const TEXT_CATALOGUE = "psr_catalog.txt";
 
+// PRESTO times plans for complex transforms up to this length, and guesses for longer ones.
+const LONGEST_TIMED_TRANSFORM = 16384;
+const SINGLE_PULSE_TRANSFORM = 4096;
+
 /** accelsearch's correlation lengths: they grow with the kernels, and a jerk search has short ones. */
-function transformsFor(passes: FourierPass[]): string[] {
+function correlationLengths(passes: FourierPass[]): number[] {
   const reach = Math.max(0, ...passes.map((pass) => pass.zmax + pass.wmax));
-  const lengths = [
+  return [
     ...passes.some((pass) => pass.wmax > 0) ? [256, 512, 1024] : [],
     2048,
     ...reach > 250 ? [4096] : [],
     ...reach > 650 ? [10240] : [],
   ];
-  return lengths.flatMap((length) => [`cif${length}`, `cib${length}`, `cob${length}`]);
+}
+
+/** As fftwf-wisdom names them: complex, in or out of place, forward or backward. */
+function transformsFor({ source, plan }: EngineJob): string[] {
+  const passes = plan.periodic?.passes ?? [];
+  const correlations = correlationLengths(passes);
+  const spectra = plan.batches.map((batch) => seriesShape(source, plan, batch.downsample))
+    .flatMap((series) =>
+      passes.map((pass) => segmentShape(series, pass.numSegments).numSamples / 2)
+    )
+    .filter((length) => length <= LONGEST_TIMED_TRANSFORM);
+  const inPlace = new Set([...correlations, SINGLE_PULSE_TRANSFORM, ...spectra]);
+  return [
+    ...[...inPlace].flatMap((length) => [`cif${length}`, `cib${length}`]),
+    ...correlations.map((length) => `cob${length}`),
+  ];
 }
 
 /**
@@ -35,9 +56,10 @@ export class ImageData {
     private readonly transforms: string[],
   ) {}
 
-  static async open(run: Run, passes: FourierPass[]): Promise<ImageData> {
+  static async open(job: EngineJob): Promise<ImageData> {
+    const { run } = job;
     const { imageId } = (await run.services.sandbox.ready()).engine;
-    const transforms = transformsFor(passes);
+    const transforms = transformsFor(job);
     const key = createHash("sha256").update([imageId, cpus()[0]?.model, transforms, script].join());
     const home = imageId === null
       ? await run.files.stagingPath("image-data")
@@ -78,7 +100,7 @@ export class ImageData {
     return await listPlainFiles(this.folder);
   }
 
-  /** What makes accelsearch read the wisdom. Version 5 then needs the catalogue beside it. */
+  /** What makes PRESTO read the wisdom. Version 5 then needs the catalogue beside it. */
   async wisdom(): Promise<{ links: Batch["links"]; env: Record<string, string> }> {
     const names = await this.#names();
     const isWhole = names.includes(WISDOM) && names.includes(BINARY_CATALOGUE);

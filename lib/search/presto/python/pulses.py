@@ -1,4 +1,4 @@
-"""Runs single_pulse_search.py on many series in one interpreter, whose start takes 2 s.
+"""Runs single_pulse_search.py on many series in one interpreter, which is slow to start.
 
 pulses.py SIGMA REAL_SAMPLES FACTOR:WIDTH_S,... STEM...
 
@@ -10,12 +10,14 @@ import os
 import runpy
 import shutil
 import sys
+import types
 
 import numpy as np
 from series import write_inf
 
 CHUNK_SAMPLES = 8000
 WINDOW_SAMPLES = 100
+TREND_SAMPLES = 1000
 
 
 def restore_noise(samples, random):
@@ -28,6 +30,21 @@ def restore_noise(samples, random):
     quiet = variances < usual / 2
     noise = random.standard_normal((quiet.sum(), WINDOW_SAMPLES))
     windows[quiet] += noise * np.sqrt(usual - variances[quiet])[:, np.newaxis]
+
+
+def remove_trend(samples):
+    """By medians: PRESTO's own straight lines tilt under a bright burst, and so hide it."""
+    blocks = np.array_split(samples, max(1, len(samples) // TREND_SAMPLES))
+    ends = np.cumsum([len(block) for block in blocks])
+    middles = ends - [len(block) / 2 for block in blocks]
+    levels = [np.partition(block, len(block) // 2)[len(block) // 2] for block in blocks]
+    # np.interp holds the end values, so the first and the last slope are carried outwards.
+    if len(blocks) > 1:
+        middles = [2 * middles[0] - middles[1], *middles, 2 * middles[-1] - middles[-2]]
+        levels = [2 * levels[0] - levels[1], *levels, 2 * levels[-1] - levels[-2]]
+    for block, end in zip(blocks, ends):
+        block -= np.interp(np.arange(end - len(block), end), middles, levels).astype(np.float32)
+    return samples
 
 
 def extend(samples, random):
@@ -49,18 +66,27 @@ def search(presto_main, stem, sigma, real_samples, levels):
     for factor, width_s in levels:
         name, factor = "{}_x{}".format(stem, factor), int(factor)
         averaged = samples[: len(samples) // factor * factor].reshape(-1, factor).mean(axis=1)
-        extended = extend(averaged, random)
+        extended = extend(remove_trend(averaged), random)
         extended.tofile(name + ".dat")
         write_inf(stem, name, len(extended), factor)
         # Without -b, a block that holds a bright burst is thrown away as bad.
-        sys.argv[1:] = ["-p", "-b", "-t", sigma, "-m", width_s, name + ".dat"]
+        sys.argv[1:] = ["-p", "-b", "-f", "-t", sigma, "-m", width_s, name + ".dat"]
         presto_main()
         os.remove(name + ".dat")
         os.remove(name + ".inf")
 
 
+def load_presto_main():
+    """Two of its imports take most of its start, and with -f and -p it uses neither."""
+    for name in ("presto.presto", "presto.Pgplot"):
+        __import__(name)
+    for name in ("scipy.signal", "scipy.stats"):
+        sys.modules.setdefault(name, types.ModuleType(name))
+    return runpy.run_path(shutil.which("single_pulse_search.py"))["main"]
+
+
 def main(sigma, real_samples, levels, *stems):
-    presto_main = runpy.run_path(shutil.which("single_pulse_search.py"))["main"]
+    presto_main = load_presto_main()
     levels = [level.split(":") for level in levels.split(",")]
     for stem in stems:
         try:
