@@ -30,3 +30,15 @@ export const sensitivitySchema = z.object({
   injections_file: z.string(),
 });
 export type Sensitivity = z.infer<typeof sensitivitySchema>;
+
+/** One entry of `injections_file`. Only a strong candidate counts as a recovery. */
+export const injectionSchema = z.object({
+  /** Its index in `points`. */
+  point: z.int(),
+  period_s: z.number(),
+  dm: z.number(),
+  snr: z.number(),
+  verdict: z.string().nullable(),
+  found_snr: z.number().nullable(),
+});
+export type Injection = z.infer<typeof injectionSchema>;

@@ -1,0 +1,103 @@
+import { basename } from "path";
+import { durationS, type Observation } from "../../formats/observation.ts";
+import { openRawData } from "../../presto/raw_data.ts";
+import { Run } from "../../runs/run.ts";
+import type { Pulsar } from "../../signal/injection.ts";
+import type { MaskFiles, ZappedBand } from "../engine.ts";
+import { findRatio } from "../harmonics.ts";
+import { writeInjectedFilterbank } from "../injected_file.ts";
+import { runPipeline } from "../pipeline.ts";
+import type { PlannedSearch } from "../plan.ts";
+import { MAX_DOPPLER } from "../presto/layout.ts";
+import { rankDrafts } from "../publish.ts";
+import type { Verdict } from "../verdicts.ts";
+import { batchesNear } from "./injections.ts";
+
+/** The search whose sensitivity is measured. */
+export interface OriginalSearch {
+  observation: Observation;
+  planned: PlannedSearch;
+  givenMask: MaskFiles | null;
+  zapped: ZappedBand[];
+}
+
+export interface Outcome {
+  /** Of the best candidate at the pulsar's frequency, or at half or twice it. */
+  verdict: Verdict | null;
+  foundSnr: number | null;
+  /** The pulsar's mean level, in units of one sample's noise in one channel. */
+  meanLevel: number;
+}
+
+/** One copy's part of a run. It stages its own files, and its stages are not the run's progress. */
+class CopyRun extends Run {
+  constructor(private readonly whole: Run) {
+    super(whole.manifest, whole.services, whole.signal, whole.log);
+    this.limits = whole.limits;
+  }
+
+  override reportProgress(): void {}
+
+  override save(): Promise<void> {
+    return this.whole.save();
+  }
+}
+
+/** Searches copies with pulsars added, by the original's plan and with its thresholds. */
+export class CopySearcher {
+  /** Undefined until the first copy has been masked. The others then share that mask. */
+  #mask: MaskFiles | null | undefined;
+  #count = 0;
+
+  constructor(private readonly run: Run, private readonly original: OriginalSearch) {
+    this.#mask = original.givenMask ?? undefined;
+  }
+
+  #narrowed(pulsars: Pulsar[]): PlannedSearch {
+    const { planned, planned: { plan } } = this.original;
+    const batches = batchesNear(plan, pulsars.map(({ dm }) => dm), `copy-${this.#count}`);
+    return {
+      ...planned,
+      plan: {
+        ...plan,
+        batches,
+        mask: this.#mask === null ? { ...plan.mask, source: "none" } : plan.mask,
+        singlePulse: null,
+        // In a real search the other injected pulsars would not compete for the folds.
+        maxFolds: plan.maxFolds && plan.maxFolds + pulsars.length - 1,
+        keepIntermediates: false,
+      },
+    };
+  }
+
+  async search(pulsars: Pulsar[]): Promise<Outcome[]> {
+    const { observation, planned, zapped } = this.original;
+    const run = new CopyRun(this.run);
+    const path = await run.files.stagingPath(`copy-${++this.#count}.fil`);
+    const options = { seed: this.#count, signal: run.signal };
+    const areas = await writeInjectedFilterbank(path, observation, pulsars, options);
+    const name = basename(path);
+    const { size, mtime } = await Deno.stat(path);
+    const file = { given: name, relativePath: name, name, path, runId: run.id };
+    const { drafts, mask } = await runPipeline(run, {
+      ...this.#narrowed(pulsars),
+      trialsPlan: planned.plan,
+      source: await openRawData({ ...file, sizeBytes: size, modifiedMs: mtime?.getTime() ?? 0 }),
+      givenMask: this.#mask,
+      zapped,
+      knownSources: null,
+    });
+    this.#mask = mask?.files ?? null;
+    await run.files.removeIntermediates();
+    const candidates = rankDrafts(drafts).map(({ candidate }) => candidate);
+    const doppler = planned.plan.frame === "barycentric" ? MAX_DOPPLER : 0;
+    return pulsars.map(({ periodS }, at) => {
+      const toleranceHz = (n: number): number => 1 / durationS(observation) + n * doppler / periodS;
+      const found = candidates.find(({ frequency_hz }) =>
+        frequency_hz && findRatio(frequency_hz, 1 / periodS, toleranceHz, 2)
+      );
+      const meanLevel = areas[at] / periodS;
+      return { verdict: found?.verdict ?? null, foundSnr: found?.snr_or_sigma ?? null, meanLevel };
+    });
+  }
+}

@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { CodedError, invalidArgument, quote } from "../../lib/errors.ts";
+import { SIGPROC_BLOCK_SAMPLES } from "../../lib/formats/sigproc.ts";
+import { isUnfinished, type Manifest } from "../../lib/runs/manifest.ts";
+import { PathGuard } from "../../lib/runs/path_guard.ts";
+import { readSearchCandidates } from "../../lib/runs/search_candidates.ts";
+import type { Limits } from "../../lib/sandbox/batch.ts";
+import { loadEngine } from "../../lib/search/engines.ts";
+import { planSearch } from "../../lib/search/plan.ts";
+import { isSameInput } from "../../lib/search/resume.ts";
+import type { OriginalSearch } from "../../lib/search/sensitivity/copy_search.ts";
+import { factsOf } from "../../lib/search/source.ts";
+import { type Call, openFiles } from "../define.ts";
+import { searchFiles, searchInput, sourceOf, wishesOf } from "../search/search_arguments.ts";
+
+const frameSchema = z.object({ plan: z.object({ frame: z.enum(["topocentric", "barycentric"]) }) });
+
+export interface ReopenedSearch extends OriginalSearch {
+  manifest: Manifest;
+  /** Frequencies of its strong candidates. */
+  occupiedHz: number[];
+}
+
+async function requireRepeatable(manifest: Manifest): Promise<void> {
+  const { run_id, tool, status, input_files } = manifest;
+  if (tool !== "search") {
+    throw invalidArgument(`${run_id} is a run of ${tool}`, "Give the run id of a presto_search.");
+  }
+  if (status !== "SUCCESS") {
+    throw isUnfinished(manifest)
+      ? invalidArgument(`${run_id} is still running`, "Wait for it with presto_wait_for_run.")
+      : invalidArgument(`${run_id} did not finish`, "Call presto_search with resume_run_id.");
+  }
+  for (const input of input_files) {
+    if (await isSameInput(input)) continue;
+    const problem = `${quote(input.given)} has changed or gone since the search ${run_id}`;
+    throw new CodedError("INPUT_CHANGED", problem, "Search it again, and measure that search.");
+  }
+}
+
+/** A finished search's data and plan, from its record. */
+export async function reopenSearch(
+  runId: string,
+  { jobs, store, settings }: Call,
+  limits: Limits,
+): Promise<ReopenedSearch> {
+  const manifest = await jobs.manifest(runId);
+  await requireRepeatable(manifest);
+  const parameters = { files: searchFiles, input: searchInput };
+  const args = await openFiles(parameters, manifest.arguments ?? {}, new PathGuard(settings));
+  const source = sourceOf(args);
+  const { observation } = factsOf(source);
+  if (!observation) {
+    const problem = `${runId} searched a time series, in which nothing can be dispersed`;
+    throw invalidArgument(problem, "Search the raw data, and measure that search.");
+  }
+  const { frame } = frameSchema.parse(manifest.result).plan;
+  const engine = await loadEngine(args.engine);
+  // The copies are plain filterbanks, so a downsampling must suit them too.
+  const asCopy = {
+    file: source.file,
+    observation: { ...observation, blockSamples: SIGPROC_BLOCK_SAMPLES },
+  };
+  const planned = planSearch(asCopy, wishesOf(args), { engine, frame, limits });
+  if (!planned.plan.periodic) {
+    throw invalidArgument(`${runId} searched no periods`, "Measure a search for pulsars.");
+  }
+  const { mask_file: mask, zaplist_file: zaplist, dry_run } = args;
+  const candidates = dry_run ? [] : (await readSearchCandidates(store, runId)).candidates;
+  return {
+    manifest,
+    observation,
+    planned,
+    givenMask: mask ? { maskPath: mask.file.path, statsPath: mask.statsFile.path } : null,
+    zapped: zaplist?.bands ?? [],
+    occupiedHz: candidates.flatMap(({ verdict, frequency_hz }) =>
+      verdict === "strong" && frequency_hz ? [frequency_hz] : []
+    ),
+  };
+}
