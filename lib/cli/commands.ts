@@ -53,6 +53,12 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: "Check the set-up, and explain each problem and its fix.",
     load: () => import("./doctor.ts"),
   },
+  verify: {
+    usage: "verify [recovery | images A B | settings JSON JSON] [--engine builtin] [--repeat N] " +
+      "[--output DIR] [--json]",
+    summary: "Prove that this installation finds seeded signals, and keep the evidence.",
+    load: () => import("./verify.ts"),
+  },
   harness: {
     usage: "harness [--workspace PATH] COMMAND",
     summary: "Run checks and experiments on any pipeline. `harness help` lists the commands.",

@@ -3,7 +3,7 @@ import { type Answer, HARNESS_COMMANDS, type Request } from "../harness/commands
 import { listenForInterruption } from "../harness/interruption.ts";
 import { ResourceBusy } from "../harness/operations/claim.ts";
 import { comparisonTable } from "../harness/runs/compare.ts";
-import { cellText } from "../harness/runs/report.ts";
+import { cellText, type Page } from "../harness/runs/report.ts";
 import { Secrets } from "../harness/secrets.ts";
 import { blocked, exitCodeOf } from "../harness/status.ts";
 import { openWorkspace } from "../harness/workspace.ts";
@@ -38,8 +38,9 @@ function help(): string {
 function spreadVariants(args: string[]): string[] {
   let isListing = false;
   return args.flatMap((arg) => {
-    if (arg.startsWith("-")) return (isListing = arg === "--variants") ? [] : [arg];
-    return [isListing ? `--variants=${arg}` : arg];
+    if (!arg.startsWith("-")) return [isListing ? `--variants=${arg}` : arg];
+    isListing = arg === "--variants";
+    return isListing ? [] : [arg];
   });
 }
 
@@ -65,10 +66,8 @@ function findCommand(words: string[], flags: string[]): { name: string; operands
   return { name, operands };
 }
 
-export function printComparisons(comparisons: NonNullable<Answer["comparisons"]>): void {
-  for (const { heading, columns, rows } of comparisons.map(comparisonTable)) {
-    print(`\n${heading}\n${formatTable([columns, ...rows.map((row) => row.map(cellText))])}`);
-  }
+export function printTable({ heading, columns, rows }: Page["tables"][number]): void {
+  print(`\n${heading}\n${formatTable([columns, ...rows.map((row) => row.map(cellText))])}`);
 }
 
 function show({ output, runs, comparisons }: Answer, asJson: boolean | undefined): void {
@@ -79,7 +78,7 @@ function show({ output, runs, comparisons }: Answer, asJson: boolean | undefined
     if (why && status !== "passed") print(formatTable([[`  ${why}`]]));
     if (cleanup === "unconfirmed") print(`  Cleanup is unconfirmed: harness runs cleanup ${id}`);
   }
-  printComparisons(comparisons ?? []);
+  comparisons?.map(comparisonTable).forEach(printTable);
 }
 
 function describeError(error: unknown): Record<string, unknown> {

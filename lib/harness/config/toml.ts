@@ -16,6 +16,10 @@ export async function readToml(path: string): Promise<Table | null> {
   }
 }
 
+export function parseToml(text: string): Table {
+  return parse(text);
+}
+
 export function formatToml(table: Table): string {
   return `${stringify(table)}\n`;
 }

@@ -1,0 +1,94 @@
+import { loadSettings, prepareFolders } from "../config/settings.ts";
+import { messageOf, quote, toCodedError } from "../errors.ts";
+import { lookUp } from "../harness/config/load.ts";
+import type { Table } from "../harness/config/toml.ts";
+import { listenForInterruption } from "../harness/interruption.ts";
+import { type Bundle, makeBundle, type Suite } from "../harness/presto/bundle.ts";
+import { acceptanceSuite, comparisonSuite, recoverySuite } from "../harness/presto/suites.ts";
+import type { RunRecord } from "../harness/runs/record.ts";
+import { cellText } from "../harness/runs/report.ts";
+import { exitCodeOf } from "../harness/status.ts";
+import { writeStderr } from "../log/stderr.ts";
+import { parseToolArguments } from "./call.ts";
+import type { Invocation } from "./commands.ts";
+import { parseCount, printTable } from "./harness.ts";
+import { formatTable, parseFlags, print, printJson, usageError } from "./terminal.ts";
+
+const ENGINES = ["builtin", "presto"];
+const DEFAULT_REPEAT = 3;
+
+/** The harness starts this same program as the adapter of each embedded case. */
+async function actAsAdapter(name: string): Promise<number> {
+  if (name === "token") {
+    printJson(await (await import("../harness/presto/http_adapter.ts")).handOverToken());
+    return 0;
+  }
+  if (!Deno.env.has("ECHO_REQUEST")) throw usageError("only the harness starts an adapter");
+  const { ADAPTERS } = await import("../harness/presto/adapters.ts");
+  const { playAdapter } = await import("../harness/presto/adapter_kit.ts");
+  await playAdapter(lookUp("adapter", ADAPTERS, name));
+  return 0;
+}
+
+function chooseSuite([name, ...operands]: string[], chosen?: string, repeat?: number): Suite {
+  if (chosen !== undefined && !ENGINES.includes(chosen)) {
+    throw usageError(`--engine is ${quote(chosen)}; allowed: ${ENGINES.join(", ")}`);
+  }
+  const engine = chosen ?? "presto";
+  if (name === undefined && repeat === undefined) return acceptanceSuite(engine);
+  const repeats = repeat ?? DEFAULT_REPEAT;
+  if (name === "recovery" && operands.length === 0) {
+    return recoverySuite(chosen ? [chosen] : ENGINES, repeats);
+  }
+  const compare = (inputsOf: (operand: string) => Table): Suite =>
+    comparisonSuite(operands.join(" against "), engine, operands.map(inputsOf), repeats);
+  if (name === "images" && operands.length === 2 && engine === "presto") {
+    return compare((image) => ({ image }));
+  }
+  if (name === "settings" && operands.length === 2) {
+    return compare((json) => ({ search: parseToolArguments(json) }));
+  }
+  throw usageError("verify takes nothing, recovery, images with two images, or settings with two");
+}
+
+function describeRun(record: RunRecord): string {
+  const { variant, iteration, status, reason, checks, duration } = record;
+  const name = variant === "baseline" ? record.case : `${record.case} ${variant} ${iteration}`;
+  const faults = checks.filter((check) => check.status !== "passed")
+    .map((check) => `${check.name}: ${cellText(check.detail)}`);
+  const lines = (reason ? [reason] : faults).map((line) => [`            ${line}`]);
+  return formatTable([[`${status.padEnd(11)} ${name} (${duration?.toFixed(1)} s)`], ...lines]);
+}
+
+function printSummary({ status, not_covered, tables, report, digest }: Bundle): void {
+  for (const [name, why] of Object.entries(not_covered)) print(`not covered ${name}: ${why}`);
+  tables.forEach(printTable);
+  print(`\nVerdict: ${status}\nReport:  ${report}\nDigest:  ${digest}`);
+}
+
+export async function run({ args, homeDir }: Invocation): Promise<number> {
+  const { values, positionals } = parseFlags(args, {
+    engine: { type: "string" },
+    repeat: { type: "string" },
+    output: { type: "string" },
+    json: { type: "boolean" },
+  });
+  if (positionals[0] === "adapter") return await actAsAdapter(positionals[1]);
+  try {
+    const suite = chooseSuite(positionals, values.engine, parseCount("repeat", values.repeat));
+    const bundle = await makeBundle(suite, {
+      settings: await prepareFolders(await loadSettings(homeDir)),
+      folder: values.output,
+      signal: listenForInterruption(),
+      onRun: (record) => values.json || print(describeRun(record)),
+    });
+    if (values.json) printJson(bundle);
+    else printSummary(bundle);
+    return exitCodeOf(bundle.status);
+  } catch (error) {
+    // Status 1 is kept for a check that failed.
+    if (values.json) printJson({ status: "blocked", error: messageOf(error) });
+    writeStderr(`${toCodedError(error).message}\n`);
+    return exitCodeOf("blocked");
+  }
+}

@@ -1,0 +1,105 @@
+import { join } from "path";
+import { z } from "zod";
+import { CodedError, messageOf } from "../../errors.ts";
+import { readJson, writeJson } from "../../files.ts";
+import { type Connection, connectToServer } from "../../mcp/client.ts";
+import { storeLabel } from "../../sandbox/container_engine.ts";
+import { type Check, worst } from "../status.ts";
+
+/** Codes that say that PRESTO is not to be had here, which is no verdict on it. */
+const CANNOT_RUN =
+  /^((DOCKER|PODMAN|APPTAINER|BWRAP|SLURM|HEALTH_CHECK)_\w+|(CONTAINER_PYTHON|PRESTO_PROGRAM)_MISSING|DISK_FULL|BAD_SETTING)$/;
+
+const requestSchema = z.object({
+  run_id: z.string(),
+  iteration: z.int(),
+  inputs: z.looseObject({
+    home: z.string(),
+    engine: z.enum(["presto", "builtin"]),
+    image: z.string().optional(),
+  }),
+  browser: z.object({ endpoint: z.string().optional(), cdp_endpoint: z.string().optional() })
+    .nullable(),
+});
+export type AdapterRequest = z.infer<typeof requestSchema>;
+
+const provenanceSchema = z.object({
+  runtime: z.string().nullable(),
+  image: z.string(),
+  image_id: z.string().nullable(),
+  image_digest: z.string().nullable(),
+  presto_version: z.string().nullable(),
+});
+
+/** An embedded adapter's side of the protocol: its request, and the result as it builds up. */
+export class Trial {
+  readonly checks: Check[] = [];
+  readonly metrics: Record<string, number> = {};
+  readonly versions: Record<string, unknown> = {};
+  readonly artifacts: string[] = [];
+  readonly #folder = Deno.env.get("ECHO_RUN_DIR")!;
+
+  constructor(readonly request: AdapterRequest) {}
+
+  /** The server's settings for this variant. */
+  get environment(): Record<string, string> {
+    const { image } = this.request.inputs;
+    return { ...Deno.env.toObject(), ...image ? { PRESTO_IMAGE: image } : {} };
+  }
+
+  /** A path in the home of the server under test. */
+  path(...parts: string[]): string {
+    return join(this.request.inputs.home, ...parts);
+  }
+
+  check(name: string, holds: boolean, detail: string): void {
+    this.checks.push({ name, status: holds ? "passed" : "failed", detail });
+  }
+
+  async keep(name: string, content: string | Uint8Array): Promise<void> {
+    const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
+    await Deno.writeFile(join(this.#folder, name), bytes);
+    this.artifacts.push(name);
+  }
+
+  /** Tells the harness which containers to remove should we be stopped. */
+  async declareContainers(): Promise<void> {
+    const { PRESTO_RUNTIME: engine, PRESTO_SCHEDULER: scheduler } = this.environment;
+    if (this.request.inputs.engine === "builtin" || scheduler === "slurm") return;
+    const path = Deno.env.get("ECHO_ACTIVE")!;
+    const containers = [{ engine, label: storeLabel(this.path("runs")) }];
+    await writeJson(path, { ...Object(await readJson(path)), containers });
+  }
+
+  async connect(): Promise<Connection> {
+    await this.declareContainers();
+    const homeDir = this.request.inputs.home;
+    return await connectToServer({ homeDir, env: this.environment, clientName: "verify" });
+  }
+
+  /** Keeps a run's manifest, and notes which PRESTO made it. */
+  async keepManifest(server: Connection, runId: string, name: string): Promise<void> {
+    const manifest = await server.call("get_run_manifest", { run_id: runId });
+    await this.keep(name, JSON.stringify(manifest, null, 2));
+    const provenance = provenanceSchema.safeParse(manifest).data;
+    if (provenance?.runtime) this.versions.presto = provenance;
+  }
+}
+
+export type Adapter = (trial: Trial) => Promise<void>;
+
+/** A fault of the product is a failure; only a missing or unusable PRESTO blocks. */
+export async function playAdapter(adapter: Adapter): Promise<void> {
+  const trial = new Trial(requestSchema.parse(await readJson(Deno.env.get("ECHO_REQUEST")!)));
+  let ending: { status: string; reason?: string };
+  try {
+    await adapter(trial);
+    ending = { status: worst(trial.checks.map(({ status }) => status)) };
+  } catch (error) {
+    const isBlocked = error instanceof CodedError && CANNOT_RUN.test(error.code);
+    ending = { status: isBlocked ? "blocked" : "failed", reason: messageOf(error) };
+  }
+  const { checks, metrics, versions, artifacts } = trial;
+  const result = { ...ending, checks, metrics, versions, artifacts };
+  await writeJson(Deno.env.get("ECHO_RESULT")!, result);
+}
