@@ -35,9 +35,13 @@ function robustLine(values: Float64Array): (at: number) => number {
 }
 
 /** Windows narrow towards the ends: a lopsided one would lag behind a drift. */
+function reachAt(at: number, length: number): number {
+  return Math.min(REACH, at, length - 1 - at);
+}
+
 function runningMean(values: Float64Array): Float64Array {
   return values.map((_, at) => {
-    const reach = Math.min(REACH, at, values.length - 1 - at);
+    const reach = reachAt(at, values.length);
     let sum = 0;
     for (let other = at - reach; other <= at + reach; other++) sum += values[other];
     return sum / (2 * reach + 1);
@@ -46,7 +50,10 @@ function runningMean(values: Float64Array): Float64Array {
 
 /** The baseline at the centre of each chunk, and at one more before the first and after the last. */
 function baselineKnots(means: Float64Array): Float64Array {
-  const medians = runningQuantile(means, REACH);
+  const medians = runningQuantile(means, REACH).map((value, at) => {
+    const reach = reachAt(at, means.length);
+    return reach < REACH ? median(means.subarray(at - reach, at + reach + 1)) : value;
+  });
   const ends = [means, means.toReversed()].map((inwards) =>
     robustLine(inwards.subarray(0, END_CHUNKS))
   );

@@ -3,6 +3,8 @@ import {
   findCoarsePeaks,
   type HarmonicPeak,
   type HarmonicRange,
+  MAX_COARSE_PEAKS,
+  rescore,
 } from "./harmonic_sums.ts";
 import { logChanceOfPower } from "./significance.ts";
 
@@ -17,6 +19,7 @@ const DIVISORS = [2, 3, 5, 7];
 const MAX_FUNDAMENTAL_HARMONICS = 128;
 /** Well above what the side lobes of a tone reach. */
 const GAP_SHARE = 0.3;
+const TONE_SHARE = 0.6;
 
 /** The power between bins, by Fourier interpolation. Noise keeps its mean of 1. */
 export function interpolatedPower(spectrum: Float32Array, bin: number): number {
@@ -99,43 +102,43 @@ function toFundamental(spectrum: Float32Array, peak: HarmonicPeak, minBin: numbe
   );
 }
 
-/** Marks the bins that a signal's harmonics fill, with their side lobes. */
-function claimBins(spectrum: Float32Array, peak: HarmonicPeak, claimed: Set<number>): void {
-  let faint = 0;
-  for (let order = 1; faint < MAX_FAINT_HARMONICS; order++) {
+/** A tone that lies on a high harmonic of a fainter signal must not lend that its power. */
+function dominantTone(spectrum: Float32Array, peak: HarmonicPeak): HarmonicPeak | null {
+  for (let order = 3; order <= peak.numHarmonics; order++) {
+    const tone = peakAt(spectrum, order * peak.bin, 1);
+    if (tone.power > TONE_SHARE * peak.power) return climb(spectrum, tone.bin, 1);
+  }
+  return null;
+}
+
+/** Blanks a signal's harmonics, with their side lobes, in the spectrum and its half-bin powers. */
+function erase(spectrum: Float32Array, powers: Float32Array, peak: HarmonicPeak): void {
+  const spans: [number, number][] = [];
+  for (let order = 1, faint = 0; faint < MAX_FAINT_HARMONICS; order++) {
     const centre = order * peak.bin;
     const power = interpolatedPower(spectrum, centre);
     faint = power < CLEAR_POWER && order > peak.numHarmonics ? faint + 1 : 0;
-    if (faint > 0) continue;
     const reach = 1 + Math.sqrt(power / 20);
-    for (let bin = Math.ceil(centre - reach); bin <= centre + reach; bin++) claimed.add(bin);
+    if (faint === 0) {
+      spans.push([Math.max(1, Math.ceil(centre - reach)), Math.floor(centre + reach)]);
+    }
+  }
+  for (const [first, last] of spans) {
+    spectrum.fill(0, 2 * first, 2 * last + 2);
+    powers.fill(0, 2 * first - 1, 2 * last + 2);
   }
 }
 
-/** A peak's sum without the bins that stronger signals fill. */
-function unclaimedSum(
-  powers: Float32Array,
-  peak: HarmonicPeak,
-  claimed?: Set<number>,
-): { power: number; count: number } {
-  let power = 0, count = 0;
-  for (let order = 1; order <= peak.numHarmonics; order++) {
-    if (claimed?.has(Math.round(order * peak.bin))) continue;
-    power += powers[Math.round(2 * order * peak.bin)] ?? 0;
-    count++;
-  }
-  return { power, count };
-}
-
-function isExplained(powers: Float32Array, peak: HarmonicPeak, claimed: Set<number>): boolean {
-  const { power, count } = unclaimedSum(powers, peak, claimed);
-  return count < peak.numHarmonics && logChanceOfPower(power, count) > MAX_LOG_CHANCE;
+/** The coarse peaks, and the log chance beyond which some may be missing. */
+function listPeaks(powers: Float32Array, range: HarmonicRange): [HarmonicPeak[], number] {
+  const peaks = findCoarsePeaks(powers, range);
+  return [peaks, peaks[MAX_COARSE_PEAKS - 1]?.logChance ?? 0];
 }
 
 /**
- * The distinct signals in a whitened spectrum, roughly the strongest first. The echoes of a bright
- * one at fractions of its frequency are left out, or they would crowd out a faint neighbour.
- * `scratch` is at least as long as the spectrum.
+ * The distinct signals in a whitened spectrum, roughly the strongest first. Each is erased once
+ * found, or its echoes at fractions of its frequency would crowd out a faint neighbour. `scratch`
+ * is at least as long as the spectrum.
  */
 export function searchHarmonics(
   spectrum: Float32Array,
@@ -144,18 +147,22 @@ export function searchHarmonics(
 ): HarmonicPeak[] {
   const powers = scratch.subarray(0, spectrum.length);
   fillHalfBinPowers(spectrum, powers, range.dataShare);
-  const claimed = new Set<number>();
   const peaks: HarmonicPeak[] = [];
-  for (const coarse of findCoarsePeaks(powers, range)) {
-    if (isExplained(powers, coarse, claimed)) continue;
-    const peak = refine(spectrum, coarse, range.numHarmonics);
-    if (peak.logChance > MAX_LOG_CHANCE || isExplained(powers, peak, claimed)) continue;
-    const longer = toFundamental(spectrum, peak, range.minBin);
-    const isOwn =
-      unclaimedSum(powers, longer, claimed).power >= 0.9 * unclaimedSum(powers, longer).power;
-    const fundamental = isOwn ? longer : peak;
-    if (peaks.push(fundamental) === MAX_PEAKS) break;
-    claimBins(spectrum, fundamental, claimed);
+  let [waiting, cutAt] = listPeaks(powers, range);
+  while (waiting.length > 0 && peaks.length < MAX_PEAKS) {
+    const refined = refine(spectrum, waiting[0], range.numHarmonics);
+    const tone = dominantTone(spectrum, refined);
+    const peak = tone && tone.bin <= range.maxBin && tone.logChance <= MAX_LOG_CHANCE
+      ? tone
+      : refined;
+    if (peak === refined) waiting.shift();
+    if (peak.logChance > MAX_LOG_CHANCE) continue;
+    const fundamental = toFundamental(spectrum, peak, range.minBin);
+    peaks.push(fundamental);
+    erase(spectrum, powers, fundamental);
+    waiting = rescore(powers, waiting);
+    // A very bright signal can fill the list with its echoes, so that others were cut from it.
+    if ((waiting[0]?.logChance ?? 0) > cutAt) [waiting, cutAt] = listPeaks(powers, range);
   }
   return peaks;
 }

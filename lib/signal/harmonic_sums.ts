@@ -4,7 +4,7 @@ import { logChanceOfPower } from "./significance.ts";
 const BLOCK_SUMS = 4096;
 /** Lenient, since a peak gains power once its frequency is refined. */
 const COARSE_LOG_CHANCE = Math.log(1e-5);
-const MAX_COARSE_PEAKS = 4000;
+export const MAX_COARSE_PEAKS = 4000;
 
 /** A peak in the sum of the powers at a fundamental and its harmonics. */
 export interface HarmonicPeak {
@@ -87,6 +87,18 @@ function placesOfPeaks(sums: Float32Array, threshold: number): number[] {
 
 function strongest(peaks: HarmonicPeak[]): HarmonicPeak[] {
   return peaks.sort((a, b) => a.logChance - b.logChance).slice(0, MAX_COARSE_PEAKS);
+}
+
+/** The peaks that still stand after some powers were blanked, the strongest first. */
+export function rescore(powers: Float32Array, peaks: HarmonicPeak[]): HarmonicPeak[] {
+  const rescored = peaks.map(({ bin, numHarmonics }) => {
+    let power = 0;
+    for (let order = 1; order <= numHarmonics; order++) {
+      power += powers[Math.round(2 * order * bin)];
+    }
+    return { bin, numHarmonics, power, logChance: logChanceOfPower(power, numHarmonics) };
+  });
+  return strongest(rescored.filter((peak) => peak.logChance <= COARSE_LOG_CHANCE));
 }
 
 /** Local peaks on a grid on which the top harmonic steps by half a bin, the strongest first. */
