@@ -65,6 +65,7 @@ export async function makeWorkspace(config, env = {}) {
 
   return {
     ...home,
+    env: own,
     configure,
     startCommand,
     start,

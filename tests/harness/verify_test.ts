@@ -1,0 +1,75 @@
+import assert from "node:assert/strict";
+import { join } from "path";
+import { runShort } from "../../lib/sandbox/process.ts";
+import { SEARCH_NEEDS } from "../../tools/search/search.ts";
+import { dockerTestEnv, NEEDS_DOCKER } from "../sandbox/image.ts";
+import { NEEDS_PACK, packedFile } from "../support/packed.ts";
+import { cleanEnv, WITHOUT_PRESTO } from "../support/server.ts";
+import { onPath, test, testWith } from "../support/tiers.ts";
+import { makeWorkspace, until } from "./support.ts";
+
+const statuses = ({ runs }) => Object.fromEntries(runs.map((run) => [run.case, run.status]));
+
+testWith(
+  NEEDS_PACK,
+  "the packed file verifies its built-in engine and seals the proof",
+  async () => {
+    await using home = await makeWorkspace(null);
+    const env = cleanEnv({ ...home.env, XDG_CACHE_HOME: home.path("cache") });
+    const program = [await packedFile(), "--directory", home.dir];
+    const run = (...args) => runShort([...program, ...args], env, { timeoutSeconds: 900 });
+    const { code, stdout, stderr } = await run("verify", "--engine", "builtin", "--json");
+    assert.equal(code, 0, stdout + stderr);
+    const bundle = JSON.parse(stdout);
+    const { report, ...others } = statuses(bundle);
+    assert.deepEqual(others, {
+      pulsar: "passed",
+      burst: "passed",
+      noise: "passed",
+      http: "passed",
+    });
+    assert.ok(report === "passed" || (bundle.not_covered.report && !await onPath("chromium")));
+    const check = () => run("harness", "runs", "check", bundle.evidence, "--digest", bundle.digest);
+    assert.equal((await check()).code, 0);
+    await Deno.writeTextFile(join(bundle.evidence, "runs", bundle.runs[0].id, "run.json"), "{}");
+    assert.equal((await check()).code, 1);
+  },
+);
+
+test("without PRESTO verify is blocked, and a missing browser is not covered", async () => {
+  await using home = await makeWorkspace(null, WITHOUT_PRESTO);
+  const { code, json } = await home.startCommand(["verify", "--json"]).ended;
+  const { http, ...others } = statuses(json);
+  assert.deepEqual([code, http, [...new Set(Object.values(others))]], [2, "passed", ["blocked"]]);
+  assert.match(json.runs[0].reason, /^DOCKER_CLI_MISSING/);
+});
+
+test("a comparison of settings fails where one of them loses the pulsar", async () => {
+  await using home = await makeWorkspace(null, WITHOUT_PRESTO);
+  const settings = ['{"mode":"periodic"}', '{"mode":"periodic","min_period_s":1}'];
+  const flags = ["--engine", "builtin", "--repeat", "1", "--json"];
+  const { code, json } = await home.startCommand(["verify", "settings", ...settings, ...flags])
+    .ended;
+  assert.deepEqual([code, json.runs.map((run) => run.metrics.recovered)], [1, [1, 0]]);
+});
+
+testWith(NEEDS_DOCKER, "Ctrl-C during verify's search leaves no container", async () => {
+  const standIns = SEARCH_NEEDS.programs.map((name) => [name, "#!/bin/sh\nexec sleep 600\n"]);
+  const image = await dockerTestEnv(Object.fromEntries(standIns));
+  const env = { DOCKER_HOST: Deno.env.get("DOCKER_HOST") ?? "", ...image };
+  await using home = await makeWorkspace(null, env);
+  const list = [
+    "docker",
+    "ps",
+    "-a",
+    `--filter=ancestor=${image.PRESTO_IMAGE}`,
+    "--format={{.Names}}",
+  ];
+  const containers = async () => (await runShort(list, Deno.env.toObject())).stdout;
+  const { child, ended } = home.startCommand(["verify", "--json"]);
+  await until(async () => /^presto-\d/m.test(await containers()));
+  child.kill("SIGINT");
+  const { code, json } = await ended;
+  assert.deepEqual([code, statuses(json)], [130, { pulsar: "interrupted" }]);
+  assert.equal(await containers(), "");
+});
