@@ -86,6 +86,19 @@ async function viewProducts(
   return { png, summary: `${summary}\nShown: ${files[0].given}${others}.` };
 }
 
+async function viewSearch(runId: string, options: plots.PlotOptions, call: Call): Promise<View> {
+  const { candidates, coverage } = await readSearchCandidates(call.store, runId);
+  const names = (await call.store.listArtifacts(runId)).filter((name) => EVENTS.test(name));
+  return await plots.drawOverview(candidates, {
+    ...options,
+    lengthS: coverage.seconds_searched,
+    dmRange: [coverage.dm_low, coverage.dm_high],
+    events: await readAllEvents(
+      names.map((name) => ({ path: call.store.path(runId, "artifacts", name) })),
+    ),
+  });
+}
+
 export async function viewRun(runId: string, call: Call): Promise<View> {
   const manifest = await call.jobs.manifest(runId);
   if (isUnfinished(manifest)) {
@@ -100,10 +113,7 @@ export async function viewRun(runId: string, call: Call): Promise<View> {
     subtitle: runId,
     isSynthetic: manifest.synthetic,
   };
-  if (manifest.tool === "search") {
-    const { candidates, coverage } = await readSearchCandidates(call.store, runId);
-    return await plots.drawOverview(candidates, { ...options, lengthS: coverage.seconds_searched });
-  }
+  if (manifest.tool === "search") return await viewSearch(runId, options, call);
   const sifted = siftedSchema.safeParse(manifest.result?.surviving_candidates).data;
   if (!sifted) return await viewProducts(manifest, options, call);
   const points = sifted.map(({ period_ms, dm, sigma }) => ({

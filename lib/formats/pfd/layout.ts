@@ -40,6 +40,8 @@ export interface Pfd {
   trialDms: Float64Array;
   trialPeriodsS: Float64Array;
   trialPeriodDerivatives: Float64Array;
+  /** prepfold shares a sample among the bins it touches. Other folds put it into one. */
+  folded: "shared samples" | "whole samples" | "events";
   /** Its spin follows from `topocentric` or `barycentric`, and those are what is written. */
   readonly best: Readonly<FoldTrial>;
   cube: FoldCube;
@@ -48,4 +50,10 @@ export interface Pfd {
 /** Null for a fold without a band: one of events, or of a series in an older file. */
 export function foldDm({ best, numChannels, lowChannelMhz }: Pfd): number | null {
   return numChannels > 1 || lowChannelMhz > 0 ? best.dm : null;
+}
+
+/** The share of the bins that stays independent when prepfold folds; its chi-square allows for it. */
+export function independentShare(periodS: number, numBins: number, sampleTimeS: number): number {
+  const samplesPerBin = periodS / numBins / sampleTimeS;
+  return 0.96 * samplesPerBin * (1 + samplesPerBin ** 1.806) ** (-1 / 1.806);
 }

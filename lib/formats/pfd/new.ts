@@ -81,6 +81,7 @@ export function newPfd(fold: NewPfd): Pfd {
       toPeriodDerivative(4 / (numBins * lengthS ** 2)),
       numBins,
     ),
+    folded: "whole samples",
     best,
     cube,
   };

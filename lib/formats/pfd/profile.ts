@@ -1,5 +1,5 @@
 import { dispersionDelayS } from "../../signal/dispersion.ts";
-import type { Pfd } from "./layout.ts";
+import { independentShare, type Pfd } from "./layout.ts";
 
 export interface BestProfile {
   profile: Float64Array;
@@ -7,18 +7,6 @@ export interface BestProfile {
   noise: number;
   reducedChi2: number;
   lengthS: number;
-}
-
-/** A fold of events holds counts, whose variance is their mean. */
-function isOfEvents({ cube: { sums, counts, variances, numSubbands } }: Pfd): boolean {
-  const total = sums.reduce((sum, value) => sum + value);
-  const variance = counts.reduce((sum, count, at) => sum + count * variances[at], 0);
-  return numSubbands === 1 && Math.abs(variance - total) < 1e-6 * total;
-}
-
-/** prepfold shares each sample among the bins it touches, which leaves fewer independent ones. */
-function independentShare(samplesPerBin: number): number {
-  return 0.96 * samplesPerBin * (1 + samplesPerBin ** 1.806) ** (-1 / 1.806);
 }
 
 function secondDerivativeOffset(pfd: Pfd): number {
@@ -54,8 +42,8 @@ export function bestProfile(pfd: Pfd): BestProfile {
     }
     lengthS += cube.counts[part * numSubbands] * cube.sampleTimeS;
   }
-  if (!isOfEvents(pfd)) {
-    variance *= independentShare(1 / best.frequencyHz / numBins / cube.sampleTimeS);
+  if (pfd.folded === "shared samples") {
+    variance *= independentShare(1 / best.frequencyHz, numBins, cube.sampleTimeS);
   }
   const mean = profile.reduce((sum, value) => sum + value) / numBins;
   const squares = profile.reduce((sum, value) => sum + (value - mean) ** 2, 0);

@@ -1,7 +1,13 @@
 import type { FoldCube } from "../../signal/fold_cube.ts";
 import { BinaryReader } from "../binary_reader.ts";
 import { badFile } from "../text.ts";
-import { type PeriodTerms, type Pfd, POSITION_BYTES, STATS_PER_PROFILE } from "./layout.ts";
+import {
+  independentShare,
+  type PeriodTerms,
+  type Pfd,
+  POSITION_BYTES,
+  STATS_PER_PROFILE,
+} from "./layout.ts";
 
 const MAX_PFD_BYTES = 512 * 2 ** 20;
 const MAX_NAME_BYTES = 4096;
@@ -35,24 +41,36 @@ function readTerms(reader: BinaryReader): { flag: number; terms: PeriodTerms } {
   return { flag, terms: [reader.float64(), reader.float64(), reader.float64()] };
 }
 
+function addUpAlike(...columns: [Float64Array, Float64Array]): boolean {
+  const [one, other] = columns.map((values) => values.reduce((sum, value) => sum + value));
+  return Math.abs(one - other) < 1e-6 * other;
+}
+
 function readProfiles(
   reader: BinaryReader,
   { numParts, numSubbands, numBins }: Shape,
-): Pick<FoldCube, "sums" | "counts" | "means" | "variances"> {
+  share: number,
+): Pick<FoldCube, "sums" | "counts" | "means" | "variances"> & Pick<Pfd, "folded"> {
   const length = numParts * numSubbands;
   const sums = reader.float64s(length * numBins);
   const stats = reader.float64s(length * STATS_PER_PROFILE);
   const column = (index: number): Float64Array =>
     Float64Array.from({ length }, (_, at) => stats[at * STATS_PER_PROFILE + index]);
   const [counts, means] = [column(0), column(1)];
-  // Taken from the variance of a bin, which alone is right in folds of events too.
-  const variances = column(5).map((ofBin, at) => counts[at] && ofBin * numBins / counts[at]);
+  const fromBins = column(5).map((ofBin, at) => counts[at] && ofBin * numBins / counts[at]);
+  // Counts have their mean as their variance; the mark of whole samples is set in write.ts.
+  const folded = numSubbands === 1 && addUpAlike(column(5), column(4))
+    ? "events"
+    : addUpAlike(fromBins.map((variance) => variance * share), column(2))
+    ? "whole samples"
+    : "shared samples";
+  const variances = folded === "whole samples" ? column(2) : fromBins;
   const isFinite = [sums, counts, means, variances].every((all) => all.every(Number.isFinite));
   if (!isFinite || !counts.some((count) => count > 0)) {
     const remedy = "Check the data and the period that were folded, and fold again.";
     throw badFile(reader.path, "holds no usable fold: it is empty or not numbers", remedy);
   }
-  return { sums, counts, means, variances };
+  return { sums, counts, means, variances, folded };
 }
 
 function readCounts(reader: BinaryReader): Int32Array {
@@ -95,7 +113,8 @@ export async function readPfd(path: string): Promise<Pfd> {
     numDerivatives,
   ].map((count) => reader.float64s(count));
   const shape = { numParts, numSubbands, numBins };
-  const profiles = readProfiles(reader, shape);
+  const share = independentShare(periodS, numBins, sampleTimeS);
+  const { folded, ...profiles } = readProfiles(reader, shape, share);
   // Delays are those of the fold's frame. A series without a band counts as infinitely high.
   const subbandMhz = Float64Array.from({ length: numSubbands }, (_, at) => {
     const topChannel = (at + 1) * Math.floor(numChannels / numSubbands) - 1;
@@ -105,7 +124,7 @@ export async function readPfd(path: string): Promise<Pfd> {
     ...{ dataFile, candidate, telescope, plotDevice, ...position },
     ...{ numChannels, lowChannelMhz, channelWidthMhz, startFraction, endFraction },
     ...{ topocentricMjd, barycentricMjd, velocityOverC, isBarycentric, foldSecondDerivativeHzS2 },
-    ...{ orbit, searchSteps, trialDms, trialPeriodsS, trialPeriodDerivatives },
+    ...{ orbit, searchSteps, trialDms, trialPeriodsS, trialPeriodDerivatives, folded },
     topocentric: topocentric.terms,
     barycentric: barycentric.terms,
     best: {

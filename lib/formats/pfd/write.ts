@@ -1,7 +1,6 @@
 import { Buffer } from "node:buffer";
 import { writeAtomically } from "../../files.ts";
-import type { FoldCube } from "../../signal/fold_cube.ts";
-import { type Pfd, POSITION_BYTES, STATS_PER_PROFILE } from "./layout.ts";
+import { independentShare, type Pfd, POSITION_BYTES, STATS_PER_PROFILE } from "./layout.ts";
 
 function name(text: string): ArrayBufferView[] {
   const bytes = new TextEncoder().encode(text);
@@ -18,12 +17,17 @@ function terms(flag: number, values: number[]): ArrayBufferView[] {
   return [Float32Array.of(flag, 0), Float64Array.from(values)];
 }
 
-function profileStats({ numBins, sums, counts, means, variances }: FoldCube): Float64Array {
+function profileStats({ cube, best, folded }: Pfd): Float64Array {
+  const { numBins, sums, counts, means, variances, sampleTimeS } = cube;
+  // Undoes the allowance that PRESTO makes for shared samples, which would inflate the chi-square.
+  const share = folded === "whole samples"
+    ? independentShare(1 / best.frequencyHz, numBins, sampleTimeS)
+    : 1;
   const stats = new Float64Array(counts.length * STATS_PER_PROFILE);
   for (const [at, count] of counts.entries()) {
     const profile = sums.subarray(at * numBins, (at + 1) * numBins);
     const binMean = profile.reduce((sum, value) => sum + value, 0) / numBins;
-    const binVariance = variances[at] * count / numBins;
+    const binVariance = variances[at] * count / numBins / share;
     const squares = profile.reduce((sum, value) => sum + (value - binMean) ** 2, 0);
     const reducedChi2 = binVariance && squares / binVariance / (numBins - 1);
     stats.set(
@@ -54,7 +58,7 @@ export function writePfd(path: string, pfd: Pfd): Promise<void> {
     pfd.orbit,
     ...trials,
     cube.sums,
-    profileStats(cube),
+    profileStats(pfd),
   ];
   const bytes = pieces.map((view) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength));
   return writeAtomically(path, Buffer.concat(bytes));

@@ -84,7 +84,7 @@ export async function drawCandidate(
   const { candidate_id, evidence_file, verdict, snr_or_sigma, known_source } = candidate;
   const known = known_source ? `, matches ${known_source}` : "";
   const options = {
-    title: `${candidate_id}: ${verdict}, ${snr_or_sigma.toFixed(1)} σ in the search${known}`,
+    title: `${candidate_id}: ${verdict}, ${snr_or_sigma} σ in the search${known}`,
     subtitle: candidate.reasons.join(" · "),
     ...givenOptions,
   };

@@ -2,6 +2,7 @@ import { invalidArgument, quote } from "../../errors.ts";
 import { readAccel } from "../../formats/accel.ts";
 import { readBestprof } from "../../formats/bestprof.ts";
 import { type FileKind, findFileKind } from "../../formats/file_kind.ts";
+import { readInf } from "../../formats/inf.ts";
 import { readMask } from "../../formats/mask.ts";
 import { durationS } from "../../formats/observation.ts";
 import { readPar } from "../../formats/par.ts";
@@ -138,7 +139,12 @@ export async function drawFile(
   options: FileOptions = {},
 ): Promise<Plot> {
   const draw = DRAWERS[await findFileKind(file.path, file.name)];
-  if (draw) return await draw(file, guard, { title: file.name, ...options });
+  if (draw) {
+    const inf = /\.(mask|stats|singlepulse)$/.test(file.name) &&
+      await findSideFile(file, "inf", guard);
+    const sourceName = inf ? (await readInf(inf.path)).object : "";
+    return await draw(file, guard, markIfSynthetic({ title: file.name, ...options }, sourceName));
+  }
   throw invalidArgument(
     `there is no plot for a file like ${quote(file.name)}`,
     "Read it with presto_inspect_file. Drawn are raw data, .pfd, .bestprof, .spd, .singlepulse, " +

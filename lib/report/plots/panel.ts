@@ -24,7 +24,7 @@ export interface Dot {
 }
 
 function ticksOf(scale: Scale, axis: Axis, count: number): [position: number, text: string][] {
-  const values = axis.hasTicks === false ? [] : scale.ticks(Math.max(2, count));
+  const values = axis.hasTicks === false ? [] : scale.ticks(Math.max(3, count));
   // A log scale leaves the labels of its lesser ticks empty.
   const isNamed = axis.isLog ? scale.tickFormat(count + 2, "") : () => "yes";
   const decimals = Math.max(0, -Math.floor(Math.log10(values[1] - values[0]) + 1e-6)) || 0;
@@ -75,7 +75,7 @@ export class Panel {
   envelope(xs: number[], lows: number[], highs: number[], colour: string): this {
     const edge = (ys: number[]): Range[] => xs.map((x, at) => [this.#x(x), this.#y(ys[at])]);
     const d = line().digits(1)([...edge(lows), ...edge(highs).reverse()]) ?? "";
-    return this.#add("path", { d, fill: colour });
+    return this.#add("path", { d, fill: colour, stroke: colour });
   }
 
   dots(dots: Dot[], fillOpacity = 0.55): this {
@@ -121,7 +121,7 @@ export class Panel {
     const { x, y, width, height } = this.box;
     const bottom = y + height;
     const xTicks = ticksOf(this.#x, this.xAxis, Math.round(width / 100));
-    const yTicks = ticksOf(this.#y, this.yAxis, Math.max(3, Math.round(height / 70)));
+    const yTicks = ticksOf(this.#y, this.yAxis, Math.round(height / 70));
     const numbersWidth = TICK_LETTER_PIXELS * Math.max(2, ...yTicks.map(([, name]) => name.length));
     const strokes = [
       `M${x - 0.5} ${y - 0.5}h${width + 1}v${height + 1}h${-width - 1}z`,

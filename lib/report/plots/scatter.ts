@@ -3,7 +3,7 @@ import { RANK, type RankedGroup } from "../../formats/pulse_groups.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import { DM_LABEL, figures, type Range, rangeOf, timeText } from "./numbers.ts";
 import type { Axis, Dot } from "./panel.ts";
-import { BLUE, type Box, MUTED, RED } from "./svg.ts";
+import { BLUE, type Box, MUTED, PALE_BLUE, RED } from "./svg.ts";
 
 const MAX_DOTS = 4000;
 const NAMED_POINTS = 5;
@@ -19,6 +19,13 @@ interface Point {
 }
 export type PulsePoint = Point & { timeS: number };
 export type PeriodPoint = Point & { periodS: number };
+
+/** What was searched, and every event that was seen. */
+export interface Backdrop {
+  lengthS?: number;
+  dmRange?: Range;
+  events?: PulsePoint[];
+}
 
 /** Of points that would cover each other only the strongest is kept, so that none is lost from sight. */
 function thin<P extends Point>(sorted: P[], place: (point: P) => Range): P[] {
@@ -40,6 +47,11 @@ function toDot(point: Point, x: number, y: number, radius: number): Dot {
   return { x, y, radius, colour: VERDICT_COLOURS[point.verdict ?? "weak"] };
 }
 
+function backdropDots(events: PulsePoint[]): Dot[] {
+  return thin(events.toSorted((a, b) => b.sigma - a.sigma), ({ timeS, dm }) => [timeS, dm])
+    .map(({ timeS, dm }) => ({ x: timeS, y: dm, radius: 1, colour: PALE_BLUE }));
+}
+
 function significancePanel(
   figure: Figure,
   place: Box,
@@ -59,12 +71,17 @@ function scatter<P extends Point>(
   points: P[],
   x: Axis,
   xOf: (point: P) => number,
+  { dmRange, events = [] }: Backdrop,
 ): void {
   const sorted = points.toSorted((a, b) => b.sigma - a.sigma);
   const [faintest, brightest] = [sorted.at(-1)?.sigma ?? 0, sorted[0]?.sigma ?? 1];
   const sigmas = { range: rangeOf([faintest, brightest], 0.1), label: "Significance (σ)" };
-  const dms = { range: rangeOf(sorted.map((point) => point.dm), 0.08), label: DM_LABEL };
-  const isOneDm = points.length > 1 && points.every((point) => point.dm === points[0].dm);
+  const dms = {
+    range: rangeOf([...dmRange ?? [], ...sorted.map((point) => point.dm)], 0.08),
+    label: DM_LABEL,
+  };
+  const isOneDm = !dmRange && points.length > 1 &&
+    points.every((point) => point.dm === points[0].dm);
   const yOf = (point: P): number => isOneDm ? point.sigma : point.dm;
   const radius = (point: P): number =>
     (points.length > 200 ? 1 : 4) +
@@ -72,6 +89,7 @@ function scatter<P extends Point>(
   const shown = thin(sorted, (point) => [x.isLog ? Math.log(xOf(point)) : xOf(point), yOf(point)]);
   const key = points.some((point) => point.verdict) ? `. ${COLOUR_KEY}` : "";
   const main = figure.panel(box(90, top, isOneDm ? 1080 : 830, 460), x, isOneDm ? sigmas : dms)
+    .dots(backdropDots(events))
     .dots(shown.map((point) => toDot(point, xOf(point), yOf(point), radius(point))).reverse(), 0.3)
     .caption((isOneDm ? `All at DM ${points[0].dm}` : "Larger is more significant") + key);
   for (const point of sorted.filter(({ name }) => name).slice(0, NAMED_POINTS)) {
@@ -89,34 +107,37 @@ function strongest<P extends Point>(points: P[], where: (point: P) => string): s
   }.`;
 }
 
-function addPulses(figure: Figure, top: number, pulses: PulsePoint[], lengthS?: number): string {
+function addPulses(figure: Figure, top: number, pulses: PulsePoint[], backdrop: Backdrop): string {
+  const { lengthS } = backdrop;
   const timesS = pulses.map((pulse) => pulse.timeS);
   const range = lengthS ? rangeOf([0, lengthS, ...timesS], 0) : rangeOf(timesS);
-  scatter(figure, top, pulses, { range, label: "Time (s)" }, (pulse) => pulse.timeS);
-  return `DM against time of ${pulses.length} pulse events` +
+  scatter(figure, top, pulses, { range, label: "Time (s)" }, (pulse) => pulse.timeS, backdrop);
+  return `DM against time of ${pulses.length} ${
+    backdrop.dmRange ? "pulse candidates" : "pulse events"
+  }` +
     strongest(pulses, (pulse) => `${figures(pulse.timeS, 7)} s`);
 }
 
-function addPeriods(figure: Figure, top: number, points: PeriodPoint[]): string {
+function addPeriods(figure: Figure, top: number, points: PeriodPoint[], dmRange?: Range): string {
   const [low, high] = rangeOf(points.map((point) => Math.log10(1000 * point.periodS)), 0);
   const x = { range: [10 ** low / 2, 10 ** high * 2] as Range, label: "Period (ms)", isLog: true };
-  scatter(figure, top, points, x, (point) => 1000 * point.periodS);
+  scatter(figure, top, points, x, (point) => 1000 * point.periodS, { dmRange });
   return `Period against DM of ${points.length} periodic candidates` +
     strongest(points, (point) => timeText(point.periodS, 7));
 }
 
 export function drawEvents(
   pulses: PulsePoint[],
-  options: PlotOptions & { lengthS?: number } = {},
+  options: PlotOptions & Backdrop = {},
 ): Promise<Plot> {
   const figure = new Figure(620, "Single-pulse events", options);
-  return figure.finish(addPulses(figure, 95, pulses, options.lengthS));
+  return figure.finish(addPulses(figure, 95, pulses, options));
 }
 
 /** Groups of rank 5 and 6 count as strong. */
 export function drawGroups(
   groups: RankedGroup[],
-  options: PlotOptions & { lengthS?: number } = {},
+  options: PlotOptions & Backdrop = {},
 ): Promise<Plot> {
   const points = groups.flatMap(({ rank, events }) => {
     const verdict = rank === RANK.interference ? "interference" : rank >= 5 ? "strong" : "weak";
@@ -133,7 +154,7 @@ export function drawPeriodsAndDms(points: PeriodPoint[], options: PlotOptions = 
 /** All the candidates of a search: period against DM, and DM against time. */
 export function drawOverview(
   candidates: Candidate[],
-  options: PlotOptions & { lengthS?: number } = {},
+  options: PlotOptions & Backdrop = {},
 ): Promise<Plot> {
   const point = ({ dm, snr_or_sigma, verdict, candidate_id }: Candidate): Point => (
     { dm, sigma: snr_or_sigma, verdict, name: verdict === "strong" ? candidate_id : undefined }
@@ -148,10 +169,10 @@ export function drawOverview(
   const figure = new Figure(hasBoth ? 1165 : 620, "Candidates", options);
   const told = [
     periods.length > 0 || pulses.length === 0
-      ? addPeriods(figure, 95, periods)
+      ? addPeriods(figure, 95, periods, options.dmRange)
       : "No periodic candidates.",
     pulses.length > 0
-      ? addPulses(figure, hasBoth ? 640 : 95, pulses, options.lengthS)
+      ? addPulses(figure, hasBoth ? 640 : 95, pulses, options)
       : "No single pulses.",
   ];
   return figure.finish(told.join(" "));

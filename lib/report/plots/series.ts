@@ -3,10 +3,9 @@ import { readFloats } from "../../formats/series.ts";
 import { summariseStretches } from "../../formats/series_summary.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import { DM_UNIT, figures, type Range, rangeOf, timeText } from "./numbers.ts";
-import { BLUE } from "./svg.ts";
+import { BLUE, PALE_BLUE } from "./svg.ts";
 
 const COLUMNS = 1000;
-const PALE_BLUE = "#a9cfe8";
 
 export function describeSeries(inf: Inf): string {
   const dm = inf.radio ? `, DM ${figures(inf.radio.dm, 7)} ${DM_UNIT}` : "";

@@ -1,6 +1,6 @@
 export const INK = "#1b1f24";
 export const MUTED = "#59636e";
-export const FAINT = "#d8dde3";
+export const PALE_BLUE = "#a9cfe8";
 /** From Okabe and Ito's palette, which colour-blind readers can tell apart. */
 export const BLUE = "#0072b2";
 export const RED = "#d55e00";
