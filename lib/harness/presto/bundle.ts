@@ -9,7 +9,7 @@ import type { Table } from "../config/toml.ts";
 import { newId, timestamp } from "../ids.ts";
 import { type Batch, batchVerdict, runBatch } from "../runs/batch.ts";
 import { REPORT_FILE, type RunRecord } from "../runs/record.ts";
-import { Link, type Page, renderPage } from "../runs/report.ts";
+import { Link, type Page, renderPage, versionsTable } from "../runs/report.ts";
 import { seal } from "../runs/seal.ts";
 import { servicesDown } from "../services/lifecycle.ts";
 import { serviceLog } from "../services/status.ts";
@@ -118,7 +118,7 @@ function pageOf(suite: Suite, runs: RunRecord[], status: Verdict, findings: Find
         columns: ["Case", "Check", "Status", "Detail"],
         rows: runs.flatMap(runRows),
       },
-      { heading: "Versions", columns: ["Part", "Version"], rows: Object.entries(versionsIn(runs)) },
+      versionsTable(versionsIn(runs)),
     ],
   };
 }

@@ -76,8 +76,8 @@ function falseAlarmTable(runs: RunRecord[]): Page["tables"][number] {
 }
 
 async function drawCurves(curves: Curve[]): Promise<Uint8Array> {
-  const figure = new Figure(720, "Share of pulsars recovered as strong", {
-    subtitle: "Blue: PRESTO. Red: built-in. Dashed: an ideal search at the radiometer limit, " +
+  const figure = new Figure(735, "Share of pulsars recovered as strong", {
+    subtitle: "Blue: PRESTO. Orange: built-in. Dashed: an ideal search at the radiometer limit, " +
       `S/N ${RADIOMETER_SNR}.`,
     isSynthetic: true,
   });
@@ -88,7 +88,7 @@ async function drawCurves(curves: Curve[]): Promise<Uint8Array> {
   for (const [row, noise] of ["white", "red"].entries()) {
     for (const [column, periodS] of periodsS.entries()) {
       const panel = figure.panel(
-        box(85 + 375 * column, 105 + 305 * row, 335, 235),
+        box(85 + 375 * column, 105 + 325 * row, 335, 235),
         { range: SNR_RANGE, label: "S/N by the radiometer equation" },
         { range: [-0.04, 1.04], label: column === 0 ? "Recovered" : undefined },
       ).caption(`${periodS} s, ${noise} noise`).line(snrs, ideal, {

@@ -9,7 +9,7 @@ const NOT_FOR_BUILTIN = {
   isolation: "the built-in engine starts no sandbox",
   engines: "comparing the engines needs PRESTO",
 };
-/** Where the drift's power equals the white noise's. At 4 s it is then 17 times as strong. */
+/** Where the drift's power equals the white noise's. At a period of 4 s it is 16 times that. */
 const KNEES_HZ = { white: 0, red: 1 };
 
 export function acceptanceSuite(engine: string): Suite {

@@ -28,6 +28,16 @@ export function cellText(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
+/** One row per fact, such as `presto.image_id`. */
+export function versionsTable(versions: Record<string, unknown>): Page["tables"][number] {
+  const rows = Object.entries(versions).flatMap(([part, facts]) =>
+    typeof facts === "object" && facts !== null
+      ? Object.entries(facts).map(([name, value]) => [`${part}.${name}`, value])
+      : [[part, facts]]
+  );
+  return { heading: "Versions", columns: ["Part", "Value"], rows };
+}
+
 /** Static and escaped, with no script. */
 export function renderPage(page: Page): string {
   const tables = page.tables.filter(({ rows }) => rows.length > 0).map((table) => ({
@@ -83,7 +93,7 @@ export function renderRunReport(record: RunRecord): string {
         columns: ["Time", "Status", "Step"],
         rows: record.events.map(({ time, status, label }) => [time, status, label]),
       },
-      { heading: "Versions", columns: ["Part", "Version"], rows: Object.entries(record.versions) },
+      versionsTable(record.versions),
       {
         heading: "Run",
         columns: ["Field", "Value"],
