@@ -132,7 +132,7 @@ function chainSection(
       ["Masked", pct_masked === null ? "no mask among the runs" : `${figure(pct_masked, 3)}%`],
       ["Runs", plural(sources.length, "single run")],
     ]),
-    gaps: ["Unknown: single runs keep no record of coverage, as a search does.", ...others],
+    gaps: ["Unknown: unlike a search, single runs keep no record of it.", ...others],
     sensitivity: null,
   };
 }

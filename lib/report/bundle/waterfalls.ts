@@ -6,14 +6,17 @@ import { joinObservations, readObservation } from "../../formats/raw_data.ts";
 import { badFile } from "../../formats/text.ts";
 import { PathGuard } from "../../runs/path_guard.ts";
 import { byInterest, type ReportCandidate } from "../findings/candidate.ts";
+import { EARTH_SPEED_C } from "../findings/coincidence.ts";
 import type { Findings } from "../findings/findings.ts";
 import { orSkipped } from "../findings/sources.ts";
 import { readImage } from "../images.ts";
 import { drawRawWaterfall, type Plot } from "../plots/index.ts";
+import type { WaterfallWindow } from "../plots/waterfall.ts";
 import type { Report } from "../report.ts";
 import { describeCandidate } from "../wording.ts";
 import { fileStem } from "./folder.ts";
 
+const SUBBANDS = 32;
 const SAME_START_DAYS = 1e-3 / 86_400;
 
 export interface WaterfallWishes {
@@ -78,6 +81,24 @@ async function newestFittingMask(findings: Findings, data: Observation): Promise
     if (isOfData && mask.numChannels === data.numChannels) return mask;
   }
   return undefined;
+}
+
+/** Centred on the burst, with bins about as wide as it is, so that a faint one shows. */
+function windowOn(burst: ReportCandidate, data: Observation, wantedS = 1): WaterfallWindow {
+  const timeS = burst.time_sec!;
+  // A time in a barycentred series drifts from that in the raw data.
+  const driftS = burst.source_stage !== "search" && burst.raw_metadata.frame !== "topocentric"
+    ? EARTH_SPEED_C * timeS
+    : 0;
+  const lengthS = Math.max(wantedS, 4 * driftS);
+  const binS = Math.min(Math.max(burst.width_sec ?? 0, lengthS / 512), lengthS / 32);
+  return {
+    startS: Math.max(0, timeS - lengthS / 2),
+    durationS: lengthS,
+    dm: burst.dm!,
+    numSubbands: SUBBANDS,
+    samplesPerBin: Math.max(1, Math.round(binS / data.sampleTimeS)),
+  };
 }
 
 async function publishWaterfall(report: Report, burst: ReportCandidate, plot: Plot): Promise<void> {
@@ -145,11 +166,9 @@ export async function publishWaterfalls(
         bundle.warnings.push(`${burst.candidate_id} lies after the end of the data: no waterfall.`);
         continue;
       }
-      const { windowS = 1 } = wishes;
-      const startS = Math.max(0, burst.time_sec! - windowS / 2);
       const plot = await drawRawWaterfall(
         data,
-        { startS, durationS: windowS, dm: burst.dm!, mask },
+        { ...windowOn(burst, data, wishes.windowS), mask },
         {
           title: `${burst.candidate_id}: ${describeCandidate(burst)}`,
           isSynthetic: burst.synthetic,

@@ -5,6 +5,7 @@ import { orSkipped, type Source, withoutCopies } from "./sources.ts";
 /** Interference can fill event files with millions of rows, more than memory holds. */
 const MAX_ROWS = 200_000;
 const LEAST_CELESTIAL_DM = 2;
+const LEAST_TURNS = 4;
 
 const ID_PREFIXES: Record<CandidateType, string> = {
   single_pulse: "sp",
@@ -42,7 +43,11 @@ function judge(candidate: ReportCandidate): void {
   if (candidate.verdict !== "unvetted") return;
   const isLow = candidate.dm !== null && candidate.dm < LEAST_CELESTIAL_DM;
   if (isLow && candidate.time_sec !== null) candidate.verdict = "interference";
+  const turns = (candidate.frequency_hz ?? NaN) * (candidate.spanS ?? NaN);
   candidate.reasons = [
+    ...turns < LEAST_TURNS
+      ? [`only ${turns.toFixed(1)} turns fit the data, so it may be a mere drift`]
+      : [],
     ...isLow ? [`DM below ${LEAST_CELESTIAL_DM}, as that of interference is`] : [],
     `from ${candidate.source_stage} alone: not vetted as a search's candidates are`,
   ];

@@ -18,7 +18,7 @@ const DISH_METRES: Record<string, number> = {
 const OTHER_DISH_METRES = 25;
 const SAME_FREQUENCY_BINS = 0.5;
 /** Barycentring shifts a terrestrial frequency by up to this share, either way. */
-const EARTH_SPEED_C = 1e-4;
+export const EARTH_SPEED_C = 1e-4;
 const SAME_TIME_S = 0.05;
 /** How far to either side, in tolerances, the crowding of candidates is measured. */
 const FLANK = 20;

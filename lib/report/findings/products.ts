@@ -42,6 +42,7 @@ const singlePulses: Reader = async ({ name, path }, source) => {
       time_sec: event.timeS,
       sample: event.sample,
       width_bins: event.widthSamples,
+      raw_metadata: inf ? { frame: inf.isBarycentred ? "barycentric" : "topocentric" } : {},
       width_sec: sampleTimeS && Number((event.widthSamples * sampleTimeS).toPrecision(5)),
     };
   });

@@ -50,7 +50,9 @@ const drawPicture = (row) => {
   byId("detail-no-picture").hidden = Boolean(address);
   byId("detail-no-picture").textContent = row.isDrawable
     ? `No picture in this report. presto_view draws ${row.ownId} of ${row.run}.`
-    : "No picture: this candidate was not folded or cut out.";
+    : `No picture. ${
+      row.period ? "presto_prepfold folds" : "presto_generate_candidate_waterfalls draws"
+    } it.`;
   if (!address) return;
   Object.assign(byId("detail-picture"), { src: address, alt: `Diagnostic plot of ${row.id}` });
   // Browsers refuse to open an embedded image as a page.
