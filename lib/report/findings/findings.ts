@@ -109,6 +109,13 @@ export async function gatherFindings(
   })));
   const candidates = [...searches, ...chain ? [chain] : []].flatMap((part) => part.candidates);
   const synthetic = new Set(sources.filter((s) => s.manifest?.synthetic).map(({ id }) => id));
+  // A copy of simulated data, and a run of the Python server, tell it by the source's name alone.
+  const isMarked = (seen: ObservationFacts | null): boolean =>
+    /^SYNTHETIC/.test(seen?.source_name ?? "");
+  for (const { source, observation } of searches) {
+    if (isMarked(observation)) synthetic.add(source.id);
+  }
+  if (chain && isMarked(chain.observation)) { for (const { id } of singles) synthetic.add(id); }
   for (const [at, candidate] of candidates.toSorted(byStrength).entries()) {
     candidate.rank = at + 1;
     candidate.synthetic = synthetic.has(candidate.source_run_id);
