@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { badFile } from "../formats/text.ts";
-import { blankPicture, fromPng, type Picture, PNG_SIGNATURE } from "./plots/picture.ts";
+import { blankPicture, fromPng, type Picture } from "./plots/picture.ts";
 import { drawOver } from "./plots/render.ts";
 
 const MAX_FILE_BYTES = 64 * 2 ** 20;
@@ -33,7 +33,7 @@ export async function readImage(path: string): Promise<{ picture: Picture; isPng
   if (bytes[0] === 0xff && bytes[1] === 0xd8) {
     return { picture: await decodeJpeg(path, bytes), isPng: false };
   }
-  if (bytes.length < 24 || !bytes.subarray(0, 8).equals(PNG_SIGNATURE)) {
+  if (bytes.length < 24 || bytes.toString("latin1", 0, 4) !== "\x89PNG") {
     throw badFile(path, "is no PNG or JPEG image");
   }
   requireModestSize(path, bytes.readUInt32BE(16), bytes.readUInt32BE(20));
