@@ -9,27 +9,29 @@ import { timed } from "./benchmark.ts";
 import { peakMemoryMb, withPeakDisk } from "./gauges.ts";
 
 const CPUS = 2;
-const DM_STEP = 2;
 const PULSAR = { periodS: 0.0371234, dm: 50, snr: 25, widthS: 0.002 };
 const BURST = { timeS: 3, dm: 120, snr: 15, widthS: 0.003 };
 
 /** Writes the observation. `times` stretches it; a reduced one is short and has four DMs. */
 export async function standardSearch(home, { isReduced, times = 1, zmax = 20 }) {
   const numSamples = times * 2 ** (isReduced ? 14 : 18);
-  const [dmLow, numDms] = isReduced ? [46, 4] : [0, 100];
-  const signals = [PULSAR, { ...BURST, ...isReduced && { dm: 48 } }];
+  const [dmLow, dmStep, numDms] = isReduced ? [15, 35, 4] : [0, 2, 100];
+  const signals = [PULSAR, BURST];
   const loudChannel = { channel: 10, gain: 5 };
   const file = await home.simulate(`times${times}.fil`, { numSamples, signals, loudChannel });
-  return { home, file, zmax, dmLow, numDms };
+  return { home, file, zmax, dmLow, dmStep, numDms };
 }
 
 /** A new server, started before the clock is. */
-export async function throughServer({ home, file, zmax, dmLow, numDms }, engine = "presto") {
+export async function throughServer(
+  { home, file, zmax, dmLow, dmStep, numDms },
+  engine = "presto",
+) {
   await using server = await startPrestoServer({ home, env: { PRESTO_DEFAULT_CPUS: `${CPUS}` } });
   await server.connection.call("validate_environment");
   const args = {
     ...{ engine, input_file: file, zmax, numharm: 8, barycenter: "off" },
-    ...{ dm_low: dmLow, dm_high: dmLow + (numDms - 1) * DM_STEP, dm_step: DM_STEP },
+    ...{ dm_low: dmLow, dm_high: dmLow + (numDms - 1) * dmStep, dm_step: dmStep },
   };
   const { seconds, value, diskMb } = await withPeakDisk(
     home.path("runs"),
@@ -39,20 +41,20 @@ export async function throughServer({ home, file, zmax, dmLow, numDms }, engine 
   return { seconds, diskMb, strong, memoryMb: await peakMemoryMb(server) };
 }
 
-function stemsOf({ dmLow, numDms }) {
-  return Array.from({ length: numDms }, (_, at) => `s_DM${(dmLow + at * DM_STEP).toFixed(2)}`);
+function stemsOf({ dmLow, dmStep, numDms }) {
+  return Array.from({ length: numDms }, (_, at) => `s_DM${(dmLow + at * dmStep).toFixed(2)}`);
 }
 
 /** Stages in order; the chains of a stage run side by side; the commands of a chain in order. */
 function stagesOf(search) {
-  const { zmax, dmLow, numDms } = search;
+  const { zmax, dmLow, dmStep, numDms } = search;
   const stems = stemsOf(search);
   const raw = "-mask s_rfifind.mask -o s raw.fil";
   const share = (cpu) => stems.filter((_, at) => at % CPUS === cpu).map((stem) => `${stem}.dat`);
   const surveyFold = "-n 50 -npart 40 -npfact 2 -ndmfact 1 -pstep 1 -pdstep 2 -dmstep 3";
   return [
     [["rfifind -time 2 -o s raw.fil"]],
-    [[`prepsubband -nobary -lodm ${dmLow} -dmstep ${DM_STEP} -numdms ${numDms} -nsub 16 ${raw}`]],
+    [[`prepsubband -nobary -lodm ${dmLow} -dmstep ${dmStep} -numdms ${numDms} -nsub 16 ${raw}`]],
     stems.map((stem) => [
       `realfft ${stem}.dat`,
       `rednoise ${stem}.fft`,
