@@ -171,3 +171,16 @@ prestoPublicDataTest("a converted, cut and downsampled PSRFITS file keeps its bu
   assertNear(best.time_s, 2.029 - 500 * 0.00126646875, 0.004);
   assert.ok(best.snr > 11);
 });
+
+prestoTest("a pulsar outranks its series' mean, and is folded in its search's frame", async () => {
+  await using server = await startPrestoServer();
+  const input_file = await simulatePulsar(server.home);
+  const series = await server.run("prepdata", { input_file, dm: 50 });
+  const fft = await server.run("realfft", { input_file: series.product("prep.dat") });
+  const found = await server.run("accelsearch", { input_file: fft.product("prep.fft"), zmax: 0 });
+  const accel_file = found.product(found.result.accel_file);
+  const { result } = await server.run("prepfold", { input_file, accel_file, refine: false });
+  assert.equal(result.frame, series.result.frame);
+  assertNear(result.period_s / (result.frame === "barycentric" ? SPIN_S : SEEN_S), 1, 2.5e-5);
+  assert.ok(result.sigma > 100);
+});

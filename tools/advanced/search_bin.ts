@@ -106,7 +106,7 @@ export const searchBin: Tool = defineRunTool({
       notes: [
         `PRESTO's search_bin tried ${band.join(" to ")} Hz and orbits of ${SHORTEST_ORBIT_S} to ` +
         `${longestOrbitS} s, and found ${candidates.length} candidates.`,
-        "Sigmas allow for few of the trials: noise alone reaches 5 or 6.",
+        "Sigmas allow for few of the trials: noise alone passes 4.",
       ],
     };
   },

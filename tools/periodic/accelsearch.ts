@@ -1,21 +1,39 @@
 import { z } from "zod";
+import { writeAll } from "../../lib/files.ts";
 import { type AccelCandidate, readAccel } from "../../lib/formats/accel.ts";
+import { readFloats } from "../../lib/formats/series.ts";
 import { accelSuffix, emptyAccelTable } from "../../lib/presto/accel.ts";
 import { keepAllAs } from "../../lib/presto/names.ts";
-import { keepInf, openSpectrum, stageSeries } from "../../lib/presto/series.ts";
+import { keepInf, openSpectrum, type SeriesInput, stageSeries } from "../../lib/presto/series.ts";
+import type { Run } from "../../lib/runs/run.ts";
 import { productError } from "../../lib/runs/workspace.ts";
+import { median } from "../../lib/signal/significance.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file } from "../file_parameters.ts";
 import { harmonicCount, maybeNumber, maybeText, texts } from "../parameters.ts";
 
 const RED_NOISE_BELOW_HZ = 1;
+const LOUD_MEAN = 10;
 
 function redNoiseNote(name: string, [best]: AccelCandidate[]): string[] {
   if (!best || best.frequencyHz > RED_NOISE_BELOW_HZ || /_red\b/.test(name)) return [];
   return [
     "The best candidate may be red noise: run presto_rednoise first, and search its product.",
   ];
+}
+
+/** The series' mean, in bin 0, leaks into the next bins and would outrank any pulsar. */
+async function stageWithoutMean(run: Run, spectrum: SeriesInput): Promise<string> {
+  const stem = await stageSeries(run, spectrum);
+  const [mean, , ...next] = await readFloats(spectrum.file.path, 0, 66);
+  if (Math.abs(mean) <= LOUD_MEAN * median(next.map(Math.abs))) return stem;
+  const path = await run.files.stagingPath(`${stem}.fft`);
+  await Deno.writeFile(path, (await Deno.open(spectrum.file.path)).readable);
+  using copy = await Deno.open(path, { write: true });
+  await writeAll(copy, new Uint8Array(4));
+  run.files.link(path, `${stem}.fft`);
+  return stem;
 }
 
 export const accelsearch: Tool = defineRunTool({
@@ -64,7 +82,7 @@ export const accelsearch: Tool = defineRunTool({
     notes: texts,
   },
   async run({ input_file, zmax, numharm, wmax, sigma, ncpus, candidate_limit }, run) {
-    const stem = await stageSeries(run, input_file);
+    const stem = await stageWithoutMean(run, input_file);
     const threads = ncpus && Math.max(1, Math.min(ncpus, Math.floor(run.limits.cpus)));
     const options = Object.entries({ wmax, sigma, ncpus: threads })
       .flatMap(([name, value]) => value ? [`-${name}`, String(value)] : []);

@@ -26,6 +26,13 @@ function secondsFolded(run: Run, foldedS: number, lengthS: number): number {
   return Math.min(foldedS, lengthS);
 }
 
+/** With many bins, a search of DM, period and drift at once takes minutes; the drift is kept. */
+function searchFlags(periodS: number, numBins: number, searchesDm: boolean): string[] {
+  const flags = refinementFlags(periodS);
+  const isTooLarge = searchesDm && numBins > 64 && !flags.includes("-nopdsearch");
+  return isTooLarge ? [...flags, "-nopdsearch"] : flags;
+}
+
 export const prepfold: Tool = defineRunTool({
   name: "prepfold",
   description:
@@ -76,11 +83,12 @@ export const prepfold: Tool = defineRunTool({
     if (args.dm !== undefined && args.dm !== usedDm) {
       run.warn(`The series was dedispersed at DM ${usedDm}, so dm ${args.dm} has no effect.`);
     }
+    const numBins = profileBins(periodS, sampling.sampleTimeS);
     const refines = args.refine ?? args.accel_file !== undefined;
     await run.exec([
       ...["prepfold", "-noxwin", "-o", stem, ...flags],
-      ...["-dm", String(usedDm), "-n", String(profileBins(periodS, sampling.sampleTimeS))],
-      ...refines ? refinementFlags(periodS) : ["-nosearch"],
+      ...["-dm", String(usedDm), "-n", String(numBins)],
+      ...refines ? searchFlags(periodS, numBins, !("inf" in input_file)) : ["-nosearch"],
       ...await stageFoldInput(run, input_file, args.mask_file),
     ]);
     const pfd = (await run.files.listProducts()).find((name) => name.endsWith(".pfd")) ??
