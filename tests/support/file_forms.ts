@@ -98,7 +98,7 @@ function psrfits(header, options) {
     const column = (value) => Array.from({ length: width }, (_, at) => value(at));
     // The stored level wanders from row to row, and the offsets put that right.
     const shifts = column((at) => isScaled ? (row + at) % 5 * 8 : 0);
-    const scales = column((at) => isScaled && row % 2 === 0 ? 2 : 1);
+    const scales = column(() => isScaled && row % 2 === 0 ? 2 : 1);
     const offsets = shifts.map((shift, at) => -shift * scales[at]);
     const weights = column((at) => scaledFrom === 0 && at === 5 ? 0 : 1).slice(0, numChannels);
     const first = row * ROW_SAMPLES * width;
