@@ -59,9 +59,12 @@ export async function stageFoldInput(
     return ["-npart", String(parts), `${await stageSeries(run, input, { stem: "series-in" })}.dat`];
   }
   const { observation } = input;
-  const { names, blockSamples } = await stageRawData(run, input);
+  // prepfold reads a block ahead, so it loses the last unless padding follows, which -end leaves out.
+  const { names, blockSamples, numSamples } = await stageRawData(run, input, { wholeToDm: 0 });
+  const numBlocks = Math.floor(observation.numSamples / blockSamples);
   return [
-    ...["-npart", String(partCount(Math.floor(observation.numSamples / blockSamples)))],
+    ...["-end", String((numBlocks + 0.01) / Math.floor(numSamples / blockSamples))],
+    ...["-npart", String(partCount(numBlocks))],
     ...["-nsub", String(subbandCount(observation.numChannels))],
     ...stageMask(run, mask, observation),
     ...names,

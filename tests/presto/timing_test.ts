@@ -41,6 +41,7 @@ prestoTest("raw data folded by a .par give TOAs on the injected pulses", async (
   const fold = await server.run("prepfold", { input_file, par_file });
   assertNear(fold.result.period_s / SEEN_S, 1, 1e-8);
   assert.equal(fold.result.dm, 50);
+  assertNear(fold.result.seconds_folded, 50_400 * 256e-6, 1e-6);
   assert.equal(fold.result.frame, "topocentric");
   assert.ok(fold.result.sigma > 100);
   const pfd_file = fold.product(fold.result.pfd_file);
@@ -181,6 +182,11 @@ prestoTest("a pulsar outranks its series' mean, and is folded in its search's fr
   const accel_file = found.product(found.result.accel_file);
   const { result } = await server.run("prepfold", { input_file, accel_file, refine: false });
   assert.equal(result.frame, series.result.frame);
-  assertNear(result.period_s / (result.frame === "barycentric" ? SPIN_S : SEEN_S), 1, 2.5e-5);
+  // The search is good to a tenth of a bin. The two frames differ by 6e-5.
+  const [{ frequency_hz, z }] = found.result.top_candidates;
+  const lengthS = series.result.num_samples * series.result.sample_time_s;
+  assertNear(frequency_hz, 1 / SEEN_S, 0.1 / lengthS);
+  assertNear(result.period_s * (frequency_hz - z / 2 / lengthS), 1, 1e-6);
+  assertNear(result.seconds_folded, 50_400 * 256e-6, 1e-6);
   assert.ok(result.sigma > 100);
 });
