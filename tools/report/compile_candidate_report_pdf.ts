@@ -33,7 +33,8 @@ export const compileCandidateReportPdf: Tool = defineRunTool({
     if (!args.run_ids?.length && !args.artifact_paths?.length) {
       throw invalidArgument("nothing was named", "Give run_ids or artifact_paths.");
     }
-    await (await import("../../lib/report/pdf/contents.ts")).chooseContents(call, args);
+    const { chooseContents, requireUsable } = await import("../../lib/report/pdf/contents.ts");
+    await requireUsable(await chooseContents(call, args));
   },
   async run(args, run) {
     const { chooseContents } = await import("../../lib/report/pdf/contents.ts");

@@ -6,6 +6,8 @@ import { orSkipped, type Source, withoutCopies } from "./sources.ts";
 const MAX_ROWS = 200_000;
 const LEAST_CELESTIAL_DM = 2;
 const LEAST_TURNS = 4;
+/** The tables round their frequencies. */
+const SAME_ROW_BINS = 0.25;
 
 const ID_PREFIXES: Record<CandidateType, string> = {
   single_pulse: "sp",
@@ -30,7 +32,9 @@ function withoutSiftedOriginals(candidates: ReportCandidate[]): ReportCandidate[
   const dropped = new Set<ReportCandidate>();
   for (const sifted of candidates.filter((candidate) => candidate.candidate_type === "periodic")) {
     const original = originals.get(sifted.source_candidate_id)
-      ?.find(({ period_sec }) => Math.abs(period_sec! / sifted.period_sec! - 1) < 1e-4);
+      ?.find((row) =>
+        Math.abs(row.frequency_hz! - sifted.frequency_hz!) * row.spanS! < SAME_ROW_BINS
+      );
     if (!original) continue;
     const { acceleration_or_z, acceleration_m_s2, spanS } = original;
     Object.assign(sifted, { acceleration_or_z, acceleration_m_s2, spanS });

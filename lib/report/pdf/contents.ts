@@ -5,7 +5,13 @@ import { DRAWABLE_NAME, drawableCandidates, drawProduct, drawReportCandidate } f
 import type { ReportCandidate } from "../findings/candidate.ts";
 import { type Findings, gatherFindings } from "../findings/findings.ts";
 import { isSearch } from "../findings/search.ts";
-import { findSources, type Source, type SourceFile, withoutCopies } from "../findings/sources.ts";
+import {
+  findSources,
+  orSkipped,
+  type Source,
+  type SourceFile,
+  withoutCopies,
+} from "../findings/sources.ts";
 import { IMAGE_NAME, readImage } from "../images.ts";
 import { fromPng, type Picture } from "../plots/picture.ts";
 
@@ -137,6 +143,14 @@ export async function chooseContents(
     sources: [...sources, ...all.map((p) => p.source)],
     warnings,
   };
+}
+
+/** Refuses contents of which not one picture can be drawn. A search has its summary to show. */
+export async function requireUsable({ findings, exhibits }: PdfContents): Promise<void> {
+  if (findings?.searches.length) return;
+  const faults: string[] = [];
+  for (const exhibit of exhibits) if (await orSkipped(exhibit, faults, exhibit.draw)) return;
+  throw noImages(`no image can be read (${faults[0]})`);
 }
 
 export function noImages(problem: string): CodedError {
