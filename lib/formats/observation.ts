@@ -33,6 +33,8 @@ export interface Observation extends ObservationHeader {
   format: "SIGPROC filterbank" | "PSRFITS";
   numPolarisations: number;
   isAscending: boolean;
+  /** The DM at which a file with one channel was dedispersed. */
+  referenceDm?: number;
   /** PRESTO reads whole blocks of this many spectra. */
   blockSamples: number;
   /** The fewest bits that hold what `read` gives without loss. */

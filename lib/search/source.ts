@@ -39,7 +39,7 @@ export function factsOf(source: RawOrSeries): SourceFacts {
     ...sampling,
     observation: hasBand ? observation : null,
     sweepPerDmS: sweepS(observation, 1),
-    fixedDm: hasBand ? null : 0,
+    fixedDm: hasBand ? null : Math.max(0, observation.referenceDm || 0),
     position: observation.position,
     centreMhz: observation.topChannelMhz -
       observation.channelWidthMhz * (observation.numChannels - 1) / 2,
