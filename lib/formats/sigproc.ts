@@ -121,6 +121,7 @@ export async function readSigproc(path: string): Promise<Observation> {
     numSamples: Math.floor(dataBits / spectrumBits),
     numPolarisations,
     isAscending,
+    referenceDm: numbers.get("refdm"),
     blockSamples: SIGPROC_BLOCK_SAMPLES,
     losslessBits: isSigned ? 32 : Math.min(32, Math.max(8, bits * layout.numSummed)),
     prestoFaults: faults.filter(([applies]) => applies).map(([, fault]) => fault),
