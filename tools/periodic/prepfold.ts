@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { readBestprof } from "../../lib/formats/bestprof.ts";
 import { durationS } from "../../lib/formats/observation.ts";
+import { readPfd } from "../../lib/formats/pfd.ts";
 import { openAccel } from "../../lib/presto/accel.ts";
 import { openPar } from "../../lib/presto/fold_ephemeris.ts";
 import { openRawOrSeries, samplingOf, stageFoldInput } from "../../lib/presto/fold_input.ts";
@@ -10,6 +11,8 @@ import { keepAllAs, safeStem, stemOf } from "../../lib/presto/names.ts";
 import { convertPostscript } from "../../lib/presto/postscript.ts";
 import { keepInf } from "../../lib/presto/series.ts";
 import type { Run } from "../../lib/runs/run.ts";
+import { refineFold } from "../../lib/signal/fold_refinement.ts";
+import { FoldSums } from "../../lib/signal/fold_sums.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, optional } from "../file_parameters.ts";
@@ -31,6 +34,12 @@ function searchFlags(periodS: number, numBins: number, searchesDm: boolean): str
   const flags = refinementFlags(periodS);
   const isTooLarge = searchesDm && numBins > 64 && !flags.includes("-nopdsearch");
   return isTooLarge ? [...flags, "-nopdsearch"] : flags;
+}
+
+/** prepfold shifts subbands by whole bins, which in a narrow band leaves the DM many units off. */
+async function measureDm(pfdPath: string): Promise<number> {
+  const { cube, best } = await readPfd(pfdPath);
+  return Number(refineFold(new FoldSums(cube), best.dm, true).trial.dm.toFixed(3));
 }
 
 export const prepfold: Tool = defineRunTool({
@@ -104,7 +113,7 @@ export const prepfold: Tool = defineRunTool({
     if (polycos) await run.files.writeArtifact(`${pfd_file}.polycos`, polycos);
     if ("inf" in input_file) await keepInf(run, input_file.inf, stemOf(pfd_file));
     // Without a search, prepfold reports the nearest DM of its grid in place of the one folded at.
-    const rawDm = refines ? best.dm ?? usedDm : usedDm;
+    const rawDm = refines ? await measureDm(run.files.artifactPath(pfd_file)) : usedDm;
     return {
       period_s: best.spin.periodS,
       period_error_s: best.spin.periodErrorS,
