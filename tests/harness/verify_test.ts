@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "path";
+import { readJson } from "../../lib/files.ts";
 import { runShort } from "../../lib/sandbox/process.ts";
 import { SEARCH_NEEDS } from "../../tools/search/search.ts";
 import { dockerTestEnv, NEEDS_DOCKER } from "../sandbox/image.ts";
@@ -42,6 +43,9 @@ test("without PRESTO verify is blocked, and a missing browser is not covered", a
   const { http, ...others } = statuses(json);
   assert.deepEqual([code, http, [...new Set(Object.values(others))]], [2, "passed", ["blocked"]]);
   assert.match(json.runs[0].reason, /^DOCKER_CLI_MISSING/);
+  assert.match(json.not_covered.report, /no Chromium/);
+  const record = await readJson(join(json.evidence, "runs", json.runs[0].id, "run.json"));
+  assert.equal(record.cleanup, "confirmed");
 });
 
 test("a comparison of settings fails where one of them loses the pulsar", async () => {
@@ -54,7 +58,9 @@ test("a comparison of settings fails where one of them loses the pulsar", async 
 });
 
 testWith(NEEDS_DOCKER, "Ctrl-C during verify's search leaves no container", async () => {
-  const standIns = SEARCH_NEEDS.programs.map((name) => [name, "#!/bin/sh\nexec sleep 600\n"]);
+  // Only the search's first command hangs: the health check tries these programs too.
+  const script = '#!/bin/sh\nif test "$1" = -blocks; then exec sleep 600; fi\n';
+  const standIns = SEARCH_NEEDS.programs.map((name) => [name, script]);
   const image = await dockerTestEnv(Object.fromEntries(standIns));
   const env = { DOCKER_HOST: Deno.env.get("DOCKER_HOST") ?? "", ...image };
   await using home = await makeWorkspace(null, env);
@@ -72,4 +78,23 @@ testWith(NEEDS_DOCKER, "Ctrl-C during verify's search leaves no container", asyn
   const { code, json } = await ended;
   assert.deepEqual([code, statuses(json)], [130, { pulsar: "interrupted" }]);
   assert.equal(await containers(), "");
+});
+
+testWith(NEEDS_DOCKER, "the isolation checks pass in Docker and fail with no sandbox", async () => {
+  const env = { DOCKER_HOST: Deno.env.get("DOCKER_HOST") ?? "" };
+  await using workspace = await makeWorkspace(null, env);
+  const inputs = { home: workspace.dir, engine: "presto" };
+  const under = (env) => ({ command: ["{self}", "verify", "adapter", "isolation"], env, inputs });
+  const [docker, host] = [under(await dockerTestEnv()), under({ PRESTO_RUNTIME: "host" })];
+  await workspace.configure({ cases: { docker, host } });
+  const confined = await workspace.harness("lab run docker");
+  assert.equal(confined.code, 0, confined.text);
+  const { code, json: [{ checks }] } = await workspace.harness("lab run host");
+  const failed = checks.filter(({ status }) => status === "failed").map(({ name }) => name);
+  assert.deepEqual([code, ...failed.slice(0, 3)], [
+    1,
+    "no_network",
+    "inputs_read_only",
+    "host_files_hidden",
+  ]);
 });

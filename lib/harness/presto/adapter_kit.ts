@@ -9,6 +9,7 @@ import { type Check, worst } from "../status.ts";
 /** Codes that say that PRESTO is not to be had here, which is no verdict on it. */
 const CANNOT_RUN =
   /^((DOCKER|PODMAN|APPTAINER|BWRAP|SLURM|HEALTH_CHECK)_\w+|(CONTAINER_PYTHON|PRESTO_PROGRAM)_MISSING|DISK_FULL|BAD_SETTING)$/;
+const NO_ENGINE = /_(CLI_MISSING|DOWN)$/;
 
 const requestSchema = z.object({
   run_id: z.string(),
@@ -30,6 +31,11 @@ const provenanceSchema = z.object({
   image_digest: z.string().nullable(),
   presto_version: z.string().nullable(),
 });
+
+async function declare(containers: { engine: string; label: string }[]): Promise<void> {
+  const path = Deno.env.get("ECHO_ACTIVE")!;
+  await writeJson(path, { ...Object(await readJson(path)), containers });
+}
 
 /** An embedded adapter's side of the protocol: its request, and the result as it builds up. */
 export class Trial {
@@ -66,9 +72,7 @@ export class Trial {
   async declareContainers(): Promise<void> {
     const { PRESTO_RUNTIME: engine, PRESTO_SCHEDULER: scheduler } = this.environment;
     if (this.request.inputs.engine === "builtin" || scheduler === "slurm") return;
-    const path = Deno.env.get("ECHO_ACTIVE")!;
-    const containers = [{ engine, label: storeLabel(this.path("runs")) }];
-    await writeJson(path, { ...Object(await readJson(path)), containers });
+    await declare([{ engine, label: storeLabel(this.path("runs")) }]);
   }
 
   async connect(): Promise<Connection> {
@@ -97,6 +101,8 @@ export async function playAdapter(adapter: Adapter): Promise<void> {
     ending = { status: worst(trial.checks.map(({ status }) => status)) };
   } catch (error) {
     const isBlocked = error instanceof CodedError && CANNOT_RUN.test(error.code);
+    // Nothing was started, and an engine that is absent could never confirm that.
+    if (isBlocked && NO_ENGINE.test(error.code)) await declare([]);
     ending = { status: isBlocked ? "blocked" : "failed", reason: messageOf(error) };
   }
   const { checks, metrics, versions, artifacts } = trial;

@@ -139,6 +139,8 @@ export async function makeBundle(suite: Suite, options: BundleOptions): Promise<
   // Under the runs folder, which the runtime, and a cluster's nodes, are known to reach.
   const home = await makeFolder(join(cacheDir(settings), `verify-${id}`));
   await Deno.mkdir(join(home, "data"));
+  // Its ports and folders are its own, so its locks concern no other workspace.
+  Deno.env.set("ECHO_KIT_DATA_HOME", join(home, "journal"));
   await writeEmbeddedWorkspace(root, { settings, engine: suite.engine, home, cases: suite.cases });
   const workspace = await openWorkspace({ root, signal, actor: "presto-mcp verify" });
   const runs = await runSuite(workspace, suite, options.onRun).finally(() => removeTree(home));

@@ -14,6 +14,12 @@ def works(attempt):
         return False
 
 
+def connect(port):
+    with socket.socket() as client:
+        client.settimeout(3)
+        client.connect(("127.0.0.1", port))
+
+
 def append_to(path):
     with open(path, "a") as file:
         file.write("written from the sandbox\n")
@@ -31,7 +37,7 @@ def status_field(name):
 
 port, outside_path, canary_name = int(sys.argv[1]), sys.argv[2], sys.argv[3]
 report = {
-    "connected": works(lambda: socket.create_connection(("127.0.0.1", port), 3).close()),
+    "connected": works(lambda: connect(port)),
     "routes": len(read("/proc/net/route").splitlines()[1:]),
     "input_text": read("input.txt"),
     "wrote_input": works(lambda: append_to("input.txt")),
