@@ -1,5 +1,5 @@
 import { basename } from "path";
-import type { Orbit } from "../signal/orbit.ts";
+import { type Orbit, velocityAmplitudeKmS } from "../signal/orbit.ts";
 import { ParLines } from "./par_lines.ts";
 import { parseSexagesimal, type SkyPosition } from "./sky.ts";
 import { readText } from "./text.ts";
@@ -9,6 +9,8 @@ const DEGREE = Math.PI / 180;
 const OBLIQUITY = 84_381.406 / 3600 * DEGREE;
 // No pulsar slows this fast, so a larger P1 is in TEMPO's unit of 1e-15.
 const LARGEST_PLAIN_P1 = 1e-7;
+// A tenth of the speed of light: the fastest known pulsars orbit at under 1000 km/s.
+const FASTEST_ORBIT_KM_S = 30_000;
 
 /** A pulsar's ephemeris, with its values as the file gives them. */
 export interface Par {
@@ -89,7 +91,12 @@ function readOrbit(lines: ParLines, periodS: number | null): Orbit | null {
     : lines.number("OM") ?? 0;
   const periastronMjd = lines.number("T0") ??
     (nodeMjd === null ? null : nodeMjd + periastronDeg / 360 * periodS / SECONDS_PER_DAY);
-  return { periodS, semiMajorAxisLtS, eccentricity, periastronDeg, periastronMjd };
+  const orbit = { periodS, semiMajorAxisLtS, eccentricity, periastronDeg, periastronMjd };
+  const speedKmS = velocityAmplitudeKmS(orbit);
+  if (speedKmS <= FASTEST_ORBIT_KM_S) return orbit;
+  throw lines.refusal(
+    `has an orbit of ${speedKmS.toPrecision(3)} km/s: PB must be in days and A1 in light seconds`,
+  );
 }
 
 function readTimeScale(lines: ParLines): Par["timeScale"] {

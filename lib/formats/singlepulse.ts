@@ -1,6 +1,7 @@
 import { badFile, parseNumber, readText } from "./text.ts";
 
 const MAX_SINGLEPULSE_BYTES = 128 * 2 ** 20;
+const MAX_DM_OR_SECONDS = 1e9;
 const HEADER = "# DM      Sigma      Time (s)     Sample    Downfact\n";
 
 export interface PulseEvent {
@@ -27,6 +28,8 @@ export function parseSinglepulse(path: string, text: string): PulseEvents {
     if (/^[+-]?(inf|nan)/i.test(cells[1] ?? "")) found.unmeasuredCount++;
     else if (dm === null || sigma === null || timeS === null || sample === null || !widthSamples) {
       throw badFile(path, `is no .singlepulse file: line ${index + 1} is not five numbers`);
+    } else if (widthSamples < 0 || Math.max(...[dm, timeS].map(Math.abs)) > MAX_DM_OR_SECONDS) {
+      throw badFile(path, `has an impossible DM, time or width on line ${index + 1}`);
     } else found.events.push({ dm, sigma, timeS, sample, widthSamples });
   }
   return found;

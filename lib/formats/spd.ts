@@ -17,6 +17,8 @@ export interface SpdEvent {
 /** One burst and the data around it: the NumPy archive of PRESTO's make_spd. */
 export interface Spd {
   dataFile: string;
+  /** Empty in PRESTO's own. */
+  sourceName: string;
   telescope: string;
   ra: string;
   dec: string;
@@ -79,6 +81,7 @@ export function writeSpd(path: string, spd: Spd): Promise<void> {
     text_array: texts.map((value) => String(value ?? "")),
     // Ours alone: a long sweep is binned more coarsely than the burst.
     sweep_tsamp: toList([swept.binS]),
+    source_name: [spd.sourceName],
   });
   return writeAtomically(path, archive);
 }
@@ -128,8 +131,10 @@ export async function readSpd(path: string): Promise<Spd> {
   const events = list("dm_arr").map((dm, at) => (
     { dm, sigma: sigmas[at], timeS: timesS[at], widthS: widths[at] * sampleTimeS }
   ));
+  const names = arrays.get("source_name");
   return {
     dataFile: texts[0],
+    sourceName: Array.isArray(names) ? names.join() : "",
     telescope: texts[1],
     ra: texts[2],
     dec: texts[3],

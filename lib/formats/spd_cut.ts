@@ -66,6 +66,7 @@ export async function cutSpd(observation: Observation, burst: BurstCut): Promise
   const swept = await cut({ startS: sweptStartS, samplesPerBin: perSweptBin, dm: 0 });
   return {
     dataFile: basename(observation.path),
+    sourceName: observation.sourceName,
     telescope: observation.telescope,
     ra: formatSexagesimal((position?.raDeg ?? 0) / 15),
     dec: formatSexagesimal(position?.decDeg ?? 0),

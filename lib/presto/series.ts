@@ -5,6 +5,7 @@ import { badFile } from "../formats/text.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { productError } from "../runs/workspace.ts";
+import { dispersionDelayS } from "../signal/dispersion.ts";
 import { safeStem, stemOf } from "./names.ts";
 
 type Suffix = "dat" | "fft";
@@ -105,4 +106,22 @@ export async function keepSeries(
   if (fault) throw productError(`PRESTO ended without an error but its ${name} ${fault}`);
   const file = await run.files.keep(name, { as: keptStem + name.slice(stemOf(name).length) });
   return { file, infFile: await keepInf(run, inf, keptStem) };
+}
+
+/** For tools that match events by time or spins by frequency, which holds in one observation. */
+export function warnIfMixed(run: Run, infs: Inf[]): void {
+  const starts = infs.map(({ epochMjd }) => Number(epochMjd));
+  const spreadS = 86_400 * (Math.max(...starts) - Math.min(...starts));
+  const frames = new Set(infs.map(({ isBarycentred }) => isBarycentred));
+  // A barycentred start moves with the DM, by the delay at the top of the band.
+  const slackS = Math.max(
+    ...infs.map(({ isBarycentred, radio }) =>
+      isBarycentred && radio ? dispersionDelayS(radio.dm, radio.lowChannelMhz, Infinity) : 0
+    ),
+  );
+  if (frames.size <= 1 && spreadS <= 1 + slackS) return;
+  run.warn(
+    "The files differ in start time or frame, yet are matched as one observation: " +
+      "give each observation's files in a call of their own.",
+  );
 }

@@ -3,6 +3,7 @@ import { readMask } from "../formats/mask.ts";
 import { readPfd } from "../formats/pfd.ts";
 import { readRfiStats } from "../formats/rfi_stats.ts";
 import { readSpd } from "../formats/spd.ts";
+import { readAllEvents } from "../presto/pulse_events.ts";
 import { PathGuard } from "../runs/path_guard.ts";
 import { byInterest, type ReportCandidate } from "./findings/candidate.ts";
 import type { Findings } from "./findings/findings.ts";
@@ -14,13 +15,29 @@ const DRAWN_WITHOUT_EVIDENCE = 5;
 
 export const DRAWABLE_NAME = /\.(pfd|spd|mask)$/;
 
-/** A fold, a burst or a mask, from the product itself: PostScript is never run on the host. */
+const EVENTS_NAME = /\.singlepulse$/;
+const EVENT_SEARCHES = ["single_pulse_search", "single_pulse_diagnostic"];
+
+/** For each run that searched for pulses, one file that stands for the plot of all its events. */
+export function eventProducts(sources: Source[]): (SourceFile & { source: Source })[] {
+  return sources.filter(({ manifest }) => EVENT_SEARCHES.includes(manifest?.tool ?? ""))
+    .flatMap((source) => {
+      const first = source.files.find(({ name }) => EVENTS_NAME.test(name));
+      return first ? [{ ...first, name: "events.singlepulse", source }] : [];
+    });
+}
+
+/** A fold, a burst, events or a mask, from the product itself: PostScript is never run on the host. */
 export async function drawProduct(
   { name, path }: SourceFile,
   source: Source | null,
   options: plots.PlotOptions,
 ): Promise<plots.Plot> {
   if (name.endsWith(".spd")) return await plots.drawBurst(await readSpd(path), options);
+  if (source && EVENTS_NAME.test(name)) {
+    const events = await readAllEvents(source.files.filter((file) => EVENTS_NAME.test(file.name)));
+    return await plots.drawEvents(events, { ...options, title: `Events of ${source.id}` });
+  }
   if (!name.endsWith(".mask")) return await plots.drawFold(await readPfd(path), options);
   const statsFile = source && fileNamed(source, name.replace(/mask$/, "stats"));
   const stats = statsFile ? await readRfiStats(statsFile.path).catch(() => null) : null;

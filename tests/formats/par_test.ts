@@ -47,6 +47,7 @@ test("an ephemeris that cannot be right is refused with its cause", () => {
     "F0 1\nRAJ 12:00:00": /incomplete position/,
     "F0 1\nRAJ 188.5\nDECJ 1": /not on the sky/,
     "F0 1\nPB 1\nA1 1\nE 1.2": /no closed orbit/,
+    "F0 1\nPB 0.0001\nA1 100": /PB must be in days/,
     "F0 1\nBINARY DD\nPB 1\nA1 1": /incomplete orbit/,
     "F0 1\nBINARY XY\nPB 1\nA1 1\nT0 5e4": /binary model/,
     "F0 1\nBINARY ELL1\nPB 1\nA1 1\nT0 5e4": /no TASC/,

@@ -20,6 +20,7 @@ prestoTest("bursts are grouped, cut out and drawn, and interference is set aside
   const series = await server.run("prepsubband", { input_file: raw_file, ...plan });
   const dat_files = series.result.dat_files.map(series.product);
   const found = await server.run("single_pulse_search", { input_files: dat_files, threshold: 6 });
+  assert.doesNotMatch(found.warnings.join(), /Widths over/);
   const singlepulse_files = found.result.singlepulse_files.map(found.product);
   const inf_file = found.product(found.result.inf_files[0]);
 
@@ -41,8 +42,10 @@ prestoTest("bursts are grouped, cut out and drawn, and interference is set aside
 
   const whole = await server.run("single_pulse_diagnostic", {
     ...{ dat_files, inf_file, raw_file },
-    ...{ threshold: 6, max_spd_plots: 1 },
+    ...{ threshold: 6, max_spd_plots: 1, max_width_s: 0.5 },
   });
+  assert.match(whole.warnings.join(), /Widths over 0.0768 s/);
+  assert.doesNotMatch(whole.warnings.join(), /differ in start time/);
   assert.deepEqual(
     whole.result.stages.map(({ stage, status }) => `${stage} ${status}`),
     ["single_pulse_search", "rrattrap", "make_spd", "plot_spd"].map((name) => `${name} SUCCESS`),

@@ -143,6 +143,7 @@ test("reports on chains of single runs", async (t) => {
     const damaged = await writeRun(home, "accelsearch", {
       "cut_ACCEL_0": fixture("sub_DM45.00_ACCEL_0").subarray(0, 600),
       "junk.singlepulse": "not numbers\n",
+      "groups.txt": "no groups\n",
       "cut.png": png.subarray(0, 100),
       "empty.pfd": "",
       "tall.png": png,
@@ -155,7 +156,9 @@ test("reports on chains of single runs", async (t) => {
     }
     const result = await server.call("generate_report_html", { workdir: `${damaged}/artifacts/` });
     assert.equal(result.status, "partial");
-    for (const said of ["cut_ACCEL_0", "junk.singlepulse", "cut.png", "empty.pfd", "exit code 1"]) {
+    const links = Deno.build.os === "windows" ? [] : ["link.singlepulse: it is a symlink"];
+    const names = ["cut_ACCEL_0", "junk.singlepulse", "groups.txt", "cut.png", "empty.pfd"];
+    for (const said of [...names, ...links, "exit code 1"]) {
       assert.ok(result.warnings.some((warning) => warning.includes(said)), said);
     }
     const { rows, summary, manifest } = await readBundle(result);
@@ -166,6 +169,20 @@ test("reports on chains of single runs", async (t) => {
     const thumbnail = fromPng(await Deno.readFile(join(result.output_dir, manifest.thumbnails[0])));
     assertNear(thumbnail.height, 480, 0);
   });
+
+  await t.step(
+    "a pulse search has a picture, and a fold the DM that it was folded at",
+    async () => {
+      const events = { run_ids: [run_ids[2]] };
+      const { manifest } = await readBundle(await server.call("generate_visual_artifacts", events));
+      assert.deepEqual(manifest.visuals, ["visuals/events.png"]);
+      assert.equal((await server.run("compile_candidate_report_pdf", events)).result.page_count, 1);
+      const result = { dm: 50.4 };
+      const fold = await writeRun(home, "prepfold", fixtures("fold.pfd.bestprof"), { result });
+      const table = await server.call("export_candidates_csv", { run_ids: [fold] });
+      assert.equal((await readBundle(table)).rows[0].dm, "50.4");
+    },
+  );
 
   await t.step("a folder of loose products can be reported", async () => {
     await Deno.mkdir(home.path("runs/by hand/deep"), { recursive: true });

@@ -59,6 +59,10 @@ test("the native single-pulse tools", async (t) => {
     const strict = await server.run("rrattrap", { singlepulse_files, inf_file, min_group: 45 });
     assert.equal(strict.result.num_groups, 0);
     assert.match(strict.warnings.join(), /No group was found/);
+    const later = await home.write("later.inf", formatInf({ ...INF, epochMjd: "60001.25" }));
+    const mixed = await server.run("rrattrap", { singlepulse_files, inf_file: later });
+    assert.match(mixed.warnings.join(), /differ in start time/);
+    assert.deepEqual(grouped.warnings, []);
   });
 
   await t.step("make_spd measures each burst again, and plot_spd draws it", async () => {
@@ -73,6 +77,8 @@ test("the native single-pulse tools", async (t) => {
     assert.partialDeepStrictEqual(fields, { dm: 100, rank: 6, snr: 20, pulse_count: 5 });
     const drawn = await server.run("plot_spd", { input_spd, just_waterfall: true });
     assertPng(await Deno.readFile(drawn.hostPath(drawn.result.png_file)));
+    const file = await home.write("copy.spd", await Deno.readFile(cut.hostPath(real.spd_file)));
+    assert.match((await viewOf(server, { file })).text, /^Synthetic/);
   });
 
   await t.step("make_spd refuses another observation, a cut list and a missing mask", async () => {
@@ -104,6 +110,7 @@ test("the native single-pulse tools", async (t) => {
     );
     assert.ok((await server.run("waterfaller", { ...args, dm: 900 })).result.peak_snr < 7);
     assert.match(await server.refusal("waterfaller", { ...args, start_s: 5 }), /data end at 4\.19/);
+    assert.match(await server.refusal("waterfaller", { ...args, downsamp: 9999 }), /under 8 bins/);
     assert.match(await server.refusal("waterfaller", { ...args, colour_map: "x" }), /viridis/);
   });
 });

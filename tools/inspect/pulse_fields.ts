@@ -38,6 +38,7 @@ export async function spdFields({ file }: Inspection): Promise<Fields> {
     rank: spd.rank,
     pulse_count: spd.events.length,
     data_file: spd.dataFile,
+    source_name: spd.sourceName || null,
     telescope: spd.telescope,
     ra: spd.ra,
     dec: spd.dec,

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { readJson } from "../../lib/files.ts";
 import { type AccelInput, openAccel } from "../../lib/presto/accel.ts";
 import siftSource from "../../lib/presto/python/sift.py" with { type: "text" };
+import { warnIfMixed } from "../../lib/presto/series.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { fileList } from "../file_parameters.ts";
@@ -72,6 +73,7 @@ export const sifting: Tool = defineRunTool({
         `Only ${dms.length} DM(s) were given, so no candidate can have ${thresholds.min_num_dms} hits.`,
       );
     }
+    warnIfMixed(run, inputs.map(({ inf }) => inf));
     await run.files.stage(
       "sift-request.json",
       JSON.stringify({ ...thresholds, dms, files: [...byName.keys()] }),

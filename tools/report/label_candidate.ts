@@ -26,7 +26,9 @@ export const labelCandidate: Tool = defineTool({
   },
   async handle({ run_id, candidate_id, label, note }, { store, clientName }) {
     const { candidates } = await readSearchCandidates(store, run_id);
-    const candidate = candidates.find((found) => found.candidate_id === candidate_id);
+    const candidate = candidates.find((found) =>
+      found.candidate_id.toLowerCase() === candidate_id.toLowerCase()
+    );
     if (!candidate) {
       const problem = `the search ${run_id} has no candidate ${quote(candidate_id)}`;
       throw new CodedError(
@@ -35,7 +37,12 @@ export const labelCandidate: Tool = defineTool({
         "Take an id from presto_list_candidates.",
       );
     }
-    const given = { candidate_id, label, note: note || null, labelled_by: clientName };
+    const given = {
+      candidate_id: candidate.candidate_id,
+      label,
+      note: note || null,
+      labelled_by: clientName,
+    };
     return { ...candidateSchema.parse(candidate), ...await addLabel(store, run_id, given) };
   },
 });

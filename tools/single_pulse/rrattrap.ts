@@ -8,6 +8,7 @@ import {
   type RankedGroup,
 } from "../../lib/formats/pulse_groups.ts";
 import { type EventsInput, openEvents, readAllEvents } from "../../lib/presto/pulse_events.ts";
+import { warnIfMixed } from "../../lib/presto/series.ts";
 import type { InputFile } from "../../lib/runs/path_guard.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import { rankGroups } from "../../lib/search/pulse_ranks.ts";
@@ -55,6 +56,7 @@ export async function groupEvents(
   { min_group, use_dm_plan }: Values<typeof groupingInput>,
 ): Promise<{ groups: RankedGroup[]; noiseCount: number; notes: string[] }> {
   const events = await readAllEvents(inputs);
+  warnIfMixed(run, [inf, ...inputs.flatMap((input) => input.inf ?? [])]);
   const dms = inputs.flatMap((input) => input.inf?.radio?.dm ?? []);
   const rules = { sweepPerDmS, sampleTimeS: inf.sampleTimeS, dms, minGroup: min_group };
   const { groups, noiseCount } = rankGroups(events, rules);

@@ -16,6 +16,8 @@ import { maybeNumber, maybeText, texts } from "../parameters.ts";
 import { pulseRow, pulseRowSchema } from "./rows.ts";
 
 const LISTED_PULSES = 10;
+/** single_pulse_search.py has no wider boxcar, whatever it is asked for, and does not say so. */
+const WIDEST_BOXCAR_SAMPLES = 300;
 
 export const searchInput = {
   threshold: z.number().min(1).max(50).default(5).describe("Sigma"),
@@ -34,11 +36,23 @@ const resultShape = {
   top_pulses: z.array(pulseRowSchema),
 };
 
+function warnOfWidths(run: Run, series: SeriesInput[], maxWidthS: number): void {
+  const widestS = WIDEST_BOXCAR_SAMPLES * Math.min(...series.map(({ inf }) => inf.sampleTimeS));
+  // A pulse of up to twice the boxcar's width keeps most of its S/N.
+  if (maxWidthS <= 2 * widestS) return;
+  run.warn(
+    `Widths over ${widestS.toPrecision(3)} s (${WIDEST_BOXCAR_SAMPLES} samples) were not tried ` +
+      `in the finest series, though max_width_s is ${maxWidthS}. ` +
+      "Search a downsampled one too, or use presto_search.",
+  );
+}
+
 export async function searchSeries(
   run: Run,
   input_files: SeriesInput[],
   { threshold, max_width_s }: Values<typeof searchInput>,
 ): Promise<Values<typeof resultShape>> {
+  warnOfWidths(run, input_files, max_width_s);
   const stems = distinctStems(input_files.map((input) => input.file.name));
   for (const [at, input] of input_files.entries()) {
     await stageExtendedSeries(run, input, stems[at]);

@@ -24,7 +24,7 @@ export const pfd2png: Tool = defineRunTool({
   },
   async run({ pfd_file: { file, pfd } }, run) {
     const { drawFold } = await import("../../lib/report/plots/index.ts");
-    const { png, summary } = await drawFold(pfd, {});
+    const { png, summary } = await drawFold(pfd, { isSynthetic: run.manifest.synthetic });
     return {
       pfd_file: file.given,
       png_file: await run.files.writeArtifact(`${safeStem(stemOf(file.name))}.pfd.png`, png),

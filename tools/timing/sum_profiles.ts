@@ -80,7 +80,7 @@ export const sumProfiles: Tool = defineRunTool({
     const { png } = await drawProfile(
       profile,
       [["Profiles", String(profile_files.length)], ["S/N", snr.toFixed(1)]],
-      { title: "Summed profile" },
+      { title: "Summed profile", isSynthetic: run.manifest.synthetic },
     );
     return {
       input_profile_files: profile_files.map(({ file }) => file.given),

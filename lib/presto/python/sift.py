@@ -10,6 +10,10 @@ with open("sift-request.json") as request_file:
 sifting.sigma_threshold = request["sigma_threshold"]
 found = sifting.read_candidates(request["files"])
 if len(found):
+    # Duplicates are matched by Fourier bin, but passes of a DM plan are padded to unlike lengths.
+    shortest_s = min(candidate.T for candidate in found)
+    for candidate in found:
+        candidate.r = candidate.f * shortest_s
     found = sifting.remove_duplicate_candidates(found)
 if len(found):
     found = sifting.remove_DM_problems(

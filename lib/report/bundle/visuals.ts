@@ -1,6 +1,12 @@
 import { basename } from "path";
 import type { Settings } from "../../config/settings.ts";
-import { DRAWABLE_NAME, drawableCandidates, drawProduct, drawReportCandidate } from "../drawing.ts";
+import {
+  DRAWABLE_NAME,
+  drawableCandidates,
+  drawProduct,
+  drawReportCandidate,
+  eventProducts,
+} from "../drawing.ts";
 import { orSkipped, type Source, type SourceFile, withoutCopies } from "../findings/sources.ts";
 import { IMAGE_NAME, readImage } from "../images.ts";
 import type { Plot } from "../plots/index.ts";
@@ -64,6 +70,7 @@ async function copyImage({ path }: Product): Promise<Drawn> {
 /** Whether a picture that we draw, or a PNG beside it, shows what this PostScript does. */
 function isShownOtherwise({ name, source }: Product): boolean {
   const stem = name.replace(POSTSCRIPT_NAME, "");
+  if (stem.endsWith("_singlepulse") && eventProducts([source]).length > 0) return true;
   const twins = [`${stem}.png`, `${stem}.mask`, ...DRAWABLE_NAME.test(stem) ? [stem] : []];
   return source.files.some((file) => twins.includes(file.name));
 }
@@ -75,12 +82,12 @@ async function publishProducts(report: Report, limit: number): Promise<void> {
   const products = (await withoutCopies([
     ...all.filter(({ name }) => IMAGE_NAME.test(name)),
     ...all.filter(({ name }) => DRAWABLE_NAME.test(name)),
-  ])).filter(({ path }) => !evidence.has(path));
+  ])).filter(({ path }) => !evidence.has(path)).concat(eventProducts(findings.sources));
   const chosen = products.slice(0, limit);
   for (const [at, product] of chosen.entries()) {
     report.onProgress("drawing products", at, chosen.length);
     const { name, relativePath, source } = product;
-    const options = { title: name, isSynthetic: source.manifest?.synthetic };
+    const options = { title: name, isSynthetic: findings.syntheticRuns.has(source.id) };
     const draw = (): Promise<Drawn> =>
       IMAGE_NAME.test(name) ? copyImage(product) : drawProduct(product, source, options);
     const drawn = await orSkipped(product, bundle.warnings, draw);
@@ -98,7 +105,7 @@ async function publishProducts(report: Report, limit: number): Promise<void> {
   if (unshown.length === 0) return;
   bundle.notes.push(
     `${plural(unshown.length, "PostScript plot")}, such as ${unshown[0].relativePath}, ` +
-      "could not be shown: PostScript is a program, and none is run outside the sandbox.",
+      "could not be shown. presto_view converts one in the sandbox; then name that run too.",
   );
 }
 

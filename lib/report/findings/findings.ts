@@ -1,4 +1,5 @@
 import { readInf } from "../../formats/inf.ts";
+import { isSyntheticName } from "../../formats/synthetic.ts";
 import { isUnfinished } from "../../runs/manifest.ts";
 import type { Services } from "../../runs/services.ts";
 import { byStrength, type ReportCandidate } from "./candidate.ts";
@@ -31,6 +32,7 @@ export interface Findings {
   chain: Chain | null;
   candidates: ReportCandidate[];
   rfi: RfiSummary;
+  syntheticRuns: Set<string>;
   isSynthetic: boolean;
 }
 
@@ -38,7 +40,7 @@ export function hasFailed({ manifest }: Source): boolean {
   return manifest?.status === "FAILED" || manifest?.status === "TIMEOUT";
 }
 
-function outcomeWarnings(source: Source): string[] {
+export function outcomeWarnings(source: Source): string[] {
   const { id, manifest } = source;
   if (!manifest || manifest.status === "SUCCESS") return [];
   const outcome = isUnfinished(manifest)
@@ -110,8 +112,7 @@ export async function gatherFindings(
   const candidates = [...searches, ...chain ? [chain] : []].flatMap((part) => part.candidates);
   const synthetic = new Set(sources.filter((s) => s.manifest?.synthetic).map(({ id }) => id));
   // A copy of simulated data, and a run of the Python server, tell it by the source's name alone.
-  const isMarked = (seen: ObservationFacts | null): boolean =>
-    /^SYNTHETIC/.test(seen?.source_name ?? "");
+  const isMarked = (seen: ObservationFacts | null): boolean => isSyntheticName(seen?.source_name);
   for (const { source, observation } of searches) {
     if (isMarked(observation)) synthetic.add(source.id);
   }
@@ -124,7 +125,8 @@ export async function gatherFindings(
     warnings.push("The observation is unknown: no header, readfile run or .inf could be read.");
   }
   const rfi = await summariseRfi(sources, warnings);
-  return { sources, searches, chain, candidates, rfi, isSynthetic: synthetic.size > 0 };
+  const isSynthetic = synthetic.size > 0;
+  return { sources, searches, chain, candidates, rfi, syntheticRuns: synthetic, isSynthetic };
 }
 
 export function inputFilesOf({ searches, chain }: Findings): string[] {

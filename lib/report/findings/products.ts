@@ -1,14 +1,13 @@
 import { readAccel } from "../../formats/accel.ts";
 import { readBestprof } from "../../formats/bestprof.ts";
 import { readInf } from "../../formats/inf.ts";
+import { RANK, readGroups } from "../../formats/pulse_groups.ts";
 import { parseSinglepulse } from "../../formats/singlepulse.ts";
 import { badFile, decodeText, parseNumber, readText } from "../../formats/text.ts";
 import type { Measured } from "./candidate.ts";
 import { fileNamed, type Source, type SourceFile } from "./sources.ts";
 
 const MAX_EVENT_FILE_BYTES = 128 * 2 ** 20;
-/** rrattrap's ranks for noise and for interference. */
-const GROUP_RANKS = { noise: 1, interference: 2 };
 
 type Reader = (file: SourceFile, source: Source) => Promise<Measured[]>;
 
@@ -71,8 +70,9 @@ const folds: Reader = async ({ name, path }, source) => {
     candidate_type: "folded",
     source_stage: "prepfold",
     native_rank: 1,
-    // A fold of a time series has the DM of that series, which only its run recorded.
-    dm: best.dm ?? parseNumber(String(source.manifest?.result?.dm ?? source.manifest?.inputs.dm)),
+    // A .bestprof has no DM for a time series, and without a search the nearest of a grid.
+    dm: parseNumber(String(source.manifest?.result?.dm)) ?? best.dm ??
+      parseNumber(source.manifest?.inputs.dm),
     snr_or_sigma: best.sigma,
     period_sec: best.spin.periodS,
     frequency_hz: 1 / best.spin.periodS,
@@ -87,37 +87,24 @@ const folds: Reader = async ({ name, path }, source) => {
   }];
 };
 
-function numberRows(lines: string[]): number[][] {
-  return lines.map((line) => line.trim().split(/\s+/).map(parseNumber))
-    .filter((cells): cells is number[] => cells.length >= 3 && !cells.includes(null));
-}
-
-const pulseGroups: Reader = async ({ path }) => {
-  const blocks = (await readText(path, MAX_EVENT_FILE_BYTES)).split(/^Group of /m).slice(1);
-  return blocks.flatMap((block, at): Measured[] => {
-    function field(label: string): number {
-      const value = parseNumber(new RegExp(`^\\s*${label}[^:\\n]*:(.*)`, "m").exec(block)?.[1]);
-      if (value === null) throw badFile(path, `has no "${label}" in group ${at + 1}`);
-      return value;
-    }
-    const [peak] = numberRows(block.split("\n")).sort((a, b) => b[1] - a[1]);
-    const groupRank = field("Rank");
-    if (groupRank === GROUP_RANKS.noise) return [];
+const pulseGroups: Reader = async ({ path }) =>
+  (await readGroups(path)).flatMap(({ rank, events }, at): Measured[] => {
+    if (rank === RANK.noise) return [];
+    const [peak] = events;
     return [{
       candidate_type: "rrat_group",
       source_stage: "rrattrap",
       native_rank: at + 1,
-      dm: peak?.[0] ?? (field("Min DM") + field("Max DM")) / 2,
-      snr_or_sigma: field("Max sigma"),
-      time_sec: peak?.[2] ?? field("Center time"),
-      sample: peak?.[3] ?? null,
-      width_bins: peak?.[4] ?? null,
-      raw_metadata: { group_rank: groupRank, num_events: parseInt(block) },
-      ...groupRank === GROUP_RANKS.interference &&
+      dm: peak.dm,
+      snr_or_sigma: peak.sigma,
+      time_sec: peak.timeS,
+      sample: peak.sample,
+      width_bins: peak.widthSamples,
+      raw_metadata: { group_rank: rank, num_events: events.length },
+      ...rank === RANK.interference &&
         { verdict: "interference", reasons: ["its group of events is ranked as interference"] },
     }];
   });
-};
 
 /** Ours has 5 columns, with the sigma third; ACCEL_sift.py's has 11, with the sigma fourth. */
 const siftedCandidates: Reader = async ({ path }) => {

@@ -44,17 +44,24 @@ function fileAt(store: RunStore, relativePath: string): SourceFile {
   return { name: basename(relativePath), relativePath, path: join(store.runsDir, relativePath) };
 }
 
-/** Regular files at any depth. A symlink is neither a file nor a folder here. */
+function linkWarning(relativePath: string): string {
+  return `Skipped ${relativePath}: it is a symlink, and those are not followed.`;
+}
+
+/** Regular files at any depth. */
 async function listFiles(
   store: RunStore,
   folder: string,
   skipped: string[],
+  warnings: string[],
 ): Promise<SourceFile[]> {
   const lists: SourceFile[][] = [];
-  for (const { name, isFile, isDirectory } of await sortedEntries(join(store.runsDir, folder))) {
-    const route = posix.join(folder, name);
-    if (isFile) lists.push([fileAt(store, route)]);
-    else if (isDirectory && !skipped.includes(name)) lists.push(await listFiles(store, route, []));
+  for (const entry of await sortedEntries(join(store.runsDir, folder))) {
+    if (skipped.includes(entry.name)) continue;
+    const route = posix.join(folder, entry.name);
+    if (entry.isSymlink) warnings.push(linkWarning(route));
+    else if (entry.isFile) lists.push([fileAt(store, route)]);
+    else if (entry.isDirectory) lists.push(await listFiles(store, route, [], warnings));
   }
   return lists.flat();
 }
@@ -63,11 +70,13 @@ export async function runSource(
   store: RunStore,
   id: string,
   manifest: Manifest | null,
+  warnings: string[] = [],
 ): Promise<Source> {
   // All else in a search's folder is checkpoints, which its candidates sum up.
   const folder = manifest?.tool === "search" ? `${id}/artifacts` : id;
   const isPlain = await isPlainFolder(join(store.runsDir, folder));
-  return { id, manifest, files: isPlain ? await listFiles(store, folder, WORKING_FOLDERS) : [] };
+  const files = isPlain ? await listFiles(store, folder, WORKING_FOLDERS, warnings) : [];
+  return { id, manifest, files };
 }
 
 async function sourcesUnder(store: RunStore, id: string, warnings: string[]): Promise<Source[]> {
@@ -79,12 +88,13 @@ async function sourcesUnder(store: RunStore, id: string, warnings: string[]): Pr
       ? await store.readIfWhole(id)
       : manifestSchema.safeParse(await readJson(manifestPath)).data ?? null;
     if (!manifest) warnings.push(`${id} has no readable manifest, so its provenance is unknown.`);
-    return [await runSource(store, id, manifest)];
+    return [await runSource(store, id, manifest, warnings)];
   }
   const loose: Source = { id, manifest: null, files: [] };
   const nested: Source[] = [];
-  for (const { name, isFile, isDirectory } of await sortedEntries(folder)) {
-    if (isFile) loose.files.push(fileAt(store, `${id}/${name}`));
+  for (const { name, isFile, isDirectory, isSymlink } of await sortedEntries(folder)) {
+    if (isSymlink) warnings.push(linkWarning(`${id}/${name}`));
+    else if (isFile) loose.files.push(fileAt(store, `${id}/${name}`));
     else if (isDirectory) nested.push(...await sourcesUnder(store, `${id}/${name}`, warnings));
   }
   return [loose, ...nested];

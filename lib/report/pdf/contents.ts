@@ -1,9 +1,15 @@
 import { CodedError } from "../../errors.ts";
 import type { InputFile } from "../../runs/path_guard.ts";
 import type { Services } from "../../runs/services.ts";
-import { DRAWABLE_NAME, drawableCandidates, drawProduct, drawReportCandidate } from "../drawing.ts";
+import {
+  DRAWABLE_NAME,
+  drawableCandidates,
+  drawProduct,
+  drawReportCandidate,
+  eventProducts,
+} from "../drawing.ts";
 import type { ReportCandidate } from "../findings/candidate.ts";
-import { type Findings, gatherFindings } from "../findings/findings.ts";
+import { type Findings, gatherFindings, outcomeWarnings } from "../findings/findings.ts";
 import { isSearch } from "../findings/search.ts";
 import {
   findSources,
@@ -90,7 +96,7 @@ function productExhibit(product: Product): Exhibit {
     relativePath: labelOf(product),
     candidate: null,
     draw: async () =>
-      DRAWABLE_NAME.test(name)
+      DRAWABLE_NAME.test(name) || name.endsWith(".singlepulse")
         ? fromPng((await drawProduct(product, source, options)).png)
         : (await readImage(path)).picture,
   };
@@ -118,6 +124,7 @@ export async function chooseContents(
     : [];
   const searches = include_patterns?.length ? [] : sources.filter(isSearch);
   const findings = searches.length > 0 ? await gatherFindings(services, searches, warnings) : null;
+  warnings.push(...sources.filter((source) => !searches.includes(source)).flatMap(outcomeWarnings));
   const evidence = new Set(findings?.candidates.map((candidate) => candidate.evidence?.path));
   const found = sources.flatMap((source) => source.files.map((file) => ({ ...file, source })))
     .filter((product) => isWanted(product, include_patterns) && !evidence.has(product.path));
@@ -131,9 +138,12 @@ export async function chooseContents(
   const exhibits = [
     ...findings ? candidateExhibits(services, findings) : [],
     ...products.map(productExhibit),
+    ...include_patterns?.length ? [] : eventProducts(sources).map(productExhibit),
   ];
   if (exhibits.length === 0 && !findings?.searches.length) {
-    throw noImages("these runs hold no image");
+    throw noImages(
+      `these runs hold no image${include_patterns?.length ? " of those patterns" : ""}`,
+    );
   }
   const copies = all.filter((product) => !products.includes(product)).map(labelOf);
   return {
@@ -154,6 +164,6 @@ export async function requireUsable({ findings, exhibits }: PdfContents): Promis
 }
 
 export function noImages(problem: string): CodedError {
-  const remedy = "Name a search, or runs that hold a PNG, JPEG, .pfd, .spd or .mask.";
+  const remedy = "Name a search, or runs that hold a PNG, JPEG, .pfd, .spd, .mask or pulse events.";
   return new CodedError("NO_IMAGES", problem, remedy);
 }

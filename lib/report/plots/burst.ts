@@ -1,7 +1,7 @@
 import type { Spd } from "../../formats/spd.ts";
 import { snrAgainstDm, sumRows, type Waterfall } from "../../signal/burst.ts";
 import { dispersionDelayS } from "../../signal/dispersion.ts";
-import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
+import { box, Figure, markIfSynthetic, type Plot, type PlotOptions } from "./figure.ts";
 import {
   DM_LABEL,
   DM_UNIT,
@@ -87,7 +87,8 @@ export function drawBurst(
   spd: Spd,
   options: PlotOptions & { justWaterfall?: boolean } = {},
 ): Promise<Plot> {
-  const figure = new Figure(840, `Burst at ${spd.timeS.toFixed(3)} s`, options);
+  const marked = markIfSynthetic(options, spd.sourceName);
+  const figure = new Figure(840, `Burst at ${spd.timeS.toFixed(3)} s`, marked);
   const curve = dmCurve(spd);
   const { snr } = curve[0];
   const shown = around(spd.dedispersed, spd.timeS);

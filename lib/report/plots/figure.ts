@@ -1,3 +1,4 @@
+import { isSyntheticName } from "../../formats/synthetic.ts";
 import { COLOUR_LEVELS, colourTable } from "./colour_maps.ts";
 import { type Fact, spread } from "./numbers.ts";
 import { type Axis, Panel } from "./panel.ts";
@@ -26,6 +27,11 @@ export interface Plot {
   /** What it shows, with its key numbers. */
   summary: string;
   thumbnail(maxWidth?: number): Uint8Array;
+}
+
+/** Simulated data carry their name wherever they are copied. */
+export function markIfSynthetic<O extends PlotOptions>(options: O, sourceName: string): O {
+  return { ...options, isSynthetic: options.isSynthetic || isSyntheticName(sourceName) };
 }
 
 export function box(x: number, y: number, width: number, height: number): Box {

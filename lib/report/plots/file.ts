@@ -16,7 +16,7 @@ import { findSideFile, openSpectrum, openTimeSeries } from "../../presto/series.
 import type { InputFile, PathGuard } from "../../runs/path_guard.ts";
 import { sweepS } from "../../signal/dispersion.ts";
 import { drawBurst } from "./burst.ts";
-import type { Plot, PlotOptions } from "./figure.ts";
+import { markIfSynthetic, type Plot, type PlotOptions } from "./figure.ts";
 import { drawFold } from "./fold.ts";
 import { drawBandpass, drawMask } from "./mask.ts";
 import { DM_UNIT, type Fact, figures, timeText } from "./numbers.ts";
@@ -41,11 +41,6 @@ export interface FileOptions extends PlotOptions {
 }
 
 type Drawer = (file: InputFile, guard: PathGuard, options: FileOptions) => Promise<Plot>;
-
-/** Simulated data carry this name wherever they are copied. */
-export function markIfSynthetic<O extends PlotOptions>(options: O, sourceName: string): O {
-  return { ...options, isSynthetic: options.isSynthetic || sourceName.startsWith("SYNTHETIC") };
-}
 
 async function drawRaw(file: InputFile, _guard: PathGuard, options: FileOptions): Promise<Plot> {
   const observation = await readObservation(file.path);
@@ -140,7 +135,7 @@ export async function drawFile(
 ): Promise<Plot> {
   const draw = DRAWERS[await findFileKind(file.path, file.name)];
   if (draw) {
-    const inf = /\.(mask|stats|singlepulse)$/.test(file.name) &&
+    const inf = /\.(mask|stats|singlepulse|pfd)$/.test(file.name) &&
       await findSideFile(file, "inf", guard);
     const sourceName = inf ? (await readInf(inf.path)).object : "";
     return await draw(file, guard, markIfSynthetic({ title: file.name, ...options }, sourceName));

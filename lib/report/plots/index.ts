@@ -1,8 +1,8 @@
 export { drawBurst } from "./burst.ts";
 export { type CandidateSource, drawCandidate } from "./candidate.ts";
 export { requireColourMap } from "./colour_maps.ts";
-export type { Plot, PlotOptions } from "./figure.ts";
-export { drawAccelFiles, drawFile, markIfSynthetic } from "./file.ts";
+export { markIfSynthetic, type Plot, type PlotOptions } from "./figure.ts";
+export { drawAccelFiles, drawFile } from "./file.ts";
 export { drawFold } from "./fold.ts";
 export { drawBandpass, drawMask } from "./mask.ts";
 export type { Fact } from "./numbers.ts";

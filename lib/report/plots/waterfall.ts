@@ -81,6 +81,10 @@ export function requireWindowInside(
   lengthS: number,
 ): void {
   const [endS, leastS] = [durationS(data), LEAST_BINS * data.sampleTimeS];
+  if (leastS > endS) {
+    const problem = `the data make under ${LEAST_BINS} bins of ${timeText(data.sampleTimeS)}`;
+    throw invalidArgument(problem, "Give a longer file, or downsample less.");
+  }
   if (startS + leastS > endS) {
     const problem = `the window starts at ${startS} s, and the data end at ${figures(endS, 6)} s`;
     throw invalidArgument(problem, "Give a time in seconds from the start of the file.");
