@@ -43,7 +43,7 @@ export async function readCandRecords(path: string): Promise<FourierRecord[]> {
 
 /** Values look like `37.123(1)` and `7.30(6)x10^3`. */
 export function parseValueWithError(text: string | undefined): number | null {
-  return parseNumber(text?.replace(/\(.*?\)/, "").replace("x10^", "e"));
+  return parseNumber(text?.replace(/\([^()]*\)/, "").replace("x10^", "e"));
 }
 
 /** The text table. `records`, from its .cand file, give r and z without the table's rounding. */
@@ -63,7 +63,10 @@ export function parseAccel(path: string, text: string, records: FourierRecord[] 
       throw badFile(path, `has no number in column ${at + 1} of candidate ${index + 1}`);
     };
     const { r, z, w } = records[index] ?? { r: cell(7), z: cell(9), w: isJerk ? cell(10) : 0 };
-    if (!(r > 0)) throw badFile(path, `has no frequency for candidate ${index + 1}`);
+    const [frequencyHz, accelerationMS2] = [r / lengthS, z * SPEED_OF_LIGHT_M_S / (r * lengthS)];
+    if (!(r > 0) || ![frequencyHz, 1 / frequencyHz, accelerationMS2].every(Number.isFinite)) {
+      throw badFile(path, `has no frequency for candidate ${index + 1}`);
+    }
     return {
       // Past 9999 the printed number is cut, so count.
       number: index + 1,
@@ -74,8 +77,8 @@ export function parseAccel(path: string, text: string, records: FourierRecord[] 
       r,
       z,
       w: isJerk ? w : 0,
-      frequencyHz: r / lengthS,
-      accelerationMS2: z * SPEED_OF_LIGHT_M_S / (r * lengthS),
+      frequencyHz,
+      accelerationMS2,
     };
   });
   return { inf, candidates };

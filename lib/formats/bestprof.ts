@@ -59,7 +59,7 @@ export function parseBestprof(path: string, text: string): Bestprof {
     sampleTimeS: number("T_sample"),
     samplesFolded: number("Data Folded"),
     reducedChi2: number("Reduced chi-sqr"),
-    sigma: parseNumber(/\(~(\S+) sigma\)/.exec(text)?.[1]) ?? 0,
+    sigma: parseNumber(/\(~([^\s(]+) sigma\)/.exec(text)?.[1]) ?? 0,
     dm: values("Best DM")[0],
     topocentric,
     barycentric,

@@ -10,7 +10,7 @@ export interface DedispersionPass {
 
 /** DDplan.py's table, which has nine columns with subbands and six without. */
 export function parseDdplan(stdout: string): DedispersionPass[] {
-  const table = stdout.split(/^\s*Low DM.*$/m)[1] ?? "";
+  const table = stdout.split(/^[ \t]*Low DM.*$/m)[1] ?? "";
   return table.split("\n").flatMap((line) => {
     const cells = line.trim().split(/\s+/).map((cell) => parseNumber(cell) ?? NaN);
     if (cells.some(Number.isNaN) || (cells.length !== 6 && cells.length !== 9)) return [];

@@ -27,7 +27,7 @@ export function parsePolycos(path: string, text: string): Polyco[] {
     if (!isWhole || !midMjd || phase === null || !frequencyHz || !spanMinutes) {
       throw badFile(path, `is no whole polyco file: entry ${entries.length + 1} is damaged`);
     }
-    const logError = parseNumber(/-?\d+\.\d+$/.exec(lines[at].trim())?.[0]);
+    const logError = parseNumber(/-?(?<!\d)\d+\.\d+$/.exec(lines[at].trim())?.[0]);
     const errorTurns = logError === null ? 0 : 10 ** logError;
     entries.push({ pulsar: head[0], midMjd, spanMinutes, errorTurns, lines: lines.slice(at, end) });
     at = end;

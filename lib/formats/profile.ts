@@ -31,7 +31,7 @@ export function formatProfile(values: ArrayLike<number>): string {
 /** A template of Gaussians as pygaussfit.py prints it, sampled; null if the text is not one. */
 export function parseGaussians(path: string, text: string, numBins: number): number[] | null {
   const [phases, widths, areas] = ["phas", "fwhm", "ampl"].map((name) =>
-    [...text.matchAll(new RegExp(`^\\s*${name}\\w*\\s*=\\s*(\\S+)`, "gim"))]
+    [...text.matchAll(new RegExp(`^[ \\t]*${name}\\w*\\s*=\\s*(\\S+)`, "gim"))]
       .map(([, value]) => parseNumber(value) ?? NaN)
   );
   if (phases.length === 0) return null;
@@ -39,10 +39,12 @@ export function parseGaussians(path: string, text: string, numBins: number): num
     Number.isFinite(phase) && widths[at] > 0 && areas[at]
   );
   if (!isWhole) throw badFile(path, "lacks a number for the phas, fwhm or ampl of a Gaussian");
-  return Array.from({ length: numBins }, (_, bin) =>
+  const values = Array.from({ length: numBins }, (_, bin) =>
     phases.reduce((sum, phase, at) => {
       const turns = bin / numBins - phase;
       const offset = (turns - Math.round(turns)) / widths[at];
       return sum + areas[at] / widths[at] * Math.exp(-4 * Math.LN2 * offset ** 2);
     }, 0));
+  if (values.every(Number.isFinite)) return values;
+  throw badFile(path, "has a Gaussian of impossible width or height");
 }

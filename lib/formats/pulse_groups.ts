@@ -53,7 +53,7 @@ export async function readGroups(path: string): Promise<RankedGroup[]> {
   if (!isGroupsText(text)) {
     throw badFile(path, "is no list of pulse groups", "Make one with presto_rrattrap.");
   }
-  const [counts, ...blocks] = text.split(/^\s*Group of /m);
+  const [counts, ...blocks] = text.split(/^[ \t]*Group of /m);
   const groups = blocks.map((block, at) => {
     const rank = parseNumber(/Rank:\s*(\S+)/.exec(block)?.[1]);
     const table = rank === null ? "" : block.slice(block.indexOf("Rank:")).replace(/.*/, "");

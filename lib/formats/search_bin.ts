@@ -25,8 +25,9 @@ export async function readOrbitCandidates(
   return rows.map((row) => {
     const record = reader.float64s(RECORD_VALUES);
     const [, lengthS, , stretchBins, , , , sigma, spinPeriodS, orbitalPeriodS] = record;
-    reader.require(record.every(Number.isFinite) && spinPeriodS > 0, "a period is impossible");
     const spinPeriodErrorS = spinPeriodS ** 2 * stretchBins / 2 / lengthS;
+    const isSound = [...record, spinPeriodErrorS].every(Number.isFinite) && spinPeriodS > 0;
+    reader.require(isSound, "a period is impossible");
     const note = row.trim().split(/\s+/).slice(11).join(" ") || null;
     return { sigma, spinPeriodS, spinPeriodErrorS, orbitalPeriodS, note };
   });

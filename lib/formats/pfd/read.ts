@@ -112,6 +112,12 @@ export async function readPfd(path: string): Promise<Pfd> {
     numPeriods,
     numDerivatives,
   ].map((count) => reader.float64s(count));
+  reader.require(
+    [orbit, trialDms, trialPeriodsS, trialPeriodDerivatives].every((all) =>
+      all.every(Number.isFinite)
+    ),
+    "its orbit or its trials are not numbers",
+  );
   const shape = { numParts, numSubbands, numBins };
   const share = independentShare(periodS, numBins, sampleTimeS);
   const { folded, ...profiles } = readProfiles(reader, shape, share);
