@@ -14,6 +14,22 @@ function failedGaps(results: BatchResult[]): Gaps {
   }));
 }
 
+function crowdedGaps(results: BatchResult[]): Gaps {
+  const byCause = Map.groupBy(results.flatMap(({ crowded = [] }) => crowded), ({ why }) => why);
+  return [...byCause].map(([why, trials]) => ({
+    what: `fainter signals in ${trials.length} trial(s) from DM ${trials[0].dm} to ${
+      trials.at(-1)!.dm
+    }`,
+    why,
+  }));
+}
+
+function blankGaps(results: BatchResult[]): Gaps {
+  const seconds = round(results.reduce((most, one) => Math.max(most, one.blankSeconds ?? 0), 0));
+  const why = "flat or repeated spectra (dropouts or padding) were taken for missing data";
+  return seconds > 0 ? [{ what: `${seconds} s of the data`, why }] : [];
+}
+
 /** What was really searched, from the batches' own results. */
 export function coverageOf(
   { plan, dmRange, gaps }: PlannedSearch,
@@ -26,7 +42,7 @@ export function coverageOf(
   const topDm = dms.at(-1) ?? dmRange.low;
   const reached = results.filter((result, at) => result.failed.length < plan.batches[at].numDms);
   const seconds = Math.min(facts.lengthS, ...reached.map((result) => result.secondsSearched));
-  const found: Gaps = [...failedGaps(results)];
+  const found: Gaps = [...failedGaps(results), ...crowdedGaps(results), ...blankGaps(results)];
   if (facts.lengthS - seconds > 0.001 * facts.lengthS) {
     found.push({
       what: `up to the last ${round(facts.lengthS - seconds)} s`,

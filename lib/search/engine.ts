@@ -33,6 +33,10 @@ export interface BatchResult {
   failed: { dm: number; why: string }[];
   /** What dedispersion really reached, from the start, at the batch's highest DM. */
   secondsSearched: number;
+  /** Trials that had more hits than the engine keeps, so that fainter ones were lost. */
+  crowded?: { dm: number; why: string }[];
+  /** Dropouts and padding that the engine took for missing data. */
+  blankSeconds?: number;
 }
 
 /** Host paths of a mask and its statistics, in rfifind's formats. */

@@ -2,7 +2,7 @@ import { flatten } from "./baseline.ts";
 import { robustSigma } from "./robust.ts";
 import { median } from "./significance.ts";
 
-const MAX_PULSES = 300;
+export const MAX_PULSES = 300;
 const MIN_CHUNK_SAMPLES = 32;
 const NOISE_PROBES = 4096;
 const NOISE_CLIP_SIGMAS = 3.5;

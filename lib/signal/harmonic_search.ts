@@ -9,7 +9,7 @@ import {
 import { logChanceOfPower } from "./significance.ts";
 
 const MAX_LOG_CHANCE = Math.log(1e-6);
-const MAX_PEAKS = 100;
+export const MAX_PEAKS = 100;
 /** Bins on each side from which a power is interpolated; they hold 99% of a tone. */
 const KERNEL_REACH = 16;
 /** A harmonic beyond those summed still belongs to a signal while it has this power. */

@@ -1,6 +1,6 @@
-import { searchBoxcars } from "../../signal/boxcar.ts";
+import { MAX_PULSES, searchBoxcars } from "../../signal/boxcar.ts";
 import { quickFftLength, realFft } from "../../signal/fft.ts";
-import { searchHarmonics } from "../../signal/harmonic_search.ts";
+import { MAX_PEAKS, searchHarmonics } from "../../signal/harmonic_search.ts";
 import { meanOf } from "../../signal/robust.ts";
 import { whiten } from "../../signal/whitening.ts";
 import type { BatchResult, PeriodicHit, PulseHit, ZappedBand } from "../engine.ts";
@@ -21,7 +21,7 @@ export interface SeriesJob extends Pick<SearchPlan, "periodic" | "singlePulse"> 
   zapped: Omit<ZappedBand, "isBarycentric">[];
 }
 
-export type SeriesResult = Omit<BatchResult, "secondsSearched">;
+export type SeriesResult = Pick<BatchResult, "periodic" | "pulses" | "failed" | "crowded">;
 
 let scratch = new Float32Array();
 
@@ -80,6 +80,15 @@ function findPeriodic(job: SeriesJob): PeriodicHit[] {
   });
 }
 
+function crowdingOf(periodic: PeriodicHit[], pulses: PulseHit[]): string[] {
+  const spectra = Map.groupBy(periodic, ({ pass, segment }) => `${pass} ${segment}`);
+  const hasMostPeaks = spectra.values().some((peaks) => peaks.length >= MAX_PEAKS);
+  return [
+    ...hasMostPeaks ? [`only a spectrum's ${MAX_PEAKS} strongest peaks are kept`] : [],
+    ...pulses.length >= MAX_PULSES ? [`only a DM's ${MAX_PULSES} strongest pulses are kept`] : [],
+  ];
+}
+
 export function searchSeries(job: SeriesJob): SeriesResult {
   const { row, numSamples, dm } = job;
   if (row.subarray(0, numSamples).every((value) => value === row[0])) {
@@ -87,5 +96,7 @@ export function searchSeries(job: SeriesJob): SeriesResult {
   }
   if (scratch.length < row.length) scratch = new Float32Array(row.length);
   const pulses = findPulses(job);
-  return { periodic: findPeriodic(job), pulses, failed: [] };
+  const periodic = findPeriodic(job);
+  const crowded = crowdingOf(periodic, pulses).map((why) => ({ dm, why }));
+  return { periodic, pulses, failed: [], crowded };
 }

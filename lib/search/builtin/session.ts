@@ -29,6 +29,7 @@ export class BuiltinSession implements EngineSession {
   readonly #pool: Pool;
   readonly #source: Source;
   #stats?: ChannelStatistics;
+  #blankSeconds = 0;
   #cleaning?: { maskPath?: string; cleaning: Cleaning };
 
   constructor(private readonly job: EngineJob) {
@@ -109,7 +110,7 @@ export class BuiltinSession implements EngineSession {
     if (!withPowers && this.#stats?.intervalSamples === intervalSamples) return this.#stats;
     const source = this.#source;
     const stats = newChannelStatistics(source, intervalSamples);
-    await this.#pool.all(
+    const blankCounts = await this.#pool.all(
       "measure",
       this.#pool.shares(stats.numIntervals).map((share) => ({
         source,
@@ -119,6 +120,7 @@ export class BuiltinSession implements EngineSession {
       })),
       this.#reporter(withPowers ? "masking interference" : "measuring channels"),
     );
+    this.#blankSeconds = blankCounts.reduce((sum, count) => sum + count, 0) * source.sampleTimeS;
     return this.#stats = stats;
   }
 
@@ -175,6 +177,8 @@ export class BuiltinSession implements EngineSession {
       periodic: results.flatMap((result) => result.periodic),
       pulses: results.flatMap((result) => result.pulses),
       failed: results.flatMap((result) => result.failed),
+      crowded: results.flatMap((result) => result.crowded ?? []),
+      blankSeconds: this.#blankSeconds,
       secondsSearched: numSamples * sampleTimeS,
     };
   }

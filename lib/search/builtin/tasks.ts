@@ -17,11 +17,11 @@ import { cleanBlocks, downsampled, openSpectra, readBlock, type Source } from ".
 /** Takes the share of a task that is done. */
 export type Report = (fractionDone: number) => void;
 
-/** Measures the intervals `from` up to `to` into `stats`, whose arrays are shared. */
+/** Measures the intervals `from` up to `to` into shared `stats`, and counts their blank samples. */
 async function measure(
   job: { source: Source; stats: ChannelStatistics; from: number; to: number; withPowers: boolean },
   report: Report,
-): Promise<void> {
+): Promise<number> {
   const { source, stats, from, to } = job;
   const { numChannels, cellSamples, downsample, intervalSamples } = stats;
   const block = newChannelBlock(numChannels, cellSamples, downsample);
@@ -30,6 +30,7 @@ async function measure(
   const meters: ((samples: Float32Array, into: CellMeasures, cell: number) => void)[] =
     job.withPowers ? [measureLevels, powerMeter(cellSamples)] : [measureLevels];
   using spectra = await openSpectra(source);
+  let blankSamples = 0;
   for (let interval = from; interval < to; interval++) {
     // A short last interval is measured with the end of the one before, so that all are alike.
     const first = Math.min(
@@ -37,6 +38,10 @@ async function measure(
       source.numSamples - cellSamples * downsample,
     );
     await readBlock(spectra, block, first, cellSamples, asRead);
+    const countedBefore = (interval * intervalSamples - first) / downsample;
+    for (const [start, end] of block.blanks) {
+      blankSamples += downsample * Math.max(0, end - Math.max(start, countedBefore));
+    }
     patchBlanks(block);
     for (let channel = 0; channel < numChannels; channel++) {
       const samples = channelOf(block, channel);
@@ -44,6 +49,7 @@ async function measure(
     }
     report((interval + 1 - from) / (to - from));
   }
+  return blankSamples;
 }
 
 interface DedispersionJob {
