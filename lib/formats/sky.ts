@@ -21,6 +21,12 @@ export function formatSexagesimal(value: number): string {
   return `${value < 0 ? "-" : ""}${two(ticks / 3600e4)}:${two(ticks / 60e4 % 60)}:${seconds}`;
 }
 
+/** PRESTO rounds without carrying, and writes "12:33:60.0000". */
+export function tidySexagesimal(text: string): string {
+  const value = /:60(\.0*)?$/.test(text) ? parseSexagesimal(text) : null;
+  return value === null ? text : formatSexagesimal(value);
+}
+
 /** Null for what is no position. Writers put zeros where they know none. */
 export function toPosition(raHours: number | null, decDeg: number | null): SkyPosition | null {
   if (raHours === null || decDeg === null || (raHours === 0 && decDeg === 0)) return null;

@@ -22,6 +22,17 @@ test("a new fold comes back from its file with its cube, best trial and chi-squa
   );
 });
 
+test("a refined spin is what the file then holds, in both frames", async () => {
+  await using home = await makeHome();
+  const best = { dm: 41, frequencyHz: 10.003, frequencyDerivativeHzS: -2e-6 };
+  const pfd = { ...simulatedFold(), barycentric: [1.0001 / 10.001, 0, 0], best };
+  await writePfd(home.path("a.pfd"), pfd);
+  const back = await readPfd(home.path("a.pfd"));
+  for (const key in best) assertNear(back.best[key], best[key], 1e-12, key);
+  assertNear(back.barycentric[0], 1.0001 / 10.003, 1e-12);
+  assert.ok(back.trialPeriodsS.includes(back.topocentric[0]));
+});
+
 test("folded noise has a reduced chi-square near 1, also with bins shorter than a sample", () => {
   assertNear(bestProfile(simulatedFold({ height: 0, sampleTimeS: 4e-3 })).reducedChi2, 1, 0.5);
 });

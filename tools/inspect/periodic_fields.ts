@@ -3,6 +3,7 @@ import { readBestprof } from "../../lib/formats/bestprof.ts";
 import { readInf } from "../../lib/formats/inf.ts";
 import { durationS } from "../../lib/formats/observation.ts";
 import { bestProfile, foldDm, readPfd } from "../../lib/formats/pfd.ts";
+import { tidySexagesimal } from "../../lib/formats/sky.ts";
 import { type Fields, frameName, type Inspection, LISTED, tidy } from "./inspection.ts";
 
 /** `period_s` is barycentric where the fold has such a period, as for a .bestprof. */
@@ -22,8 +23,8 @@ export async function pfdFields({ file }: Inspection): Promise<Fields> {
     candidate: pfd.candidate,
     data_file: pfd.dataFile,
     telescope: pfd.telescope,
-    ra: pfd.ra,
-    dec: pfd.dec,
+    ra: tidySexagesimal(pfd.ra),
+    dec: tidySexagesimal(pfd.dec),
     mjd_start: pfd.topocentricMjd || pfd.barycentricMjd,
     seconds_folded: tidy(lengthS, 9),
     num_bins: cube.numBins,

@@ -42,7 +42,7 @@ export interface Pfd {
   trialPeriodDerivatives: Float64Array;
   /** prepfold shares a sample among the bins it touches. Other folds put it into one. */
   folded: "shared samples" | "whole samples" | "events";
-  /** Its spin follows from `topocentric` or `barycentric`, and those are what is written. */
+  /** Its spin is read from, and written to, `topocentric` and `barycentric`. */
   readonly best: Readonly<FoldTrial>;
   cube: FoldCube;
 }

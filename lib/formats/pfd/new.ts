@@ -4,6 +4,8 @@ import { bottomChannelMhz, type ObservationHeader } from "../observation.ts";
 import { formatSexagesimal } from "../sky.ts";
 import type { PeriodTerms, Pfd } from "./layout.ts";
 
+const ROUNDING = 1e-14;
+
 export interface NewPfd {
   cube: FoldCube;
   best: FoldTrial;
@@ -28,6 +30,30 @@ function gridWith(best: number, middle: number, step: number, reach: number): Fl
   const steps = (best - middle) / step;
   grid[reach + Math.sign(steps) * Math.min(reach, Math.ceil(Math.abs(steps)))] = best;
   return grid;
+}
+
+function regrid(grid: Float64Array, best: number): Float64Array {
+  const reach = Math.floor(grid.length / 2);
+  const step = grid[reach + 1] - grid[reach];
+  return step ? gridWith(best, grid[reach], step, reach) : grid;
+}
+
+/** A file holds the best spin only as periods, so those of both frames follow a changed `best`. */
+export function withPeriodsOfBest(pfd: Pfd): Pfd {
+  const { best, cube } = pfd;
+  const own = pfd.isBarycentric ? pfd.barycentric : pfd.topocentric;
+  const scale = 1 / best.frequencyHz / own[0];
+  const change = -best.frequencyDerivativeHzS / cube.frequencyHz ** 2 - own[1];
+  if (Math.abs(scale - 1) < ROUNDING && Math.abs(change) <= ROUNDING * Math.abs(own[1])) return pfd;
+  const moved = ([periodS, first, second]: PeriodTerms): PeriodTerms =>
+    periodS ? [periodS * scale, first + change, second] : [0, 0, 0];
+  return {
+    ...pfd,
+    topocentric: moved(pfd.topocentric),
+    barycentric: moved(pfd.barycentric),
+    trialPeriodsS: regrid(pfd.trialPeriodsS, moved(own)[0]),
+    trialPeriodDerivatives: regrid(pfd.trialPeriodDerivatives, moved(own)[1]),
+  };
 }
 
 export function newPfd(fold: NewPfd): Pfd {

@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { writeAtomically } from "../../files.ts";
 import { independentShare, type Pfd, POSITION_BYTES, STATS_PER_PROFILE } from "./layout.ts";
+import { withPeriodsOfBest } from "./new.ts";
 
 function name(text: string): ArrayBufferView[] {
   const bytes = new TextEncoder().encode(text);
@@ -39,7 +40,8 @@ function profileStats({ cube, best, folded }: Pfd): Float64Array {
 }
 
 /** The statistics of each profile are made anew from the cube, so edits to it carry through. */
-export function writePfd(path: string, pfd: Pfd): Promise<void> {
+export function writePfd(path: string, given: Pfd): Promise<void> {
+  const pfd = withPeriodsOfBest(given);
   const { cube } = pfd;
   const trials = [pfd.trialDms, pfd.trialPeriodsS, pfd.trialPeriodDerivatives];
   const fold = [cube.frequencyHz, cube.frequencyDerivativeHzS, pfd.foldSecondDerivativeHzS2];

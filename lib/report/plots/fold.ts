@@ -1,4 +1,5 @@
 import { type BestProfile, bestProfile, foldDm, type Pfd } from "../../formats/pfd.ts";
+import { tidySexagesimal } from "../../formats/sky.ts";
 import { median } from "../../signal/significance.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import { type Curve, FoldCurves } from "./fold_curves.ts";
@@ -8,11 +9,13 @@ import type { Raster } from "./raster.ts";
 import type { Box } from "./svg.ts";
 
 const LIGHT_M_S = 299_792_458;
+/** What prepfold calls its input inside the sandbox, which means nothing to a reader. */
+const STAGED_NAME = /^(raw-\d+|series-in)\.\w+$/;
 
 function foldFacts(pfd: Pfd, { reducedChi2, lengthS }: BestProfile, curves: FoldCurves): Fact[] {
   const { best, cube, isBarycentric } = pfd;
   const [periodS, periodDerivative] = isBarycentric ? pfd.barycentric : pfd.topocentric;
-  const dm = foldDm(pfd);
+  const [dm, dataName] = [foldDm(pfd), pfd.dataFile.replace(/.*[/\\]/, "")];
   const otherPeriod: Fact[] = !isBarycentric && pfd.barycentric[0] > 0
     ? [["Period (bary)", timeText(pfd.barycentric[0], 9)]]
     : [];
@@ -28,9 +31,9 @@ function foldFacts(pfd: Pfd, { reducedChi2, lengthS }: BestProfile, curves: Fold
     ["Folded", `${timeText(lengthS)}, ${cube.numBins} bins`],
     ["Start (MJD)", (isBarycentric ? pfd.barycentricMjd : pfd.topocentricMjd).toFixed(6)],
     ["Telescope", pfd.telescope],
-    ["RA", pfd.ra],
-    ["Dec", pfd.dec],
-    ["Data", pfd.dataFile.replace(/.*[/\\]/, "")],
+    ["RA", tidySexagesimal(pfd.ra)],
+    ["Dec", tidySexagesimal(pfd.dec)],
+    ...STAGED_NAME.test(dataName) ? [] : [["Data", dataName] satisfies Fact],
   ];
 }
 
