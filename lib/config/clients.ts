@@ -1,4 +1,4 @@
-import { LOCAL_PRESTO_VARIABLES } from "./child_environment.ts";
+import { LOCAL_PRESTO_VARIABLES, usesLocalPresto } from "./child_environment.ts";
 
 type Environment = Record<string, string>;
 
@@ -64,6 +64,6 @@ export function variablesToCarry(runtime: string, environment: Environment): Env
   const names = ["SLURM_CONF"];
   if (runtime === "docker") names.push("DOCKER_HOST", "DOCKER_CONTEXT");
   else names.push("PATH", "XDG_RUNTIME_DIR");
-  if (runtime === "bwrap" || runtime === "host") names.push(...LOCAL_PRESTO_VARIABLES);
+  if (usesLocalPresto(runtime)) names.push(...LOCAL_PRESTO_VARIABLES);
   return Object.fromEntries(Object.entries(environment).filter(([name]) => names.includes(name)));
 }

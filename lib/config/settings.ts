@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "path";
 import { CodedError, messageOf, quote } from "../errors.ts";
 import { ifFound } from "../files.ts";
-import { childEnvironment } from "./child_environment.ts";
+import { childEnvironment, usesLocalPresto } from "./child_environment.ts";
 import { readEnvFile } from "./env_file.ts";
 import { type Variable, VARIABLES } from "./variables.ts";
 
@@ -47,9 +47,20 @@ function isImagePath({ runtime, image }: Values): boolean {
 const APPTAINER_OPENINGS =
   /^APPTAINER_(BIND|BINDPATH|MOUNT|FUSESPEC|HOME|WORKDIR|SCRATCH(DIR)?|OVERLAY(IMAGE)?|WRITABLE(_TMPFS)?|COMPAT|ENV_FILE)$/;
 
-function sandboxEnvironment(runtime: string, environment: Environment): Environment {
-  const passed = Object.entries(childEnvironment(runtime, environment));
-  return Object.fromEntries(passed.filter(([name]) => !APPTAINER_OPENINGS.test(name)));
+// The others describe a job that the server itself runs in, and its own jobs would inherit them.
+const SLURM_CLIENT_VARIABLES = /^SLURM_(CONF|CONF_SERVER|CLUSTERS|JWT)$/;
+
+function sandboxEnvironment({ runtime, scheduler }: Values, environment: Environment): Environment {
+  function isPassed(name: string): boolean {
+    if (name.startsWith("SLURM_")) {
+      return scheduler === "slurm" && SLURM_CLIENT_VARIABLES.test(name);
+    }
+    // With no container in between, PRESTO would see an engine's credentials.
+    if (usesLocalPresto(runtime)) return !/^(DOCKER|CONTAINERS?|APPTAINER)_/.test(name);
+    return !APPTAINER_OPENINGS.test(name);
+  }
+  const offered = Object.entries(childEnvironment(runtime, environment));
+  return Object.fromEntries(offered.filter(([name]) => isPassed(name)));
 }
 
 function requireSizesForSlurm(values: Values): void {
@@ -77,7 +88,7 @@ export function parseSettings(homeDir: string, environment: Environment): Settin
     outputsDir: resolveFolder(homeDir, values.outputsDir),
     logsDir: resolveFolder(homeDir, values.logsDir),
     homeDir,
-    childEnv: sandboxEnvironment(values.runtime, environment),
+    childEnv: sandboxEnvironment(values, environment),
     warnings,
   };
 }

@@ -28,6 +28,16 @@ const ISOLATION = [
   "--pwd=/",
 ];
 
+function sourceOf({ image }: Settings): string {
+  return isAbsolute(image) || image.includes("://") ? image : `docker://${image}`;
+}
+
+/** Where an image that is named in a registry lies once it has been pulled. */
+export function pulledImageFile(settings: Settings): string {
+  const key = createHash("sha256").update(sourceOf(settings)).digest("hex").slice(0, 24);
+  return join(cacheDir(settings), `image-${key}.sif`);
+}
+
 /** A .sif file, a folder, or a name in a registry, which is pulled once into the runs folder. */
 export class ApptainerRuntime implements Runtime {
   readonly hasMounts = true;
@@ -37,10 +47,7 @@ export class ApptainerRuntime implements Runtime {
   #image: string;
 
   constructor(private readonly settings: Settings, private readonly programs: Programs) {
-    const { image } = settings;
-    this.#source = this.#image = isAbsolute(image) || image.includes("://")
-      ? image
-      : `docker://${image}`;
+    this.#source = this.#image = sourceOf(settings);
   }
 
   #call(args: string[], options?: Parameters<typeof runShort>[2]): Promise<Finished> {
@@ -85,8 +92,7 @@ export class ApptainerRuntime implements Runtime {
 
   async #pulled({ repair, signal }: CheckOptions): Promise<string> {
     const { pullImageOnStart, pullTimeoutSeconds: timeoutSeconds } = this.settings;
-    const key = createHash("sha256").update(this.#source).digest("hex").slice(0, 24);
-    const file = join(cacheDir(this.settings), `image-${key}.sif`);
+    const file = pulledImageFile(this.settings);
     if (await statPlainFile(file)) return file;
     if (!repair || !pullImageOnStart) throw this.#missing("it has not been pulled");
     await Deno.mkdir(dirname(file), { recursive: true });

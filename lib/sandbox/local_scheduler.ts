@@ -1,3 +1,4 @@
+import { dirname } from "path";
 import { settlesWithin } from "../waiting.ts";
 import type { Batch, Limits } from "./batch.ts";
 import type { Site } from "./job_plan.ts";
@@ -40,6 +41,8 @@ export class LocalScheduler implements Scheduler {
     observer.onStart(job);
     const child = new Deno.Command(job.argv[0], {
       args: job.argv.slice(1),
+      // Podman's monitor leaves a file named oom in its working folder after a kill for memory.
+      cwd: dirname(job.planFile),
       env: this.env,
       clearEnv: true,
       stdin: "piped",

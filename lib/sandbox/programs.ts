@@ -1,4 +1,4 @@
-import { delimiter, join } from "path";
+import { delimiter, join, resolve } from "path";
 import type { Settings } from "../config/settings.ts";
 
 // Desktop clients start us with a short PATH that lacks these.
@@ -44,7 +44,7 @@ export async function locatePrograms(settings: Settings): Promise<Programs> {
   const programs: Programs = {};
   for (const name of names) {
     const found = await findProgram(name, folders);
-    if (found) programs[name] = found;
+    if (found) programs[name] = resolve(found);
   }
   return programs;
 }

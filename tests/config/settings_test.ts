@@ -82,3 +82,14 @@ test("children get the runtime's variables and no secret", () => {
     "/t",
   );
 });
+
+test("jobs inherit nothing of a job that the server runs in, and a local PRESTO no credentials", () => {
+  const client = { SLURM_CONF: "/c", SLURM_JWT: "j" };
+  const engine = { APPTAINER_DOCKER_PASSWORD: "p", CONTAINER_HOST: "unix:///s" };
+  const shell = { ...client, ...engine, SLURM_ARRAY_TASK_ID: "7", SLURM_MEM_PER_CPU: "100" };
+  const passed = (PRESTO_RUNTIME, PRESTO_SCHEDULER) =>
+    parseSettings(resolve("/home"), { ...shell, PRESTO_RUNTIME, PRESTO_SCHEDULER }).childEnv;
+  assert.deepEqual(passed("apptainer", "slurm"), { ...client, ...engine });
+  assert.deepEqual(passed("bwrap", "slurm"), client);
+  assert.deepEqual(passed("bwrap", "local"), {});
+});

@@ -71,3 +71,17 @@ batchTest(
     );
   },
 );
+
+batchTest(
+  "host",
+  "starts its runtime in the run's folder, not in the user's",
+  async (run, home) => {
+    const argv = ["sh", "-c", "touch litter"];
+    const job = { runId: run.id, argv, limits: run.limits, planText: "" };
+    const files = { planFile: home.path("plan.json"), doneFile: home.path("done") };
+    const ignore = () => Promise.resolve();
+    const observer = { signal: run.signal, onStart: ignore, onOutput: ignore, onExit: ignore };
+    await run.services.sandbox.scheduler.run([{ ...job, ...files }], observer);
+    assert.ok((await Deno.stat(home.path("litter"))).isFile);
+  },
+);
