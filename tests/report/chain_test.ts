@@ -184,6 +184,13 @@ test("reports on chains of single runs", async (t) => {
     },
   );
 
+  await t.step("the padded length in rfifind's .inf is not given as the data's", async () => {
+    const mask = await writeRun(home, "rfifind", { "a_rfifind.inf": fixture("sub_DM50.00.inf") });
+    const result = await server.call("generate_summary_json", { run_ids: [mask] });
+    const { observation } = (await readBundle(result)).summary;
+    assert.deepEqual([observation.nchans, observation.duration_sec], [64, null]);
+  });
+
   await t.step("a folder of loose products can be reported", async () => {
     await Deno.mkdir(home.path("runs/by hand/deep"), { recursive: true });
     await Deno.writeFile(home.path("runs/by hand/deep/a.singlepulse"), fixture(EVENTS[0]));

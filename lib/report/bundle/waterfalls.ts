@@ -70,7 +70,8 @@ async function openData(
   }
   if (own && (!given || given.path === own.path)) return own;
   if (given) return given;
-  throw invalidArgument("their raw data were not found; give input_file", "Give input_file.");
+  const problem = `their raw data${input_file ? `, ${quote(input_file)},` : ""} cannot be read`;
+  throw invalidArgument(`${problem}; give their path as input_file`, "Give input_file.");
 }
 
 async function newestFittingMask(findings: Findings, data: Observation): Promise<Mask | undefined> {

@@ -5,7 +5,7 @@ import type { Services } from "../../runs/services.ts";
 import { byStrength, type ReportCandidate } from "./candidate.ts";
 import { readChainCandidates } from "./chain.ts";
 import { markCoincidences } from "./coincidence.ts";
-import { describeObservation, type ObservationFacts } from "./observation.ts";
+import { describeObservation, describesMask, type ObservationFacts } from "./observation.ts";
 import { findOrigin } from "./origin.ts";
 import { markRepeats } from "./repeats.ts";
 import { type RfiSummary, summariseRfi } from "./rfi.ts";
@@ -52,8 +52,7 @@ export function outcomeWarnings(source: Source): string[] {
 async function trialDms(sources: Source[], candidates: ReportCandidate[]): Promise<number[]> {
   const dms = candidates.filter(({ folded }) => !folded).map(({ dm }) => dm);
   for (const { name, path } of sources.flatMap((source) => source.files)) {
-    // rfifind describes the raw data in an .inf too.
-    if (!name.endsWith(".inf") || name.endsWith("_rfifind.inf")) continue;
+    if (!name.endsWith(".inf") || describesMask(name)) continue;
     dms.push((await readInf(path).catch(() => null))?.radio?.dm ?? null);
   }
   const rounded = dms.flatMap((dm) => dm === null ? [] : Number(dm.toFixed(2)));

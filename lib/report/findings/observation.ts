@@ -61,14 +61,19 @@ async function fromRawData(paths: string[]): Promise<ObservationFacts> {
   }, header.position);
 }
 
-function fromInf(inf: Inf): ObservationFacts {
+/** rfifind's .inf describes the raw data, but with their padding and at no trial DM. */
+export function describesMask(name: string): boolean {
+  return name.endsWith("_rfifind.inf");
+}
+
+function fromInf(inf: Inf, fileName: string): ObservationFacts {
   const { radio } = inf;
   return complete({
     telescope: inf.telescope,
-    instrument: inf.instrument || null,
+    instrument: /^(unset|unknown)?$/i.test(inf.instrument) ? null : inf.instrument,
     source_name: inf.object,
     mjd_start: parseNumber(inf.epochMjd),
-    duration_sec: realSamples(inf) * inf.sampleTimeS,
+    duration_sec: describesMask(fileName) ? null : realSamples(inf) * inf.sampleTimeS,
     tsamp_us: microseconds(inf.sampleTimeS),
     ...radio && {
       nchans: radio.numChannels,
@@ -105,7 +110,7 @@ async function fromInputs(settings: Settings, given: string[]): Promise<Observat
   if (files.length === 0) return null;
   if (await isRawData(files[0].path)) return await fromRawData(files.map((file) => file.path));
   const inf = await guard.sibling(files[0], (name) => name.replace(/\.[^.]*$/, ".inf"));
-  return inf && fromInf(await readInf(inf.path));
+  return inf && fromInf(await readInf(inf.path), inf.name);
 }
 
 /** From the input itself, else a readfile run, else an .inf; a report outlives its raw data. */
@@ -116,11 +121,12 @@ export async function describeObservation(
 ): Promise<ObservationFacts | null> {
   const printouts = sources.filter((source) => source.manifest?.tool === "readfile")
     .flatMap((source) => fileNamed(source, "stdout.log") ?? []);
-  const infs = sources.flatMap((source) => source.files.filter((f) => f.name.endsWith(".inf")));
+  const infs = sources.flatMap((source) => source.files.filter((f) => f.name.endsWith(".inf")))
+    .sort((a, b) => Number(describesMask(a.name)) - Number(describesMask(b.name)));
   const attempts = [
     () => fromInputs(settings, inputFiles),
     ...printouts.map(({ path }) => async () => fromReadfile(await readText(path))),
-    ...infs.map(({ path }) => async () => fromInf(await readInf(path))),
+    ...infs.map(({ path, name }) => async () => fromInf(await readInf(path), name)),
   ];
   for (const attempt of attempts) {
     const facts = await attempt().catch(() => null);
