@@ -1,6 +1,7 @@
 import type { Listener } from "../config/listener.ts";
 import { loadSettings, prepareFolders, type Settings } from "../config/settings.ts";
 import { quote } from "../errors.ts";
+import { listenForInterruption } from "../harness/interruption.ts";
 import { banner, writeStderr } from "../log/stderr.ts";
 import { startDockerIfDown } from "../sandbox/docker_auto_start.ts";
 import { locatePrograms } from "../sandbox/programs.ts";
@@ -8,10 +9,6 @@ import type { Invocation } from "./commands.ts";
 import { serverGrants } from "./grants.ts";
 import type { FromWorker, ToWorker } from "./serve_worker.ts";
 import { parseFlags, usageError } from "./terminal.ts";
-
-const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
-  ? ["SIGINT", "SIGBREAK"]
-  : ["SIGINT", "SIGTERM", "SIGHUP"];
 
 function giveUpPermissions(): void {
   for (const name of ["read", "write", "run", "net", "env", "sys", "ffi", "import"] as const) {
@@ -55,7 +52,7 @@ export async function run({ args, homeDir }: Invocation): Promise<number> {
   });
   const post = (message: ToWorker): void => worker.postMessage(message);
   post({ kind: "start", settings, programs, listener });
-  for (const signal of STOP_SIGNALS) Deno.addSignalListener(signal, () => post({ kind: "stop" }));
+  listenForInterruption().addEventListener("abort", () => post({ kind: "stop" }));
   return await new Promise((resolve) => {
     worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
       if (data.kind === "started") autoStart.finally(giveUpPermissions);

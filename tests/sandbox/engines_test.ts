@@ -149,7 +149,7 @@ testWith(
     await using home = await makeHome();
     await using registry = await openRegistry();
     const args = await series(home, "plain");
-    // Build machines have no FUSE with which to mount a .sif.
+    // CI may have no FUSE with which to mount a .sif.
     const site = { HOME: home.dir, APPTAINER_NO_HTTPS: "true", APPTAINER_UNSQUASH: "true" };
     const start = (PRESTO_IMAGE) =>
       serve(runtime, home, { ...site, PRESTO_IMAGE, PRESTO_PULL_IMAGE_ON_START: "true" });

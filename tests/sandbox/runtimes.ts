@@ -31,7 +31,7 @@ export async function dockerUser(uid) {
 
 export const PROJECT_GID = 4242;
 
-/** A Podman with storage of its own. Some build machines need runc and modest ulimits. */
+/** A Podman with storage of its own. Nested in a container, it needs runc and modest ulimits. */
 async function openPodman(user) {
   const dir = await Deno.makeTempDir({ prefix: "podman-" });
   await Deno.writeTextFile(
