@@ -1,0 +1,108 @@
+import assert from "node:assert/strict";
+import { CodedError } from "../../lib/errors.ts";
+import { readAccel, readAccelPeaks, readCandRecords } from "../../lib/formats/accel.ts";
+import { readBestprof } from "../../lib/formats/bestprof.ts";
+import { readBirds } from "../../lib/formats/birds.ts";
+import { readCandidatesFile } from "../../lib/formats/candidates.ts";
+import { parseDdplan } from "../../lib/formats/ddplan.ts";
+import { findFileKind } from "../../lib/formats/file_kind.ts";
+import { readInf } from "../../lib/formats/inf.ts";
+import { readMask } from "../../lib/formats/mask.ts";
+import { readPar } from "../../lib/formats/par.ts";
+import { readPfd } from "../../lib/formats/pfd.ts";
+import { parsePolycos } from "../../lib/formats/polycos.ts";
+import { parseGaussians, parseProfile } from "../../lib/formats/profile.ts";
+import { parseProgress } from "../../lib/formats/progress_lines.ts";
+import { readGroups } from "../../lib/formats/pulse_groups.ts";
+import { readObservation } from "../../lib/formats/raw_data.ts";
+import { channelMedians, readRfiStats } from "../../lib/formats/rfi_stats.ts";
+import { readOrbitCandidates } from "../../lib/formats/search_bin.ts";
+import { findSeriesFault } from "../../lib/formats/series.ts";
+import { readSinglepulse } from "../../lib/formats/singlepulse.ts";
+import { readSpd } from "../../lib/formats/spd.ts";
+import { readText } from "../../lib/formats/text.ts";
+import { readWeights } from "../../lib/formats/weights.ts";
+import { makeHome } from "../support/home.ts";
+import { damage, damaged } from "./damage.ts";
+import { writeSamples } from "./samples.ts";
+
+const ofText = (parse) => async (path) => parse(path, await readText(path));
+
+async function readRaw(path) {
+  const observation = await readObservation(path);
+  using spectra = await observation.open();
+  const count = Math.min(observation.numSamples, 8);
+  const ends = [
+    await spectra.read(0, count),
+    await spectra.read(observation.numSamples - count, count),
+  ];
+  return { observation, ends };
+}
+
+/** rfifind itself writes NaN for a dead channel, so the cells may hold it. */
+async function readStats(path) {
+  const stats = await readRfiStats(path);
+  return [stats.powers, stats.means, stats.deviations].map((cells) => channelMedians(stats, cells));
+}
+
+/** Each sample's reader. It gets the damaged file, and a way to the others, which are whole. */
+const READERS = {
+  "a.fil": readRaw,
+  "a.fits": readRaw,
+  "a.mask": readMask,
+  "a.stats": readStats,
+  "a.pfd": readPfd,
+  "a.spd": readSpd,
+  "a.par": readPar,
+  "ell1.par": readPar,
+  "a.polycos": ofText(parsePolycos),
+  "a.birds": readBirds,
+  "a.zaplist": readBirds,
+  "a.weights": readWeights,
+  "a.prof": ofText(parseProfile),
+  "a.gaussians": ofText((path, text) => parseGaussians(path, text, 32)),
+  "series.inf": readInf,
+  "series.dat": findSeriesFault,
+  "series.singlepulse": readSinglepulse,
+  "series.bestprof": readBestprof,
+  "series_ACCEL_0": (path) => readAccel(path),
+  "series_ACCEL_0.cand": async (path, other) => [
+    await readCandRecords(path),
+    await readAccel(other("series_ACCEL_0"), path),
+  ],
+  "series_ACCEL_0.txtcand": readAccelPeaks,
+  "groups.txt": readGroups,
+  "ddplan.txt": ofText((_path, text) => [parseDdplan(text), parseProgress(text)]),
+  "orbits.cand": (path, other) => readOrbitCandidates(path, other("orbits.txt")),
+  "candidates.json": readCandidatesFile,
+};
+
+function assertFinite(value, where) {
+  if (typeof value === "number") assert.ok(Number.isFinite(value), `${where} is ${value}`);
+  if (typeof value !== "object" || value === null) return;
+  if (ArrayBuffer.isView(value) && value.every(Number.isFinite)) return;
+  for (const [key, item] of value instanceof Map ? value : Object.entries(value)) {
+    assertFinite(item, `${where}.${key}`);
+  }
+}
+
+/** Passes a refusal that a user can act on. */
+export function allowCoded(error) {
+  if (!(error instanceof CodedError) || error.code === "INTERNAL_ERROR") throw error;
+  assert.ok(error.message.length < 2000, `a message of ${error.message.length} characters`);
+}
+
+export async function fuzzParsers(check, harms = damage) {
+  await using home = await makeHome();
+  const samples = await writeSamples(home);
+  const other = (name) => home.path("data", name);
+  for (const [name, read] of Object.entries(READERS)) {
+    assertFinite(await read(other(name), other), name);
+    const path = home.path(name);
+    await check(name, harms, async (harm) => {
+      Deno.writeFileSync(path, damaged(samples.get(name), harm));
+      await findFileKind(path, name).catch(allowCoded);
+      assertFinite(await read(path, other).catch(allowCoded), name);
+    });
+  }
+}
