@@ -1,4 +1,4 @@
-import { isAbsolute, relative, sep } from "path";
+import { isAbsolute, join, relative, sep } from "path";
 
 /** Null in place of a file that is not there; every other failure is thrown. */
 export async function ifFound<T>(operation: Promise<T>): Promise<T | null> {
@@ -22,6 +22,13 @@ export async function writeAtomically(path: string, content: string | Uint8Array
   } catch (error) {
     await ifFound(Deno.remove(temporary));
     throw error;
+  }
+}
+
+/** Removes what `writeAtomically` had begun in a folder when its process was killed. */
+export async function removeHalfWritten(folder: string): Promise<void> {
+  for (const name of await listPlainFiles(folder)) {
+    if (/\.[\da-f]{8}\.tmp$/.test(name)) await removeTree(join(folder, name));
   }
 }
 

@@ -1,6 +1,6 @@
 import { join } from "path";
 import { CodedError, messageOf, toCodedError } from "../errors.ts";
-import { ifFound, removeTree } from "../files.ts";
+import { ifFound, removeHalfWritten, removeTree } from "../files.ts";
 import { type Log, withFields } from "../log/events.ts";
 import { cacheDir } from "../sandbox/probe.ts";
 import { settlesWithin, sleep } from "../waiting.ts";
@@ -62,6 +62,7 @@ export class Jobs {
   readonly #slots: Slots;
   readonly #hashes: HashCache;
   #admittedCount = 0;
+  #orphanRemoval: Promise<void> = Promise.resolve();
 
   constructor(private readonly services: Services) {
     this.#slots = new Slots(services.settings.maxConcurrentRuns);
@@ -98,6 +99,7 @@ export class Jobs {
     if (earlier) {
       Object.assign(manifest, Object.fromEntries(KEPT_ON_RESUME.map((key) => [key, earlier[key]])));
       await removeTree(store.path(runId, CANCEL_FILE));
+      await removeHalfWritten(store.path(runId, "artifacts"));
     }
     const controller = new AbortController();
     const signal = AbortSignal.any([controller.signal, this.#closing.signal]);
@@ -127,7 +129,9 @@ export class Jobs {
   ): Promise<void> {
     const provenance = new Provenance(run, this.#hashes);
     const heartbeat = setInterval(() => this.#beat(run, controller), HEARTBEAT_SECONDS * 1000);
-    const conclude = await carryOut(run, work, this.#slots);
+    const step = (): ReturnType<RunWork["step"]> =>
+      this.#clearWay(run, work).then(() => work.step(run));
+    const conclude = await carryOut(run, { ...work, step }, this.#slots);
     clearInterval(heartbeat);
     const warn = (error: unknown): void => run.warn(`Tidying the run failed: ${messageOf(error)}`);
     if (!run.isSuspended) {
@@ -149,6 +153,15 @@ export class Jobs {
     lock[Symbol.dispose]();
     this.#admittedCount--;
     provenance.saveLateHashes().catch(() => {});
+  }
+
+  /** A container that a killed server left has the name, and the folder, that its resume needs. */
+  async #clearWay(run: Run, { resumeRunId, needs }: RunRequest): Promise<void> {
+    const { scheduler } = this.services.sandbox;
+    if (!resumeRunId || !needs || !scheduler.isLocal) return;
+    // A removal that began while the run was dead would take its new container too.
+    await this.#orphanRemoval.catch(() => {});
+    await scheduler.abandon(run.site);
   }
 
   /** Lets other servers see the progress, and hears when they cancel. */
@@ -207,7 +220,11 @@ export class Jobs {
   }
 
   /** Removes containers that a killed server left. */
-  async removeOrphans(): Promise<void> {
+  removeOrphans(): Promise<void> {
+    return this.#orphanRemoval = this.#removeOrphans();
+  }
+
+  async #removeOrphans(): Promise<void> {
     const { store, sandbox: { runtime, scheduler } } = this.services;
     // A cluster's jobs are meant to outlive their server.
     if (!scheduler.isLocal) return;
