@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CodedError } from "../lib/errors.ts";
+import { holdsSyntheticData } from "../lib/formats/synthetic.ts";
 import { envelopeShape, toEnvelope } from "../lib/runs/envelope.ts";
 import { PathGuard } from "../lib/runs/path_guard.ts";
 import type { Run } from "../lib/runs/run.ts";
@@ -86,8 +87,11 @@ export function defineRunTool<
       workflowRunId: call.workflowRunId,
       warnings: call.warnings,
       log: call.log,
-      // Parsing keeps NaN, and any field that the schema does not promise, out of a SUCCESS.
-      step: async (run) => result.parse(await tool.run(args, run, call)),
+      async step(run) {
+        run.manifest.synthetic ||= holdsSyntheticData(args);
+        // Parsing keeps NaN, and any field that the schema does not promise, out of a SUCCESS.
+        return result.parse(await tool.run(args, run, call));
+      },
     });
     const seconds = waitSeconds(inBackground, call) - (performance.now() - startMs) / 1000;
     const { signal, onProgress } = call;
