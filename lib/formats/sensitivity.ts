@@ -40,5 +40,7 @@ export const injectionSchema = z.object({
   snr: z.number(),
   verdict: z.string().nullable(),
   found_snr: z.number().nullable(),
+  found_period_s: z.number().nullable(),
+  reasons: z.array(z.string()),
 });
 export type Injection = z.infer<typeof injectionSchema>;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readJson } from "../../lib/files.ts";
 import { sha256OfFile } from "../../lib/runs/hashes.ts";
-import { batchesNear } from "../../lib/search/sensitivity/injections.ts";
+import { batchesNear, CopyContents } from "../../lib/search/sensitivity/injections.ts";
 import { RecoveryModel } from "../../lib/search/sensitivity/recovery_model.ts";
 import { Random } from "../../lib/signal/random.ts";
 import { assertNear } from "../support/assertions.ts";
@@ -46,6 +46,16 @@ test("a copy is searched at the plan's own nearest trials, and at zero", () => {
     [48, 2, 1],
     [50, 1, 2],
   ]);
+});
+
+test("pulsars that share a copy are too far apart for accelsearch to drop one", () => {
+  const observation = { numSamples: 2 ** 15, sampleTimeS: 0.001 };
+  const plan = { periodic: { minHz: 1, maxHz: 500 }, batches: [{ dmLow: 0, dmStep: 1 }] };
+  const planned = { plan, dmRange: { low: 0, high: 100 } };
+  const copy = new CopyContents(observation, planned, new Random(1), []);
+  for (let at = 0; at < 6; at++) copy.add({ periodS: 0.1, dm: 20 }, 12, 0.05);
+  const bins = copy.pulsars.map(({ periodS }) => 32.768 / periodS).sort((a, b) => a - b);
+  assert.ok(bins.length > 1 && bins.slice(1).every((bin, at) => bin - bins[at] > 15), `${bins}`);
 });
 
 test("measure_sensitivity follows the search's settings and leaves the data alone", async () => {

@@ -1,4 +1,5 @@
 import { basename } from "path";
+import type { Candidate } from "../../formats/candidates.ts";
 import { durationS, type Observation } from "../../formats/observation.ts";
 import { openRawData } from "../../presto/raw_data.ts";
 import { Run } from "../../runs/run.ts";
@@ -10,7 +11,6 @@ import { runPipeline } from "../pipeline.ts";
 import type { PlannedSearch } from "../plan.ts";
 import { MAX_DOPPLER } from "../presto/layout.ts";
 import { rankDrafts } from "../publish.ts";
-import type { Verdict } from "../verdicts.ts";
 import { batchesNear } from "./injections.ts";
 
 /** The search whose sensitivity is measured. */
@@ -22,9 +22,8 @@ export interface OriginalSearch {
 }
 
 export interface Outcome {
-  /** Of the best candidate at the pulsar's frequency, or at half or twice it. */
-  verdict: Verdict | null;
-  foundSnr: number | null;
+  /** The best candidate at the pulsar's frequency, or at half or twice it. */
+  found: Candidate | undefined;
   /** The pulsar's mean level, in units of one sample's noise in one channel. */
   meanLevel: number;
 }
@@ -96,8 +95,7 @@ export class CopySearcher {
       const found = candidates.find(({ frequency_hz }) =>
         frequency_hz && findRatio(frequency_hz, 1 / periodS, toleranceHz, 2)
       );
-      const meanLevel = areas[at] / periodS;
-      return { verdict: found?.verdict ?? null, foundSnr: found?.snr_or_sigma ?? null, meanLevel };
+      return { found, meanLevel: areas[at] / periodS };
     });
   }
 }

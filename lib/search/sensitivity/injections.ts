@@ -12,6 +12,8 @@ export const PERIOD_SPREAD = 0.1;
 const TURNS_PER_SHARER = 60;
 const MOST_SHARERS = 6;
 const APART_BINS = 3;
+// accelsearch keeps only the strongest peak within 15 bins.
+const LEAST_SPACING_BINS = 18;
 const MOST_DRAWS = 100;
 const NEAREST_TRIALS = 3;
 
@@ -71,7 +73,9 @@ export class CopyContents {
       [[frequencyHz, otherHz], [otherHz, frequencyHz]].some(([a, b]) =>
         findRatio(a, b, (n, m) => (APART_BINS + (n + m) / 32) * binHz, maxTerm)
       );
-    return !this.pulsars.some(({ periodS }) => related(1 / periodS)) &&
+    const isClose = (otherHz: number): boolean =>
+      Math.abs(otherHz - frequencyHz) < LEAST_SPACING_BINS * binHz;
+    return !this.pulsars.some(({ periodS }) => isClose(1 / periodS) || related(1 / periodS)) &&
       !this.occupiedHz.some((otherHz) => related(otherHz, 1));
   }
 

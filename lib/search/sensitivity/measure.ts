@@ -102,11 +102,19 @@ export async function measureSensitivity(
     if (placed.length === 0) break;
     const outcomes = await searcher.search(contents.pulsars);
     for (const [at, { series, pulsar: { periodS, dm, snr } }] of placed.entries()) {
-      const { verdict, foundSnr, meanLevel } = outcomes[at];
-      series.model.add(snr, verdict === "strong");
+      const { found, meanLevel } = outcomes[at];
+      series.model.add(snr, found?.verdict === "strong");
       series.levelPerSnrSum += meanLevel / snr;
-      const point = all.indexOf(series);
-      injections.push({ point, period_s: periodS, dm, snr, verdict, found_snr: foundSnr });
+      injections.push({
+        point: all.indexOf(series),
+        period_s: periodS,
+        dm,
+        snr,
+        verdict: found?.verdict ?? null,
+        found_snr: found?.snr_or_sigma ?? null,
+        found_period_s: found?.period_sec ?? null,
+        reasons: found?.reasons ?? [],
+      });
     }
   }
   for (const { target } of all.filter(({ drawn, wanted }) => drawn < wanted)) {
