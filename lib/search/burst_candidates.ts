@@ -1,5 +1,6 @@
 import type { Mask } from "../formats/mask.ts";
 import { channelsMaskedIn, writeBurstSpd } from "../formats/spd_cut.ts";
+import { type Band, dispersionDelayS, sweepS } from "../signal/dispersion.ts";
 import type { PulseHit } from "./engine.ts";
 import { pulsesOf } from "./pulsar_pulses.ts";
 import { groupPulses, type PulseGroup } from "./pulse_groups.ts";
@@ -15,7 +16,7 @@ import {
   rejects,
   verdictOf,
 } from "./verdicts.ts";
-import { type RawData, vetBurst } from "./vet_burst.ts";
+import { type RawData, vetBurst, type VettedBurst } from "./vet_burst.ts";
 
 const MAX_VETTED = 200;
 const MAX_LISTED = 5000;
@@ -72,11 +73,16 @@ function withoutPulsarPulses(all: PulseGroup[], { pulsars, facts }: BurstStage):
   return groups;
 }
 
-/** Two groups can climb to one pulse when their DMs are refined. */
-function isSamePulse(a: Draft, b: Draft, facts: SourceFacts): boolean {
-  const widthS = a.width_sec! + b.width_sec!;
-  return Math.abs(a.time_sec! - b.time_sec!) <= widthS &&
-    Math.abs(a.dm - b.dm) * facts.sweepPerDmS <= 2 * widthS;
+/** Two groups can climb to one pulse, and one in part of the band shows at many DMs. */
+function isSamePulse(brighter: VettedBurst, other: VettedBurst, band: Band): boolean {
+  const widthS = brighter.widthS + other.widthS;
+  const lagS = other.timeS - brighter.timeS;
+  const dmOffset = other.dm - brighter.dm;
+  if (other.centreMhz) {
+    return Math.abs(lagS + dispersionDelayS(dmOffset, other.centreMhz, band.topChannelMhz)) <=
+      widthS;
+  }
+  return Math.abs(lagS) <= widthS && Math.abs(sweepS(band, dmOffset)) <= 2 * widthS;
 }
 
 /** Groups events, sets aside the pulses of pulsars already found, and vets the rest. */
@@ -94,7 +100,8 @@ export async function findBurstCandidates(hits: PulseHit[], stage: BurstStage): 
       spectra,
       maskedChannelsAt: (timeS) => mask ? channelsMaskedIn(mask, timeS, timeS) : new Set(),
     };
-  const [drafts, vetted]: Draft[][] = [[], []];
+  const drafts: Draft[] = [];
+  const vetted: VettedBurst[] = [];
   let [vettedCount, unvettedCount] = [0, 0];
   for (const group of groups) {
     signal.throwIfAborted();
@@ -113,11 +120,12 @@ export async function findBurstCandidates(hits: PulseHit[], stage: BurstStage): 
       if (best.sigma >= needed) unvettedCount++;
       draft.findings.push(doubts(`not vetted: only the brightest ${MAX_VETTED} pulses are`));
     } else {
-      const { dm, timeS, widthS, dmError, findings } = await vetBurst(best, raw, needed);
+      const burst = await vetBurst(best, raw, needed);
+      if (vetted.some((brighter) => isSamePulse(brighter, burst, raw.observation))) continue;
+      vetted.push(burst);
+      const { dm, timeS, widthS, dmError, findings } = burst;
       Object.assign(draft, { dm, dmError, time_sec: timeS, width_sec: widthS });
-      if (vetted.some((brighter) => isSamePulse(brighter, draft, facts))) continue;
       draft.findings.push(...findings);
-      vetted.push(draft);
     }
     drafts.push({ ...draft, evidence: raw && burstEvidence(draft, group, raw) });
   }

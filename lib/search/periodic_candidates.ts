@@ -12,7 +12,7 @@ import { MeasuredFold } from "./vet_fold.ts";
 
 // The fold's S/N is the strict test. This one stops red noise, which a fold takes for signal.
 const MAX_STRONG_FALSE_ALARMS = 0.05;
-const RIVAL_MARGIN = 1.1;
+const LEAST_INTERPULSE_SIGMA = 10;
 const LISTED_HARMONICS = 8;
 
 export interface PeriodicStage {
@@ -58,6 +58,23 @@ function mainsAtZeroDm(family: Family, facts: SourceFacts): string | null {
   return isUndispersed ? describeMains(family.best.frequencyHz, 1 / facts.lengthS) : null;
 }
 
+/** A pulsar with an interpulse is strongest at twice its frequency, where both pulses add up. */
+function atTwiceThePeriod(family: Family, { plan, facts }: PeriodicStage): HitGroup[] {
+  const { best, sigma, rivals } = family;
+  const frequencyHz = best.frequencyHz / 2;
+  const isRival = rivals.some((rival) => Math.abs(rival.best.frequencyHz / frequencyHz - 1) < 0.1);
+  const isWorthAFold = sigma >= LEAST_INTERPULSE_SIGMA && frequencyHz >= plan.periodic!.minHz &&
+    !peaksAtZeroDm(family, facts);
+  if (isRival || !isWorthAFold) return [];
+  const slower = {
+    ...best,
+    frequencyHz,
+    frequencyDerivativeHzS: best.frequencyDerivativeHzS / 2,
+    frequencySecondDerivativeHzS2: best.frequencySecondDerivativeHzS2 / 2,
+  };
+  return [{ ...family, best: slower }];
+}
+
 /** Folds the likeliest families. Each gets its fold and the group that folded best, or the reason why not. */
 async function foldFamilies(
   families: Family[],
@@ -71,7 +88,10 @@ async function foldFamilies(
       plan.maxFolds,
     );
   const jobs = chosen.flatMap((family) =>
-    [family, ...family.rivals].map((group) => ({ family, group }))
+    [family, ...family.rivals, ...atTwiceThePeriod(family, stage)].map((group) => ({
+      family,
+      group,
+    }))
   );
   const requests = jobs.map(({ group }, at) => foldRequest(`fold-${at + 1}`, group.best, stage));
   const results = requests.length > 0 ? await stage.fold(requests) : [];
@@ -88,7 +108,7 @@ async function foldFamilies(
       continue;
     }
     const fold = new MeasuredFold(pfd, group.best.dm, drifts);
-    if (typeof earlier !== "object" || fold.snr > RIVAL_MARGIN * earlier.fold.snr) {
+    if (typeof earlier !== "object" || fold.isFundamentalOf(earlier.fold)) {
       outcomes.set(family, { fold, group });
     }
   }
@@ -179,13 +199,10 @@ export async function findPeriodicCandidates(
     const { fold, group } = outcome;
     const needed = trials.strongFoldSnr(group.best);
     // Sifting knows simple ratios only; a bright signal leaks into many more.
-    const isLeak = significant.some((stronger) =>
-      fold.snrApartFrom(stronger) < Math.min(needed, 0.7 * fold.snr)
-    );
-    if (isLeak) continue;
+    if (significant.some((stronger) => fold.isLeakOf(stronger, needed))) continue;
     const draft = unfoldedDraft(family, group, stage);
     // Tests of shape mean nothing on what may be noise.
-    const vetting = fold.snr >= needed ? fold.vet(facts) : [];
+    const vetting = fold.snr >= needed ? [...fold.vet(facts), ...fold.judgeAlias(significant)] : [];
     if (fold.snr >= needed) significant.push(fold);
     drafts.push({
       ...draft,

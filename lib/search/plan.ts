@@ -147,10 +147,21 @@ function planSinglePulse(
     gaps.push({ what: "single pulses", why: "mode is periodic" });
     return null;
   }
-  return {
-    thresholdSigma: 5.5,
-    maxWidthS: Math.max(facts.sampleTimeS, Math.min(0.1, facts.lengthS / 20)),
-  };
+  const maxWidthS = Math.max(facts.sampleTimeS, Math.min(0.1, facts.lengthS / 20));
+  gaps.push({ what: `pulses much wider than ${brief(maxWidthS)} s`, why: "no boxcar is wider" });
+  return { thresholdSigma: 5.5, maxWidthS };
+}
+
+/** A step that the caller gave may leave narrow pulses smeared between two trials. */
+function noteCoarseStep({ low, high, step }: DmRange, facts: SourceFacts, gaps: Gaps): void {
+  if (!step || !facts.observation || high <= low) return;
+  const [planned] = planDmPasses(facts.observation, { low, high: low }, [1]);
+  if (step <= 2 * planned.dmStep) return;
+  const smearS = Math.min(step / 2, high - low) * facts.sweepPerDmS;
+  gaps.push({
+    what: `pulses narrower than ${brief(smearS)} s between two trial DMs`,
+    why: `dm_step is ${step}, where ${planned.dmStep} would be planned`,
+  });
 }
 
 function planMask(
@@ -177,6 +188,7 @@ export function planSearch(
   }
   const gaps: Gaps = [];
   const range = planDmRange(wishes, facts, gaps);
+  noteCoarseStep(range, facts, gaps);
   const outline = {
     engine: wishes.engine,
     frame,

@@ -10,6 +10,9 @@ const MAX_GROUPS = 2000;
 const MAX_FALSE_ALARMS = 3;
 const MAX_RIVALS = 2;
 const RIVAL_SHARE = 0.6;
+/** Low harmonics are stronger than the mean one, and several leak at once. */
+const LOBE_POWER_MARGIN = 5;
+const NOISE_AMPLITUDE = 3;
 
 /** One frequency, at all the DMs where it was seen. */
 export interface HitGroup {
@@ -76,11 +79,25 @@ function groupAcrossDms(hits: PeriodicHit[], trials: Trials, lengthS: number): H
   return groups;
 }
 
-/** A chance coincidence of frequencies must not swallow a second pulsar at another DM. */
-function sharesDm(weak: HitGroup, strong: HitGroup, facts: SourceFacts): boolean {
-  const sweepS = Math.abs(weak.best.dm - strong.best.dm) * facts.sweepPerDmS;
-  const slowestHz = Math.min(weak.best.frequencyHz, strong.best.frequencyHz);
-  return sweepS * slowestHz < 0.25 || (strong.sigmaByDm.get(weak.best.dm) ?? 0) >= 0.7 * weak.sigma;
+/**
+ * Whether the strong signal can have made the weak one, at the weak one's DM. A slow signal has a
+ * harmonic near almost any frequency, and must not swallow a pulsar at another DM.
+ */
+function explains(
+  { best: strong }: HitGroup,
+  { best: weak }: HitGroup,
+  { n, m }: Ratio,
+  facts: SourceFacts,
+): boolean {
+  // A sum that stops short of harmonic m holds nothing of the strong signal.
+  if (n > 1 && m > weak.numHarmonics) return false;
+  const sweepS = Math.abs(weak.dm - strong.dm) * facts.sweepPerDmS;
+  const turns = sweepS * weak.frequencyHz * Math.max(m, weak.numHarmonics / 4);
+  if (turns < 0.25) return true;
+  // Smeared over that many turns, a harmonic keeps only a side lobe.
+  const lobe = Math.sqrt(LOBE_POWER_MARGIN * strong.power / strong.numHarmonics) /
+    (Math.PI * turns);
+  return Math.sqrt(Math.max(0, weak.power - weak.numHarmonics)) <= lobe + NOISE_AMPLITUDE;
 }
 
 function ratioTo(weak: HitGroup, strong: HitGroup, trials: Trials): Ratio | null {
@@ -96,7 +113,7 @@ export function sift(hits: PeriodicHit[], trials: Trials, facts: SourceFacts): F
     let ratio: Ratio | null = null;
     const family = families.find((stronger) => {
       ratio = ratioTo(group, stronger, trials);
-      return ratio && (ratio.n === ratio.m || sharesDm(group, stronger, facts));
+      return ratio && (ratio.n === ratio.m || explains(stronger, group, ratio, facts));
     });
     if (!family || !ratio) {
       families.push({ ...group, harmonics: [], rivals: [] });

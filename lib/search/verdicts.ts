@@ -64,6 +64,20 @@ export function judgeDm(dm: number, dmError: number, snr: number, snrAtZeroDm: n
   return doubts(`its DM cannot be told from zero: ${compared}`);
 }
 
+// The best boxcar, and the noise that a short window shows, each vary by a few percent.
+const LEAST_BURST_GAIN = 1.1;
+
+export function judgeBurstDm(
+  dm: number,
+  dmError: number,
+  snr: number,
+  snrAtZeroDm: number,
+): Finding {
+  const finding = judgeDm(dm, dmError, snr, snrAtZeroDm);
+  if (finding.allows !== "strong" || snr >= LEAST_BURST_GAIN * snrAtZeroDm) return finding;
+  return doubts(`barely ${finding.reason}`);
+}
+
 export function judgeTimeSeries(dm: number): Finding {
   if (dm < LEAST_ASTROPHYSICAL_DM) {
     return doubts("found in a series at zero DM, where interference is strongest");

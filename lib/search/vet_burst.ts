@@ -9,9 +9,10 @@ import {
   type Waterfall,
 } from "../signal/burst.ts";
 import { sweepS } from "../signal/dispersion.ts";
-import { clippedMoments, evenness } from "../signal/significance.ts";
+import { clippedMoments } from "../signal/significance.ts";
 import type { PulseHit } from "./engine.ts";
-import { doubts, type Finding, isUneven, judgeDm, passes, rejects } from "./verdicts.ts";
+import { judgeBand } from "./vet_burst_band.ts";
+import { doubts, type Finding, judgeBurstDm, passes, rejects } from "./verdicts.ts";
 
 const BINS_PER_WIDTH = 8;
 const VETTING_SUBBANDS = 64;
@@ -31,6 +32,8 @@ export interface RawData {
 
 export interface VettedBurst extends Omit<PulseHit, "sigma"> {
   dmError: number;
+  /** Where in the band it lies, if it fills only a part. */
+  centreMhz?: number;
   findings: Finding[];
 }
 
@@ -107,20 +110,11 @@ export async function vetBurst(
   const widthS = peak.widthBins * waterfall.binS;
   const timeS = waterfall.startS + (peak.firstBin + (peak.widthBins - 1) / 2) * waterfall.binS;
   const dmError = 3 * dmPerWidth / snr;
-  const shares = rows.filter((row) => row.some((value) => value !== 0))
-    .map((row) =>
-      row.subarray(peak.firstBin, peak.firstBin + peak.widthBins).reduce((a, b) => a + b, 0)
-    );
-  const isNarrow = shares.length >= 4 && isUneven(evenness(shares, 1 / 8));
-  const band = isNarrow ? rejects("confined to a few channels") : passes("spread over the band");
+  const { findings, centreMhz } = judgeBand({ ...waterfall, rows, dm }, peak, noise);
+  const measured = { dm, timeS, widthS, dmError, centreMhz };
   if (subtracts) {
-    return {
-      dm,
-      timeS,
-      widthS,
-      dmError,
-      findings: [passes("dispersed: it stays when the zero-DM series is subtracted"), band],
-    };
+    const origin = passes("dispersed: it stays when the zero-DM series is subtracted");
+    return { ...measured, findings: [origin, ...findings] };
   }
   const zero = await cutAround(hit, raw, 0, false);
   const sweepBins = sweepS(observation, dm) / zero.binS;
@@ -132,10 +126,7 @@ export async function vetBurst(
     Math.ceil(3 * peak.widthBins + sweepBins),
   );
   return {
-    dm,
-    timeS,
-    widthS,
-    dmError,
-    findings: [judgeDm(dm, dmError, snr, atZero.snr / noise), band],
+    ...measured,
+    findings: [judgeBurstDm(dm, dmError, snr, atZero.snr / noise), ...findings],
   };
 }

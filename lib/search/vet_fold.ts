@@ -18,6 +18,12 @@ import {
 
 const LEAST_PIECES = 4;
 const MAX_SHARED_HARMONIC = 256;
+const LEAK_SHARE = 0.7;
+const RIVAL_MARGIN = 1.1;
+/** Of the difference between alternate pulses; noise gives about 3. */
+const LEAST_UNEQUAL_SNR = 4.5;
+const LEAST_PARTS_FOR_SCATTER = 12;
+const ALIAS_CONTRAST = 20;
 
 /** A refined fold and the tests that can be made on it. */
 export class MeasuredFold {
@@ -40,9 +46,45 @@ export class MeasuredFold {
     return frequencyHz + frequencyDerivativeHzS * this.#sums.lengthS / 2;
   }
 
-  /** The S/N that is left without the harmonics that fall on a harmonic of another signal. */
-  snrApartFrom(other: MeasuredFold): number {
-    const { trial, noise } = this.refined;
+  /** Whether this is only what a stronger signal leaks into a fold at another period. */
+  isLeakOf(stronger: MeasuredFold, neededSnr: number): boolean {
+    const { trial } = this.refined;
+    const atItsDm = this.#sums.total({ ...trial, dm: stronger.refined.trial.dm });
+    if (this.#matcher.match(atItsDm).snr < LEAK_SHARE * this.snr) return false;
+    const own = this.#matcherApartFrom(stronger).match(this.#sums.total(trial));
+    return own.snr < Math.min(neededSnr, LEAK_SHARE * this.snr);
+  }
+
+  /** Whether this fold, at a multiple of the other's period, is the better one: as with an interpulse. */
+  isFundamentalOf(faster: MeasuredFold): boolean {
+    if (this.snr > RIVAL_MARGIN * faster.snr) return true;
+    const matcher = this.#matcherApartFrom(faster);
+    const parts = this.#sums.byPart(this.refined.trial);
+    const difference = matcher.match(this.#sums.total(this.refined.trial));
+    if (parts.length < LEAST_PARTS_FOR_SCATTER || difference.snr < LEAST_UNEQUAL_SNR) return false;
+    // A bright pulsar's pulses differ by chance too, which the scatter among the parts shows.
+    const shares = matcher.shares(parts, difference);
+    const mean = difference.snr / parts.length;
+    // Taken in pairs, since a pulse that one part lacks falls in the next.
+    const pairs = shares.slice(1).map((share, at) => share + shares[at] - 2 * mean);
+    const scatter = Math.hypot(...pairs) / Math.SQRT2;
+    return difference.snr >= LEAST_UNEQUAL_SNR * scatter;
+  }
+
+  /** Harmonics of a very bright signal beyond the Nyquist frequency come back below it, at other DMs. */
+  judgeAlias(stronger: MeasuredFold[]): Finding[] {
+    const mirroredHz = 1 / this.#sums.cube.sampleTimeS - this.midFrequencyHz;
+    const source = stronger.find(({ snr, midFrequencyHz: hz }) =>
+      snr > ALIAS_CONTRAST * this.snr && mirroredHz < MAX_SHARED_HARMONIC * hz &&
+      Math.abs(mirroredHz - Math.round(mirroredHz / hz) * hz) < 1.1 / this.#sums.lengthS
+    );
+    if (!source) return [];
+    return [doubts(`may be an alias of the signal at ${source.midFrequencyHz.toPrecision(6)} Hz`)];
+  }
+
+  /** Leaves out the harmonics that fall on a harmonic of another signal. */
+  #matcherApartFrom(other: MeasuredFold): PulseMatcher {
+    const { noise } = this.refined;
     const drift = (fold: MeasuredFold): number => fold.refined.trial.frequencyDerivativeHzS;
     const { lengthS } = this.#sums;
     const ownNoise = noise.map((variance, at) => {
@@ -52,7 +94,7 @@ export class MeasuredFold {
         Math.abs((at + 1) * drift(this) - n * drift(other)) * lengthS / 2;
       return n >= 1 && n <= MAX_SHARED_HARMONIC && apartHz < toleranceHz ? Infinity : variance;
     });
-    return new PulseMatcher(ownNoise).match(this.#sums.total(trial)).snr;
+    return new PulseMatcher(ownNoise);
   }
 
   #judgeBand(): Finding[] {

@@ -147,13 +147,16 @@ export function refineFold(sums: FoldSums, dm: number, drifts: boolean): Refined
   });
   for (let round = 0; round < 3; round++) {
     const turns = Math.min(0.75, 4 * pulse.widthTurns);
-    trial.frequencyHz = findPeak(
-      (frequencyHz) => snrAt({ frequencyHz }),
-      trial.frequencyHz,
-      turns / lengthS,
-      6,
-    );
-    if (drifts) {
+    // One part says nothing of the frequency, and two nothing of its drift.
+    if (cube.numParts >= 2) {
+      trial.frequencyHz = findPeak(
+        (frequencyHz) => snrAt({ frequencyHz }),
+        trial.frequencyHz,
+        turns / lengthS,
+        6,
+      );
+    }
+    if (drifts && cube.numParts >= 3) {
       const drift = findPeak(
         (d) => snrAt(withDrift(d)),
         trial.frequencyDerivativeHzS,

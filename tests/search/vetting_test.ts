@@ -124,4 +124,51 @@ test("vetting keeps real signals and names what is wrong with the others", async
     assert.deepEqual(strongOf(found), []);
     assert.match(best(found, "periodic").reasons[0], /only part of the time/);
   });
+
+  const COARSE = { numSamples: 2 ** 14, sampleTimeS: 1e-3 };
+
+  await t.step("slow interference does not swallow a pulsar near its harmonic", async () => {
+    const radar = { periodS: 1.003, dm: 0, snr: 80, widthS: 0.01 };
+    const pulsar = { periodS: 0.0768, dm: 100, snr: 20, widthS: 0.004 };
+    const found = await searchFor([radar, pulsar], COARSE, { mode: "periodic" });
+    assertNear(onlyStrong(found).period_sec, pulsar.periodS, 1e-4);
+  });
+
+  await t.step("a pulsar with an interpulse has its whole period", async () => {
+    const main = { periodS: 0.2, dm: 50, snr: 32, widthS: 0.006, phase: 0.2 };
+    const signals = [main, { ...main, snr: 20, phase: 0.7 }];
+    const found = await searchFor(signals, COARSE, { mode: "periodic", dm_high: 80 });
+    assertNear(onlyStrong(found).period_sec, 0.2, 1e-4);
+  });
+
+  await t.step(
+    "a burst is not taken for a pulse of a pulsar that cannot have made it",
+    async () => {
+      for (
+        const [pulsar, burst] of [
+          [{ periodS: 0.05, dm: 20, snr: 150, widthS: 0.003 }, { dm: 140, widthS: 0.006 }],
+          [{ periodS: 0.21, dm: 50, snr: 20, widthS: 0.004 }, { dm: 48, widthS: 0.004 }],
+        ]
+      ) {
+        const found = await searchFor([pulsar, { ...burst, timeS: 7.1, snr: 15 }], COARSE);
+        assertNear(onlyStrong(found, "single_pulse").time_sec, 7.1, 0.005);
+      }
+    },
+  );
+
+  await t.step("a burst that sweeps through an eighth of the band is no interference", async () => {
+    const signals = [{ timeS: 9, dm: 140, snr: 90, widthS: 0.002 }];
+    const file = await simulatePartly(server.home, signals, (_, at) => at >= 12 && at < 16);
+    const { result } = await search(file, { mode: "single_pulse", dm_step: 10 });
+    assert.equal(result.candidates.length, 1);
+    assert.equal(result.candidates[0].verdict, "weak");
+    assert.match(result.candidates[0].reasons[0], /confined to 1412 to 1436 MHz, but dispersed/);
+    assert.match(JSON.stringify(result.coverage.not_searched), /dm_step is 10.*wider than 0.1 s/);
+  });
+
+  await t.step("an undispersed pulse in a quarter of the band is not strong", async () => {
+    const signals = [3, 6, 9, 12].map((timeS) => ({ timeS, dm: 0, snr: 45, widthS: 0.008 }));
+    const file = await simulatePartly(server.home, signals, (_, at) => at < 8);
+    assert.deepEqual(strongOf(await search(file, { mode: "single_pulse" })), []);
+  });
 });

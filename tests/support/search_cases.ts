@@ -68,6 +68,17 @@ export function declareSearchCases({ engine, needs, start, noiseSeeds }) {
   });
 
   searchTest(
+    "a SIGPROC series is searched at its own DM",
+    NEEDS_PUBLIC_DATA,
+    async (search, home) => {
+      const input_file = await home.copyPublic("timeseries/GBT_J1807-0847.tim");
+      const pulsar = onlyStrong(await search({ input_file, zmax: 0, max_folds: 2 }));
+      assertNear(pulsar.period_sec, 0.16371, 3e-5);
+      assertNear(pulsar.dm, 112.38, 0.01);
+    },
+  );
+
+  searchTest(
     "a pulsar and a late burst are found under interference",
     {},
     async (search, home, server) => {
