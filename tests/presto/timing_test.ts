@@ -48,7 +48,7 @@ prestoTest("raw data folded by a .par give TOAs on the injected pulses", async (
   const split = { gaussian_width: 0.08, num_subints: 4, num_subbands: 2 };
   const toas = await server.run("get_toas", { pfd_file, ...split });
   assertOnPulses(toas.result, "1", 8, HALF_SAMPLE_US);
-  assert.deepEqual(toas.warnings, []);
+  assert.deepEqual(toas.warnings.filter((warning) => !/^Synthetic data/.test(warning)), []);
   assert.match(
     await Deno.readTextFile(toas.hostPath(toas.result.tim_file)),
     /^FORMAT 1\n .* gbt\n/,

@@ -62,7 +62,7 @@ test("cutting and downsampling are exact at every bit depth and polarisation", a
     num_samples: 99,
   });
   assert.equal(past.result.num_samples, 50);
-  assert.match(past.warnings[0], /ends after 50 of the 99/);
+  assert.match(past.warnings.join("|"), /^Synthetic data[^|]*\|The file ends after 50 of the 99/);
   const refusals = [
     ["fb_truncate", { start_sample: 200, num_samples: 1 }, /past the end/],
     ["downsample_filterbank", { factor: 201 }, /more than the 200 samples/],

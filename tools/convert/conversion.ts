@@ -4,6 +4,7 @@ import { ifFound } from "../../lib/files.ts";
 import type { Conversion } from "../../lib/formats/filterbank_conversion.ts";
 import type { Observation } from "../../lib/formats/observation.ts";
 import { readObservation } from "../../lib/formats/raw_data.ts";
+import { markRun } from "../../lib/formats/synthetic.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import type { Values } from "../define.ts";
 import { texts } from "../parameters.ts";
@@ -50,6 +51,7 @@ export async function convert(
   name: string,
   write: (conversion: Conversion) => Promise<string[]>,
 ): Promise<Values<typeof writtenShape>> {
+  markRun(run, observation.sourceName);
   observation.warnings.forEach((warning) => run.warn(warning));
   const path = await run.files.stagingPath("converted.fil");
   function onProgress(share: number): void {

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Inf } from "../../lib/formats/inf.ts";
 import { readGroups } from "../../lib/formats/pulse_groups.ts";
+import { markRun } from "../../lib/formats/synthetic.ts";
 import { openMask } from "../../lib/presto/mask.ts";
 import { type EventsInput, openEvents } from "../../lib/presto/pulse_events.ts";
 import { openRawData } from "../../lib/presto/raw_data.ts";
-import { SYNTHETIC_MARK } from "../../lib/search/injected_file.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, fileList, optional } from "../file_parameters.ts";
@@ -45,7 +45,7 @@ export const makeSpd: Tool = defineRunTool({
   },
   async run(args, run) {
     const { raw_file, groups_file, singlepulse_files, mask_file, output_prefix } = args;
-    run.manifest.synthetic ||= raw_file.observation.sourceName.startsWith(SYNTHETIC_MARK);
+    markRun(run, raw_file.observation.sourceName);
     const how = { inf: firstInf(singlepulse_files), prefix: output_prefix, limit: MAX_SPD_FILES };
     const bursts = await writeBursts(run, args, groups_file.groups, how);
     return {

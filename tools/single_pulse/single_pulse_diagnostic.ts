@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { markRun } from "../../lib/formats/synthetic.ts";
 import { toCodedError } from "../../lib/errors.ts";
 import { openMask } from "../../lib/presto/mask.ts";
 import { openRawData } from "../../lib/presto/raw_data.ts";
 import { openTimeSeries } from "../../lib/presto/series.ts";
 import type { Run } from "../../lib/runs/run.ts";
-import { SYNTHETIC_MARK } from "../../lib/search/injected_file.ts";
 import type { Call, Reply, Structure, Tool, Values } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, fileList, optional } from "../file_parameters.ts";
@@ -77,7 +77,7 @@ const chain = defineRunTool({
   result: resultShape,
   async run(args, run) {
     const { dat_files, max_spd_plots } = args;
-    run.manifest.synthetic ||= args.raw_file.observation.sourceName.startsWith(SYNTHETIC_MARK);
+    markRun(run, args.raw_file.observation.sourceName);
     const asPath = (name: string): string => `${run.id}/artifacts/${name}`;
     const lists = { singlepulse_files: [], spd_files: [], plot_pngs: [], bursts: [], notes: [] };
     const result: Result = { stages: [], groups_file: null, ...lists };
