@@ -1,11 +1,21 @@
 /** Begins the source name of every file with a signal of ours, so that a copy is still known. */
 export const SYNTHETIC_MARK = "SYNTHETIC";
 
+interface Opened {
+  observation?: { sourceName: string };
+  inf?: { object: string } | null;
+  spd?: { sourceName: string };
+}
+
 export function isSyntheticName(sourceName: string | null | undefined): boolean {
   return sourceName?.startsWith(SYNTHETIC_MARK) ?? false;
 }
 
-/** A run inherits the mark from its parents; a file in the data folder has only its source name. */
-export function markRun(run: { manifest: { synthetic: boolean } }, sourceName?: string): void {
-  run.manifest.synthetic ||= isSyntheticName(sourceName);
+/** Whether any of a call's opened files, alone or in a list, carries the mark. */
+export function holdsSyntheticData(args: object): boolean {
+  return Object.values(args).flat().some((opened?: Opened) =>
+    isSyntheticName(
+      opened?.observation?.sourceName ?? opened?.inf?.object ?? opened?.spd?.sourceName,
+    )
+  );
 }

@@ -4,7 +4,6 @@ import { writePsrfitsPadding } from "../formats/psrfits_padding.ts";
 import { readFiller, readObservation } from "../formats/raw_data.ts";
 import { SIGPROC_BLOCK_SAMPLES } from "../formats/sigproc.ts";
 import { writeFilterbank } from "../formats/sigproc_writer.ts";
-import { markRun } from "../formats/synthetic.ts";
 import type { InputFile } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { sweepS } from "../signal/dispersion.ts";
@@ -112,7 +111,6 @@ export async function stageRawData(
   { wholeToDm }: { wholeToDm?: number } = {},
 ): Promise<StagedRawData> {
   const { prestoFaults, format, parts = [observation] } = observation;
-  markRun(run, observation.sourceName);
   observation.warnings.forEach((warning) => run.warn(warning));
   if (prestoFaults.length > 0) {
     run.warn(

@@ -2,7 +2,6 @@ import { CodedError, quote } from "../errors.ts";
 import { formatInf, type Inf, readInf } from "../formats/inf.ts";
 import { findSeriesFault } from "../formats/series.ts";
 import { badFile } from "../formats/text.ts";
-import { markRun } from "../formats/synthetic.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { productError } from "../runs/workspace.ts";
@@ -73,7 +72,6 @@ export function openSpectrum(file: InputFile, guard: PathGuard): Promise<SeriesI
 
 /** The name inside a .inf steers where later programs write, so it always follows the file's. */
 export function stageInf(run: Run, inf: Inf, stem: string): Promise<string> {
-  markRun(run, inf.object);
   return run.files.stage(`${stem}.inf`, formatInf({ ...inf, name: stem }));
 }
 

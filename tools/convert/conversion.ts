@@ -4,7 +4,6 @@ import { ifFound } from "../../lib/files.ts";
 import type { Conversion } from "../../lib/formats/filterbank_conversion.ts";
 import type { Observation } from "../../lib/formats/observation.ts";
 import { readObservation } from "../../lib/formats/raw_data.ts";
-import { markRun } from "../../lib/formats/synthetic.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import type { Values } from "../define.ts";
 import { texts } from "../parameters.ts";
@@ -51,7 +50,6 @@ export async function convert(
   name: string,
   write: (conversion: Conversion) => Promise<string[]>,
 ): Promise<Values<typeof writtenShape>> {
-  markRun(run, observation.sourceName);
   observation.warnings.forEach((warning) => run.warn(warning));
   const path = await run.files.stagingPath("converted.fil");
   function onProgress(share: number): void {

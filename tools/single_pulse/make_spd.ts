@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Inf } from "../../lib/formats/inf.ts";
 import { readGroups } from "../../lib/formats/pulse_groups.ts";
-import { markRun } from "../../lib/formats/synthetic.ts";
 import { openMask } from "../../lib/presto/mask.ts";
 import { type EventsInput, openEvents } from "../../lib/presto/pulse_events.ts";
 import { openRawData } from "../../lib/presto/raw_data.ts";
@@ -45,7 +44,6 @@ export const makeSpd: Tool = defineRunTool({
   },
   async run(args, run) {
     const { raw_file, groups_file, singlepulse_files, mask_file, output_prefix } = args;
-    markRun(run, raw_file.observation.sourceName);
     const how = { inf: firstInf(singlepulse_files), prefix: output_prefix, limit: MAX_SPD_FILES };
     const bursts = await writeBursts(run, args, groups_file.groups, how);
     return {

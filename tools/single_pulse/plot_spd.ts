@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { Spd } from "../../lib/formats/spd.ts";
-import { markRun } from "../../lib/formats/synthetic.ts";
 import { openEvents, readAllEvents } from "../../lib/presto/pulse_events.ts";
 import type { InputFile } from "../../lib/runs/path_guard.ts";
 import type { Tool } from "../define.ts";
@@ -30,7 +29,6 @@ export const plotSpd: Tool = defineRunTool({
     run,
   ) {
     const { drawBurst, drawEvents } = await import("../../lib/report/plots/index.ts");
-    markRun(run, spd.sourceName);
     const isSynthetic = run.manifest.synthetic;
     const stem = `${output_prefix}_DM${spd.dm.toFixed(1)}_${spd.timeS.toFixed(3)}s`;
     const burst = await drawBurst(spd, { isSynthetic, justWaterfall: just_waterfall });

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { markRun } from "../../lib/formats/synthetic.ts";
 import { toCodedError } from "../../lib/errors.ts";
 import { openMask } from "../../lib/presto/mask.ts";
 import { openRawData } from "../../lib/presto/raw_data.ts";
@@ -77,7 +76,6 @@ const chain = defineRunTool({
   result: resultShape,
   async run(args, run) {
     const { dat_files, max_spd_plots } = args;
-    markRun(run, args.raw_file.observation.sourceName);
     const asPath = (name: string): string => `${run.id}/artifacts/${name}`;
     const lists = { singlepulse_files: [], spd_files: [], plot_pngs: [], bursts: [], notes: [] };
     const result: Result = { stages: [], groups_file: null, ...lists };

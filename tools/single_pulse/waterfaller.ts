@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { durationS } from "../../lib/formats/observation.ts";
-import { markRun } from "../../lib/formats/synthetic.ts";
 import { openMask, requireMaskFits, warnIfHeavy } from "../../lib/presto/mask.ts";
 import { openRawData, type RawInput } from "../../lib/presto/raw_data.ts";
 import { sweepS } from "../../lib/signal/dispersion.ts";
@@ -60,7 +59,6 @@ export const waterfaller: Tool = defineRunTool({
   async run(args, run) {
     const { input_file: { observation, file }, start_s, dm, mask_file, nsub } = args;
     const { cutWindow, drawWaterfall, findPeak } = await import("../../lib/report/plots/index.ts");
-    markRun(run, observation.sourceName);
     if (mask_file) warnIfHeavy(run, mask_file.mask, observation);
     const leftS = durationS(observation) - start_s;
     const lengthS = Math.min(windowS(args), leftS);
