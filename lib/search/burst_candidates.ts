@@ -12,8 +12,8 @@ import {
   type Finding,
   judgeSnr,
   judgeTimeSeries,
+  judgeUnswept,
   passes,
-  rejects,
   verdictOf,
 } from "./verdicts.ts";
 import { type RawData, vetBurst, type VettedBurst } from "./vet_burst.ts";
@@ -109,13 +109,7 @@ export async function findBurstCandidates(hits: PulseHit[], stage: BurstStage): 
     const draft = draftOf(group, [judgeSnr("S/N", best.sigma, needed)]);
     if (!raw) draft.findings.push(judgeTimeSeries(best.dm));
     else if (best.dm * facts.sweepPerDmS < best.widthS / 4) {
-      draft.findings.push(
-        rejects(
-          `strongest at zero DM, as far as its width of ${
-            (1000 * best.widthS).toPrecision(2)
-          } ms can tell`,
-        ),
-      );
+      draft.findings.push(judgeUnswept(best, facts.sweepPerDmS));
     } else if (vettedCount++ >= MAX_VETTED) {
       if (best.sigma >= needed) unvettedCount++;
       draft.findings.push(doubts(`not vetted: only the brightest ${MAX_VETTED} pulses are`));

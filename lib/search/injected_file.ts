@@ -1,12 +1,11 @@
 import type { Observation, Spectra } from "../formats/observation.ts";
 import { writeFilterbank } from "../formats/sigproc_writer.ts";
+import { isSyntheticName, SYNTHETIC_MARK } from "../formats/synthetic.ts";
 import { badFile } from "../formats/text.ts";
 import { Injector, type Signal } from "../signal/injection.ts";
 import { Random } from "../signal/random.ts";
 import { clippedMoments, median } from "../signal/significance.ts";
 
-/** Begins the source name of every file with a signal of ours, so that a copy is still known. */
-export const SYNTHETIC_MARK = "SYNTHETIC";
 const NOISE_PROBES = 8;
 const PROBE_SAMPLES = 1024;
 
@@ -47,9 +46,7 @@ export async function writeInjectedFilterbank(
   }
   const injectors = signals.map((one) => new Injector(observation, one, noise));
   const { sourceName, losslessBits } = observation;
-  const marked = sourceName.startsWith(SYNTHETIC_MARK)
-    ? sourceName
-    : `${SYNTHETIC_MARK} ${sourceName}`;
+  const marked = isSyntheticName(sourceName) ? sourceName : `${SYNTHETIC_MARK} ${sourceName}`;
   const dither = new Random(seed, 2);
   await writeFilterbank(
     path,

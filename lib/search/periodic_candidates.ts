@@ -206,7 +206,7 @@ export async function findPeriodicCandidates(
     if (fold.snr >= needed) significant.push(fold);
     drafts.push({
       ...draft,
-      ...fold.measurements(),
+      ...fold.measurements(stage.plan.frame),
       findings: [judgeSnr("folded S/N", fold.snr, needed), ...vetting, ...draft.findings],
     });
   }

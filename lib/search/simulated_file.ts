@@ -1,12 +1,13 @@
 import type { ObservationHeader } from "../formats/observation.ts";
 import { writeFilterbank } from "../formats/sigproc_writer.ts";
+import { SYNTHETIC_MARK } from "../formats/synthetic.ts";
 import { simulate, type Simulation } from "../signal/simulation.ts";
 
 export type SimulatedObservation = Simulation & ObservationHeader;
 
 /** 64 channels at L band, 8 bits, 33.6 s. */
 export const DEFAULT_SIMULATION: SimulatedObservation = {
-  sourceName: "SYNTHETIC",
+  sourceName: SYNTHETIC_MARK,
   telescope: "GBT",
   position: { raDeg: 188.5, decDeg: 56.75 },
   startMjd: 60000.25,

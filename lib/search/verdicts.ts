@@ -1,4 +1,5 @@
 import type { Candidate, StoredCandidate } from "../formats/candidates.ts";
+import type { PulseHit } from "./engine.ts";
 
 export type Verdict = Candidate["verdict"];
 
@@ -62,6 +63,15 @@ export function judgeDm(dm: number, dmError: number, snr: number, snrAtZeroDm: n
     return rejects(`strongest at zero DM: ${compared}`);
   }
   return doubts(`its DM cannot be told from zero: ${compared}`);
+}
+
+/** For a pulse whose sweep is a small part of its width, which needs no look at the raw data. */
+export function judgeUnswept({ dm, widthS, sigma }: PulseHit, sweepPerDmS: number): Finding {
+  const width = `its width of ${Number((1000 * widthS).toPrecision(2))} ms`;
+  const dmError = 3 * widthS / sweepPerDmS / sigma;
+  return dm < UNINFORMATIVE_DM_ERROR || dmError < UNINFORMATIVE_DM_ERROR
+    ? rejects(`strongest at zero DM, as far as ${width} can tell`)
+    : doubts(`its DM cannot be told from zero, given ${width}`);
 }
 
 // The best boxcar, and the noise that a short window shows, each vary by a few percent.

@@ -1,5 +1,6 @@
 import { SPEED_OF_LIGHT_M_S } from "../formats/accel.ts";
 import { type Pfd, writePfd } from "../formats/pfd.ts";
+import type { Frame } from "../presto/frame.ts";
 import { PulseMatcher, type RefinedFold, refineFold } from "../signal/fold_refinement.ts";
 import { FoldSums } from "../signal/fold_sums.ts";
 import { evenness } from "../signal/significance.ts";
@@ -135,9 +136,12 @@ export class MeasuredFold {
   }
 
   /** The fields of a candidate that the fold measures. */
-  measurements(): Partial<Draft> {
+  measurements(frame: Frame): Partial<Draft> {
     const { trial, pulse, dmError } = this.refined;
-    const frequencyHz = this.midFrequencyHz;
+    const { isBarycentric, topocentric: [topocentricS], barycentric: [barycentricS] } = this.pfd;
+    // prepfold folds raw data in the telescope's frame, and notes the period in both.
+    const needsShift = frame === "barycentric" && !isBarycentric && barycentricS > 0;
+    const frequencyHz = this.midFrequencyHz * (needsShift ? topocentricS / barycentricS : 1);
     return {
       dm: trial.dm,
       dmError: dmError ?? 0,

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { writeFilterbank } from "../../lib/formats/sigproc_writer.ts";
 import { DEFAULT_SIMULATION, simulateCounts } from "../../lib/search/simulated_file.ts";
+import { judgeUnswept } from "../../lib/search/verdicts.ts";
 import { assertNear } from "../support/assertions.ts";
 import { onlyStrong, strongOf } from "../support/search_cases.ts";
 import { startServer } from "../support/server.ts";
@@ -171,4 +172,10 @@ test("vetting keeps real signals and names what is wrong with the others", async
     const file = await simulatePartly(server.home, signals, (_, at) => at < 8);
     assert.deepEqual(strongOf(await search(file, { mode: "single_pulse" })), []);
   });
+});
+
+test("a wide pulse in a band too narrow to show its sweep is weak, not interference", () => {
+  const pulse = { dm: 150, widthS: 0.08, sigma: 12, timeS: 1 };
+  assert.equal(judgeUnswept(pulse, 1e-4).allows, "weak");
+  assert.equal(judgeUnswept({ ...pulse, dm: 2 }, 1e-4).allows, "interference");
 });

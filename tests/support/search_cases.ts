@@ -164,7 +164,12 @@ export function declareSearchCases({ engine, needs, start, noiseSeeds }) {
       );
       await home.write("a.fil", original);
 
-      const resumed = await server.run("search", { resume_run_id: run_id });
+      assert.match(
+        await server.refusal("search", { resume_run_id: run_id, dry_run: true }),
+        /^INVALID_ARGUMENT: .*dry run/,
+      );
+      const resumed = await server.run("search", { resume_run_id: run_id, dm_high: 300, zmax: 0 });
+      assert.match(resumed.warnings.join(), /ignores dm_high\./);
       assert.equal(resumed.run_id, run_id);
       assert.equal(strongOf(resumed).length, 2);
       assert.deepEqual(resumed.result.candidates, unbroken.result.candidates);

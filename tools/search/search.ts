@@ -10,7 +10,6 @@ import { CheckpointFolder, NO_CHECKPOINTS, once } from "../../lib/search/checkpo
 import type { Estimate } from "../../lib/search/engine.ts";
 import { loadEngine } from "../../lib/search/engines.ts";
 import { findObstacle } from "../../lib/search/feasibility.ts";
-import { SYNTHETIC_MARK } from "../../lib/search/injected_file.ts";
 import { type PlannedSearch, planSearch } from "../../lib/search/plan.ts";
 import type { SearchPlan } from "../../lib/search/plan_types.ts";
 import { argumentsToResume } from "../../lib/search/resume.ts";
@@ -18,6 +17,7 @@ import { factsOf } from "../../lib/search/source.ts";
 import type { Call, Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import {
+  changedArguments,
   type SearchArguments,
   searchFiles,
   searchInput,
@@ -130,8 +130,10 @@ export const search: Tool = defineRunTool({
   files: searchFiles,
   input: searchInput,
   result: searchResult,
-  async resume({ resume_run_id: runId, input_file }, { jobs, warnings }) {
+  async resume({ resume_run_id: runId, ...given }, { jobs, warnings }) {
     if (typeof runId !== "string") return null;
+    const { input_file, dry_run } = given;
+    if (dry_run) throw invalidArgument("a resumed search cannot be a dry run", "Leave one out.");
     const args = await argumentsToResume(await jobs.manifest(runId));
     if (input_file !== undefined && input_file !== args.input_file) {
       throw invalidArgument(
@@ -139,8 +141,9 @@ export const search: Tool = defineRunTool({
         "Give resume_run_id alone.",
       );
     }
-    if (input_file !== undefined) {
-      warnings.push("A resumed search keeps the arguments that it began with.");
+    const ignored = changedArguments(given, args);
+    if (ignored.length > 0) {
+      warnings.push(`A resumed search keeps its arguments, and ignores ${ignored.join(", ")}.`);
     }
     return { runId, args };
   },
@@ -173,8 +176,6 @@ export const search: Tool = defineRunTool({
   },
   async run(args, run) {
     const [source, engine] = [sourceOf(args), await loadEngine(args.engine)];
-    const name = "inf" in source ? source.inf.object : source.observation.sourceName;
-    run.manifest.synthetic ||= name.startsWith(SYNTHETIC_MARK);
     const checkpoints = new CheckpointFolder(run.files.runDir);
     const frame = await frameOf(run, source, args);
     const planned = await once(

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { invalidArgument } from "../../lib/errors.ts";
 import { type Birds, readBirds } from "../../lib/formats/birds.ts";
@@ -53,6 +54,17 @@ export const searchInput = {
 };
 
 export type SearchArguments = Arguments<typeof searchInput, typeof searchFiles>;
+
+/** The names of the arguments that are neither a default nor what they were before. */
+export function changedArguments(
+  given: Record<string, unknown>,
+  before: Record<string, unknown>,
+): string[] {
+  const defaults: Record<string, unknown> = z.object(searchInput).parse({});
+  return Object.keys({ ...searchFiles, ...searchInput }).filter((name) =>
+    ![undefined, defaults[name], before[name]].some((same) => isDeepStrictEqual(same, given[name]))
+  );
+}
 
 export function sourceOf(
   { input_file, more_input_files = [], mask_file }: SearchArguments,
