@@ -26,6 +26,14 @@ async function productHashes(
   return hashes;
 }
 
+/** A hash is undefined if the run had no such product, and null if it is gone and had none. */
+export function compareProduct(old?: string | null, fresh?: string | null): string {
+  if (fresh === undefined) return "missing";
+  if (old === undefined) return "new";
+  if (old === null || fresh === null) return "unknown";
+  return old === fresh ? "identical" : "different";
+}
+
 /** `search` at a terminal takes files from anywhere, so the data folder may have been another. */
 export async function dataDirOf({ input_files }: Manifest, dataDir: string): Promise<string> {
   const input = input_files.find(({ given }) => !isProduct(given));
@@ -70,14 +78,7 @@ export async function replayRun(
   const after = await store.read((await server.run(before.tool, before.arguments)).run_id);
   const [old, fresh] = [await productHashes(store, before), await productHashes(store, after)];
   const names = [...new Set([...old.keys(), ...fresh.keys()])].sort();
-  const outcome = (name: string): string =>
-    !fresh.has(name)
-      ? "missing"
-      : !old.has(name)
-      ? "new"
-      : old.get(name) === fresh.get(name)
-      ? "identical"
-      : "different";
+  const outcome = (name: string): string => compareProduct(old.get(name), fresh.get(name));
   const having = (wanted: string): string[] => names.filter((name) => outcome(name) === wanted);
   const sameResult = JSON.stringify({ ...before.result, report_html: null }) ===
     JSON.stringify({ ...after.result, report_html: null });
@@ -87,7 +88,7 @@ export async function replayRun(
   }
   if (json) {
     const lists = Object.fromEntries(
-      ["identical", "different", "missing", "new"].map((kind) => [kind, having(kind)]),
+      ["identical", "different", "missing", "new", "unknown"].map((kind) => [kind, having(kind)]),
     );
     printJson({
       run_id: runId,

@@ -3,6 +3,8 @@ import { childEnvironment, LOCAL_PRESTO_VARIABLES } from "../../config/child_env
 import { readEnvFile } from "../../config/env_file.ts";
 import type { Settings } from "../../config/settings.ts";
 import { VARIABLES } from "../../config/variables.ts";
+import { statPlainFile } from "../../files.ts";
+import { pulledImageFile } from "../../sandbox/apptainer.ts";
 import { CONFIG_FILE } from "../config/load.ts";
 import { formatToml, mergeTables, parseToml, type Table } from "../config/toml.ts";
 import casesText from "./cases.toml" with { type: "text" };
@@ -29,6 +31,12 @@ export interface Embedding {
   cases: Record<string, Table>;
 }
 
+/** Apptainer keeps what it pulled in the user's runs folder, which those servers do not share. */
+export async function imageUnderTest(settings: Settings): Promise<string> {
+  const pulled = pulledImageFile(settings);
+  return settings.runtime === "apptainer" && await statPlainFile(pulled) ? pulled : settings.image;
+}
+
 /** The user's own settings, but for folders and the token. Nothing is ever pulled. */
 async function settingsUnderTest(settings: Settings): Promise<Record<string, string>> {
   const given = { ...await readEnvFile(join(settings.homeDir, ".env")), ...Deno.env.toObject() };
@@ -41,7 +49,7 @@ async function settingsUnderTest(settings: Settings): Promise<Record<string, str
   return {
     ...Object.fromEntries(names.map((name) => [name, given[name]])),
     PRESTO_RUNTIME: settings.runtime,
-    PRESTO_IMAGE: settings.image,
+    PRESTO_IMAGE: await imageUnderTest(settings),
     PRESTO_TOOL_PROFILE: "all",
     PRESTO_PULL_IMAGE_ON_START: "false",
     PRESTO_SKIP_HEALTHCHECK: "true",

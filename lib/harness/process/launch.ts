@@ -8,8 +8,9 @@ import type { Exec } from "../config/schema.ts";
 import { blocked } from "../status.ts";
 import { projectDir, type Workspace } from "../workspace.ts";
 
+// From source, `{self}` finds its packages by DENO_DIR and by the name of their registry.
 const ALSO_INHERITED =
-  /^(USER|LOGNAME|LANG|LC_\w+|TZ|TMPDIR|TE?MP|NO_COLOR|DENO_DIR|XDG_\w+_HOME|ECHO_KIT_DATA_HOME)$/;
+  /^(USER|LOGNAME|LANG|LC_\w+|TZ|TMPDIR|TE?MP|NO_COLOR|DENO_DIR|NPM_CONFIG_REGISTRY|XDG_\w+_HOME|ECHO_KIT_DATA_HOME)$/;
 
 export interface Launch {
   argv: string[];
