@@ -1,7 +1,9 @@
 import { Buffer } from "node:buffer";
+import { childEnvironment } from "../config/child_environment.ts";
 import { writeAtomically } from "../files.ts";
 import type { Config } from "./config/schema.ts";
 
+const CREDENTIAL_NAME = /JWT|AUTH|PASSWORD|TOKEN/;
 const MASK = "[masked]";
 // Masking a shorter value would garble the evidence and give the value away by its context.
 const MIN_LENGTH = 4;
@@ -10,7 +12,7 @@ const MIN_LENGTH = 4;
 export class Secrets {
   readonly #spellings = new Set<string>();
 
-  /** Everything that the configuration takes from the environment by reference. */
+  /** Everything that the configuration takes by reference, and the runtimes' own credentials. */
   static namedIn({ services, auth, cases }: Config): Secrets {
     const secrets = new Secrets();
     const execs = [
@@ -23,6 +25,9 @@ export class Secrets {
       ...Object.values(auth).map(({ credentials }) => credentials),
     ];
     for (const name of references.flatMap(Object.values)) secrets.add(Deno.env.get(name) ?? "");
+    for (const [name, value] of Object.entries(childEnvironment("docker", Deno.env.toObject()))) {
+      if (CREDENTIAL_NAME.test(name)) secrets.add(value);
+    }
     return secrets;
   }
 

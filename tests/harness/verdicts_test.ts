@@ -12,6 +12,7 @@ const OUTCOMES = {
   silent: ["true", "unverified"],
   crashed: [`${PASS}; exit 3`, "failed"],
   garbled: ['echo { > "$ECHO_RESULT"', "blocked"],
+  unreadable: ['mkdir "$ECHO_RESULT"', "blocked"],
   unproved: [answer({ status: "passed" }), "unverified"],
   excused: [answer({ ...ok, checks: [{ ...ok, status: "not_applicable" }] }), "unverified"],
   contradicted: [answer({ ...ok, checks: [ok, { name: "other", status: "failed" }] }), "failed"],
@@ -52,7 +53,7 @@ testWith(NEEDS_POSIX, "each way an adapter can end has its own verdict", async (
 
   const listed = await workspace.harness("runs list --limit 2");
   assert.deepEqual([listed.code, listed.json.map((run) => run.case)], [0, ["plain", "slow"]]);
-  assert.equal((await workspace.harness("runs prune --keep 1")).json.removed.length, 12);
+  assert.equal((await workspace.harness("runs prune --keep 1")).json.removed.length, 13);
 });
 
 test("no checks at all, or a status that is unknown, is no pass", () => {

@@ -72,6 +72,7 @@ export class Trial {
   async declareContainers(): Promise<void> {
     const { PRESTO_RUNTIME: engine, PRESTO_SCHEDULER: scheduler } = this.environment;
     if (this.request.inputs.engine === "builtin" || scheduler === "slurm") return;
+    if (engine !== "docker" && engine !== "podman") return;
     await declare([{ engine, label: storeLabel(this.path("runs")) }]);
   }
 

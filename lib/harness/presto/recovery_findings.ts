@@ -119,6 +119,8 @@ export async function concludeRecovery(runs: RunRecord[], workspace: Workspace):
     rows: curves.map(curveRow),
   };
   return {
+    // Faint ones may be missed, but a search that finds none of the brightest does not work.
+    verdicts: curves.map((curve) => countsBySnr(curve).at(-1)!.found > 0 ? "passed" : "failed"),
     tables: [recovery, falseAlarmTable(passed("false_alarms"))],
     pictures: { "recovery.png": await drawCurves(curves) },
   };

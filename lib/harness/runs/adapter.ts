@@ -1,6 +1,6 @@
 import { join, relative, resolve, sep } from "path";
 import { z } from "zod";
-import { quote } from "../../errors.ts";
+import { messageOf, quote } from "../../errors.ts";
 import { ifFound, isInside, readJson, writeJson } from "../../files.ts";
 import { decodeText } from "../../formats/text.ts";
 import type { Exec } from "../config/schema.ts";
@@ -94,7 +94,9 @@ function containerLabel(runId: string): string {
 export async function removeContainersOf(workspace: Workspace, runId: string): Promise<boolean> {
   const active = await readJson(join(runDir(workspace, runId), ACTIVE_FILE));
   let allGone = await removeLabelled(containerLabel(runId)) !== "left";
-  const declared = declaredContainersSchema.safeParse(active).data?.containers ?? [];
+  const { containers = [] } = Object(active);
+  const declared = declaredContainersSchema.safeParse({ containers }).data?.containers;
+  if (!declared) return false;
   for (const { label, engine } of declared) {
     if (await removeLabelled(label, engine) !== "gone") allGone = false;
   }
@@ -129,7 +131,9 @@ export async function runAdapter(
     stdin: JSON.stringify({ auth: call.authState }),
     onOutput: (lines) => Deno.writeTextFileSync(logPath, secrets.mask(lines), { append: true }),
   });
-  const given = await readResult(dir, runFolder);
+  const given = await readResult(dir, runFolder).catch((error) =>
+    resultOf("blocked", `the adapter's result is unreadable: ${messageOf(error)}`)
+  );
   for (const path of await listFilesUnder(dir)) await secrets.maskFile(join(dir, path));
   return { ...ending, result: secrets.maskValue(judge(ending, given, call.isCommand ?? false)) };
 }
