@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { readCandidatesFile } from "../../lib/formats/candidates.ts";
 import { Random } from "../../lib/signal/random.ts";
-import { sleep } from "../../lib/waiting.ts";
-import { storedManifest } from "../sandbox/support.ts";
+import { settlesWithin } from "../../lib/waiting.ts";
+import { ended, storedManifest } from "../sandbox/support.ts";
 import { makeHome } from "../support/home.ts";
 import { assertWhole, signalled, storedManifests, TINY } from "./support.ts";
 
@@ -29,7 +29,7 @@ export async function killSearches({ start, args, count, afterKill }) {
     for (let kills = 0; kills < count;) {
       const request = unfinishedId ? { resume_run_id: unfinishedId } : { input_file, ...args };
       const { run_id } = await server.call("search", { ...request, background: true });
-      await sleep(random.uniform() * spanSeconds);
+      await settlesWithin(ended(server, run_id).catch(() => {}), random.uniform() * spanSeconds);
       await signalled(server, "SIGKILL");
       const { status, error } = storedManifests(home).find((one) => one.run_id === run_id);
       server = await start({ home });
@@ -43,8 +43,8 @@ export async function killSearches({ start, args, count, afterKill }) {
       assert.equal(status, "SUCCESS", error);
       assert.deepEqual(await found(run_id), expected);
       await assertWhole(server, { run_id });
-      // A search that outran its first kill shows that the machine has become quicker.
-      if (!unfinishedId) spanSeconds *= 0.7;
+      // The first search also fills caches, so later ones can be much quicker.
+      if (!unfinishedId) spanSeconds = storedManifest(home, run_id).duration_s;
       unfinishedId = null;
     }
     const last = await server.run("search", { resume_run_id: unfinishedId });

@@ -101,8 +101,10 @@ export async function writeSamples(home) {
   await home.simulate("a.fil", { ...GRID, signals: [BURST] });
   await writeBurstSpd(path("a.spd"), await readObservation(path("a.fil")), BURST);
   await writePfd(path("a.pfd"), fold());
-  await writeSeries(home, "series", { numSamples: 4096 });
-  await Deno.copyFile(path("series.dat"), path("series.fft"));
+  for (const [seed, stem] of ["series", "other"].entries()) {
+    await writeSeries(home, stem, { numSamples: 4096, seed });
+    await Deno.copyFile(path(`${stem}.dat`), path(`${stem}.fft`));
+  }
   for (const [name, content] of Object.entries(contents())) await home.write(name, content);
   for (const name of FIXTURES) {
     await Deno.copyFile(new URL(`../fixtures/fuzz/${name}`, import.meta.url), path(name));

@@ -17,9 +17,9 @@ const FITTING_FILES = [
 const ODD_NUMBERS = [0, -1, 1, 2, 0.5, 5e-324, 1e-9, 2 ** 31, 2 ** 53, 1e308, -1e308];
 const ODD_TEXTS = ["", " ", "-o", "0:1", "9:0", "__proto__", "[", "*", "<b>", "x".repeat(5000)];
 
-function fittingTexts(name, { description = "" }, { names, runId }) {
+function fittingTexts(name, { description = "" }, { names, runId, candidateIds }) {
   if (/run_ids?$|^workdir$/.test(name)) return [runId];
-  if (name.endsWith("candidate_id")) return ["p1", "s1", "1"];
+  if (name.endsWith("candidate_id")) return candidateIds;
   const about = `${name} ${description}`;
   const fitting = FITTING_FILES.find(([pattern]) => pattern.test(about));
   if (fitting) return fitting[1] ?? names;
@@ -51,7 +51,7 @@ function calls({ properties, required = [] }, context) {
   const fields = Object.entries(own).map(([name, schema]) => {
     const value = allowed(name, schema, context);
     const isNeeded = required.includes(name) || name === "input_file";
-    return [name, isNeeded ? value : fc.oneof({ weight: 2, arbitrary: fc.constant() }, value)];
+    return [name, isNeeded ? value : fc.oneof({ weight: 3, arbitrary: fc.constant() }, value)];
   });
   const anything = fc.oneof(
     fc.constantFrom(...ODD_NUMBERS, ...ODD_TEXTS, ...context.names),
@@ -61,7 +61,7 @@ function calls({ properties, required = [] }, context) {
   const spoilt = fc.dictionary(fc.constantFrom("workflow_run_id", ...Object.keys(own)), anything, {
     maxKeys: 1,
   });
-  return fc.tuple(fc.record(Object.fromEntries(fields)), spoilt)
+  return fc.tuple(fc.record(Object.fromEntries(fields)), fc.oneof(fc.constant({}), spoilt))
     .map(([args, spoiling]) => ({ ...args, ...spoiling }));
 }
 
@@ -81,7 +81,12 @@ async function assertAnswered(server, name, args) {
   assert.doesNotMatch(text, /INTERNAL_ERROR/, text.slice(0, 600));
   if (answer.isError) assert.match(text, /^[A-Z_]+: .+\. .+/s);
   else if (!/NaN|Infinity/.test(JSON.stringify(args))) {
-    assert.doesNotMatch(text, /\b(NaN|Infinity)\b/, /.{0,200}\b(NaN|Infinity)\b/s.exec(text)?.[0]);
+    // After a sign it is part of a pulsar's damaged name.
+    assert.doesNotMatch(
+      text,
+      /(?<!\d[+-])\b(NaN|Infinity)\b/,
+      /.{0,200}\b(NaN|Infinity)\b/s.exec(text)?.[0],
+    );
   }
   assert.ok(text.length < 50_000, `an answer of ${text.length} characters`);
 }
@@ -93,8 +98,9 @@ export async function fuzzArguments(check, server) {
     engine: "builtin",
     dm_high: 99,
   });
+  const candidateIds = search.result.candidates.map(({ candidate_id }) => candidate_id);
   for (const { name, inputSchema } of (await server.client.listTools()).tools) {
-    const arbitrary = calls(inputSchema, { names, runId: search.run_id });
+    const arbitrary = calls(inputSchema, { names, runId: search.run_id, candidateIds });
     await check(name, arbitrary, (args) => assertAnswered(server, name, args));
   }
 }
@@ -108,6 +114,13 @@ export async function fuzzFiles(check, server, tools) {
       await check(`${tool} of ${file}`, damage, async (harm) => {
         await server.home.write(file, damaged(bytes, harm));
         for (const file of asked) await assertAnswered(server, `presto_${tool}`, { file });
+      });
+    }
+    if (/\.(fil|fits|inf)$/.test(file)) {
+      const input_file = file.replace(/\.inf$/, ".dat");
+      await check(`plan of ${file}`, damage, async (harm) => {
+        await server.home.write(file, damaged(bytes, harm));
+        await assertAnswered(server, "presto_search", { input_file, dry_run: true });
       });
     }
     await server.home.write(file, bytes);

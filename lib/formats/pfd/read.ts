@@ -46,6 +46,11 @@ function addUpAlike(...columns: [Float64Array, Float64Array]): boolean {
   return Math.abs(one - other) < 1e-6 * other;
 }
 
+/** Folds are sums of 32-bit floats. Anything far outside their range overflows once squared. */
+function isInRange(value: number): boolean {
+  return value === 0 || (Math.abs(value) > 1e-100 && Math.abs(value) < 1e100);
+}
+
 function readProfiles(
   reader: BinaryReader,
   { numParts, numSubbands, numBins }: Shape,
@@ -65,8 +70,8 @@ function readProfiles(
     ? "whole samples"
     : "shared samples";
   const variances = folded === "whole samples" ? column(2) : fromBins;
-  const isFinite = [sums, counts, means, variances].every((all) => all.every(Number.isFinite));
-  if (!isFinite || !counts.some((count) => count > 0)) {
+  const isSound = [sums, counts, means, variances].every((all) => all.every(isInRange));
+  if (!isSound || !counts.some((count) => count > 0)) {
     const remedy = "Check the data and the period that were folded, and fold again.";
     throw badFile(reader.path, "holds no usable fold: it is empty or not numbers", remedy);
   }

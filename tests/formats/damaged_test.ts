@@ -1,0 +1,31 @@
+// What fuzzing found.
+import assert from "node:assert/strict";
+import { readAccel } from "../../lib/formats/accel.ts";
+import { readPfd, writePfd } from "../../lib/formats/pfd.ts";
+import { parseGaussians } from "../../lib/formats/profile.ts";
+import { readOrbitCandidates } from "../../lib/formats/search_bin.ts";
+import { writeSamples } from "../fuzz/samples.ts";
+import { makeHome } from "../support/home.ts";
+import { test } from "../support/tiers.ts";
+
+test("numbers that would overflow are refused", async () => {
+  await using home = await makeHome();
+  const samples = await writeSamples(home);
+  const path = (name) => home.path("data", name);
+  const refused = { code: "BAD_FILE" };
+  async function withDouble(name, index, value) {
+    const values = new Float64Array(samples.get(name).slice().buffer).with(index, value);
+    return path(await home.write(name, new Uint8Array(values.buffer)));
+  }
+  const records = await withDouble("series_ACCEL_0.cand", 2, 1e308);
+  await assert.rejects(readAccel(path("series_ACCEL_0"), records), refused);
+  const orbits = await withDouble("orbits.cand", 1, 0);
+  await assert.rejects(readOrbitCandidates(orbits, path("orbits.txt")), refused);
+  assert.throws(() => parseGaussians("a", "phas1 = 0.5\nfwhm1 = 5e-324\nampl1 = 1", 32), refused);
+  for (const spoil of [(pfd) => pfd.cube.sums[0] = 1e300, (pfd) => pfd.trialDms[0] = NaN]) {
+    const pfd = await readPfd(path("a.pfd"));
+    spoil(pfd);
+    await writePfd(path("b.pfd"), pfd);
+    await assert.rejects(readPfd(path("b.pfd")), refused);
+  }
+});
