@@ -10,6 +10,9 @@ import {
 } from "./samples.ts";
 import { badFile } from "./text.ts";
 
+/** A larger gain or bias would overflow a 32-bit float, so it blanks its channel as a NaN does. */
+const MAX_CALIBRATION = 1e30;
+
 export interface SubintTable extends SpectrumLayout {
   dataOffset: number;
   rowBytes: number;
@@ -79,7 +82,8 @@ async function calibrate(
     const channel = at % table.numChannels;
     const [scale, weight] = [scales[at] ?? scales[channel] ?? 1, weights[channel] ?? 1];
     const bias = ((offsets[at] ?? offsets[channel] ?? 0) - table.zeroOffset * scale) * weight;
-    if (Number.isFinite(bias)) [gains[at], biases[at]] = [scale * weight, bias];
+    const isUsable = Math.abs(bias) < MAX_CALIBRATION && Math.abs(scale * weight) < MAX_CALIBRATION;
+    if (isUsable) [gains[at], biases[at]] = [scale * weight, bias];
   }
   for (let start = 0; start < values.length; start += width) {
     for (let at = 0; at < width; at++) {

@@ -1,14 +1,16 @@
 // What fuzzing found.
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { readAccel } from "../../lib/formats/accel.ts";
 import { readPfd, writePfd } from "../../lib/formats/pfd.ts";
 import { parseGaussians } from "../../lib/formats/profile.ts";
+import { readObservation } from "../../lib/formats/raw_data.ts";
 import { readOrbitCandidates } from "../../lib/formats/search_bin.ts";
 import { writeSamples } from "../fuzz/samples.ts";
 import { makeHome } from "../support/home.ts";
 import { test } from "../support/tiers.ts";
 
-test("numbers that would overflow are refused", async () => {
+test("numbers that would overflow are refused, or blank their channel", async () => {
   await using home = await makeHome();
   const samples = await writeSamples(home);
   const path = (name) => home.path("data", name);
@@ -22,7 +24,21 @@ test("numbers that would overflow are refused", async () => {
   const orbits = await withDouble("orbits.cand", 1, 0);
   await assert.rejects(readOrbitCandidates(orbits, path("orbits.txt")), refused);
   assert.throws(() => parseGaussians("a", "phas1 = 0.5\nfwhm1 = 5e-324\nampl1 = 1", 32), refused);
-  for (const spoil of [(pfd) => pfd.cube.sums[0] = 1e300, (pfd) => pfd.trialDms[0] = NaN]) {
+  const fits = samples.get("a.fits").slice();
+  const scalesAt = Buffer.from(fits).lastIndexOf(Buffer.from("3f800000".repeat(8), "hex"));
+  new DataView(fits.buffer).setFloat32(scalesAt, 3e38);
+  using spectra = await (await readObservation(path(await home.write("a.fits", fits)))).open();
+  assert.deepEqual([...await spectra.read(1023, 1)].map((value) => value > 0).slice(0, 2), [
+    false,
+    true,
+  ]);
+  for (
+    const spoil of [
+      (pfd) => pfd.topocentric[0] = 5e-324,
+      (pfd) => pfd.cube.sums[0] = 1e300,
+      (pfd) => pfd.trialDms[0] = NaN,
+    ]
+  ) {
     const pfd = await readPfd(path("a.pfd"));
     spoil(pfd);
     await writePfd(path("b.pfd"), pfd);

@@ -107,7 +107,10 @@ export async function readPfd(path: string): Promise<Pfd> {
   const [frequencyHz, frequencyDerivativeHzS, foldSecondDerivativeHzS2] = fold.terms;
   const numbers = [...reals, ...topocentric.terms, ...barycentric.terms, ...fold.terms];
   reader.require(
-    numbers.every(Number.isFinite) && sampleTimeS > 0 && periodS > 0 && frequencyHz > 0 &&
+    numbers.every(Number.isFinite) && Math.abs(velocityOverC) < 1 &&
+      [sampleTimeS, periodS, frequencyHz, periodDerivative, lowChannelMhz, channelWidthMhz].every(
+        isInRange,
+      ) && sampleTimeS > 0 && periodS > 0 && frequencyHz > 0 &&
       (numSubbands === 1 || (lowChannelMhz > 0 && channelWidthMhz > 0)),
     "its period, sample time or band is impossible",
   );
