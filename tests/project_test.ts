@@ -1,0 +1,97 @@
+// What docs/architecture.md says of the imports, and the links of the manual.
+import assert from "node:assert/strict";
+import { existsSync, globSync, readFileSync } from "node:fs";
+import { posix, resolve, sep } from "path";
+import { CHECKOUT_DIR } from "../lib/config/installation.ts";
+import { test } from "./support/tiers.ts";
+
+/** From the top. A layer imports only itself and those below it. */
+const LAYERS = [
+  ["lib/build/"],
+  ["main.ts", "lib/cli/"],
+  ["lib/harness/"],
+  ["lib/mcp/"],
+  ["tools/", "resources/", "prompts/"],
+  ["lib/search/"],
+  ["lib/report/"],
+  ["lib/presto/"],
+  ["lib/runs/"],
+  ["lib/sandbox/"],
+  ["lib/log/"],
+  ["lib/config/"],
+  ["lib/formats/"],
+  ["lib/signal/"],
+];
+
+const read = (file) => readFileSync(resolve(CHECKOUT_DIR, file), "utf8");
+const find = (...patterns) =>
+  globSync(patterns, { cwd: CHECKOUT_DIR }).map((file) => file.replaceAll(sep, "/"));
+const beside = (file, path) => posix.join(posix.dirname(file), path);
+
+function importsOf(file) {
+  const pattern = /^(?:import|export) (type )?[^;"]*?from "([^"]+)"|\bimport\("([^"]+)"\)/gm;
+  return [...read(file).matchAll(pattern)].map(([, isType, eager, lazy]) => {
+    const name = eager ?? lazy;
+    return { target: name.startsWith(".") ? beside(file, name) : name, isType: Boolean(isType) };
+  });
+}
+
+const IMPORTS = new Map(
+  find("main.ts", "{lib,tools,resources,prompts}/**/*.ts").map((file) => [file, importsOf(file)]),
+);
+
+function layerOf(file) {
+  if (/^lib\/[^/]+$/.test(file)) return LAYERS.length;
+  const layer = LAYERS.findIndex((folders) => folders.some((folder) => file.startsWith(folder)));
+  assert.ok(layer >= 0, `${file} is in no layer`);
+  return layer;
+}
+
+function importsWhere(holds) {
+  return [...IMPORTS].flatMap(([file, imports]) =>
+    imports.filter(({ target }) => holds(file, target)).map(({ target }) => `${file} > ${target}`)
+  );
+}
+
+test("imports point down the layers, and only lib/mcp imports the SDK", () => {
+  const pointsUp = (file, target) => IMPORTS.has(target) && layerOf(target) < layerOf(file);
+  assert.deepEqual(importsWhere(pointsUp), []);
+  const ofSdk = importsWhere((_, target) => target.startsWith("@modelcontextprotocol/"));
+  assert.ok(ofSdk.length > 0);
+  assert.deepEqual(ofSdk.filter((line) => !line.startsWith("lib/mcp/")), []);
+});
+
+test("no imports of code form a cycle", () => {
+  const cycles = [];
+  const done = new Set();
+  function visit(file, route) {
+    if (route.includes(file)) return cycles.push(route.slice(route.indexOf(file)).join(" > "));
+    if (done.has(file) || !IMPORTS.has(file)) return;
+    for (const { target, isType } of IMPORTS.get(file)) {
+      if (!isType) visit(target, [...route, file]);
+    }
+    done.add(file);
+  }
+  for (const file of IMPORTS.keys()) visit(file, []);
+  assert.deepEqual(cycles, []);
+});
+
+function anchorsOf(page) {
+  return [...read(page).matchAll(/^#+ (.*)$/gm)].map(([, heading]) =>
+    heading.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-")
+  );
+}
+
+test("every relative link of the manual resolves, and the README lists every page", () => {
+  const pages = find("docs/*.md");
+  const links = ["README.md", ...pages].flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!\w+:)([^)#]*)#?([^)]*)\)/g)].map(([, path, anchor]) => (
+      { page, target: path ? beside(page, path) : page, anchor }
+    ))
+  );
+  const isBroken = ({ target, anchor }) =>
+    !existsSync(resolve(CHECKOUT_DIR, target)) || (anchor && !anchorsOf(target).includes(anchor));
+  assert.deepEqual(links.filter(isBroken), []);
+  const listed = links.filter(({ page }) => page === "README.md").map(({ target }) => target);
+  assert.deepEqual(pages.filter((page) => !listed.includes(page)), []);
+});
