@@ -2,8 +2,10 @@ import { Buffer } from "node:buffer";
 import { childEnvironment } from "../config/child_environment.ts";
 import { writeAtomically } from "../files.ts";
 import type { Config } from "./config/schema.ts";
+import { CHECK_STATUSES, VERDICTS } from "./status.ts";
 
 const CREDENTIAL_NAME = /JWT|AUTH|PASSWORD|TOKEN/;
+const STATUS_WORDS: string[] = [...VERDICTS, ...CHECK_STATUSES, "running"];
 const MASK = "[masked]";
 // Masking a shorter value would garble the evidence and give the value away by its context.
 const MIN_LENGTH = 4;
@@ -55,7 +57,9 @@ export class Secrets {
 
   /** Masks the strings of a JSON value, keys included, and keeps its structure. */
   maskValue<T>(value: T): T {
-    return JSON.parse(JSON.stringify(value), (_key, part) => {
+    return JSON.parse(JSON.stringify(value), (key, part) => {
+      // A password such as "pass" must not change a verdict.
+      if (key === "status" && STATUS_WORDS.includes(part)) return part;
       if (typeof part === "string") return this.mask(part);
       if (typeof part !== "object" || part === null || Array.isArray(part)) return part;
       return Object.fromEntries(Object.entries(part).map(([key, at]) => [this.mask(key), at]));

@@ -3,6 +3,7 @@ import { cp } from "node:fs/promises";
 import { join } from "path";
 import { CHECKOUT_DIR } from "../../lib/config/installation.ts";
 import { listFilesUnder, seal } from "../../lib/harness/runs/seal.ts";
+import { Secrets } from "../../lib/harness/secrets.ts";
 import { onPath, test, testWith } from "../support/tiers.ts";
 import { answer, freePort, makeWorkspace, NEEDS_POSIX, PASS, sh } from "./support.ts";
 
@@ -119,4 +120,13 @@ test("init and skills need no configuration and overwrite nothing", async () => 
   const skill = await Deno.readTextFile(workspace.path("data", "echo-lab", "SKILL.md"));
   assert.match(skill, /^---\nname: echo-lab\ndescription: /);
   assert.match((await workspace.harness(`skills export ${workspace.dir}`)).json.error, /not empty/);
+});
+
+test("a secret that is part of a verdict's word leaves the verdict whole", () => {
+  const secrets = new Secrets();
+  secrets.add("fail");
+  assert.deepEqual(
+    secrets.maskValue({ status: "failed", reason: "fail", metrics: { status: "fail" } }),
+    { status: "failed", reason: "[masked]", metrics: { status: "[masked]" } },
+  );
 });
