@@ -15,7 +15,7 @@ export const compileCandidateReportPdf: Tool = defineRunTool({
   files: { artifact_paths: optional(fileList(anyFile, "Images", { min: 0 })) },
   input: {
     run_ids: runIds,
-    include_patterns: z.array(z.string()).optional().describe("Globs"),
+    include_patterns: z.array(z.string()).max(256).optional().describe("Globs"),
     title,
     output_prefix: outputPrefix("candidate_report"),
     sort_by: z.enum(["run_id_name", "mtime", "name"]).default("run_id_name"),

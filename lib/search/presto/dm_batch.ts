@@ -11,7 +11,7 @@ import { type Dedispersion, dedispersion, readDedispersion } from "./dedispersio
 import { fourierCommands, type FourierSetup, readPeriodicHits } from "./fourier.ts";
 import { seriesShape, splitEvenly } from "./layout.ts";
 import { taskFailure } from "./outcome.ts";
-import { pulseArgv, type PulseSetup, readPulseHits } from "./pulses.ts";
+import { addPulses, pulseArgv, type PulseSetup, readPulseHits } from "./pulses.ts";
 import { cleaning, SERIES_STEM, type StagedSource } from "./staged_source.ts";
 
 const KEPT_PRODUCT = /\.(dat|inf|fft|singlepulse|cand)$|_ACCEL_\d+(_JERK_\d+)?$/;
@@ -150,7 +150,7 @@ export class DmBatchWork {
       }
     });
     const pulseFailure = await attempt(pulseTask, report, async () => {
-      if (this.#pulses) result.pulses.push(...await readPulseHits(run, series, this.#pulses));
+      if (this.#pulses) addPulses(result, dm, await readPulseHits(run, series, this.#pulses));
     });
     return fourierFailure ?? pulseFailure;
   }

@@ -4,7 +4,7 @@ import { readSinglepulse } from "../../formats/singlepulse.ts";
 import { readText } from "../../formats/text.ts";
 import type { Run } from "../../runs/run.ts";
 import { productError } from "../../runs/workspace.ts";
-import type { PulseHit } from "../engine.ts";
+import type { BatchResult, PulseHit } from "../engine.ts";
 import type { SearchPlan } from "../plan_types.ts";
 import { pulseLevels, type SeriesShape } from "./layout.ts";
 
@@ -53,7 +53,14 @@ export async function readPulseHits(
       if (isReal) hits.push({ dm, sigma, timeS, widthS: widthSamples * sampleTimeS });
     }
   }
-  if (hits.length <= MAX_PULSES_PER_DM) return hits;
-  run.warn(`Some DMs had over ${MAX_PULSES_PER_DM} pulses; only that many of the brightest count.`);
-  return hits.sort((a, b) => b.sigma - a.sigma).slice(0, MAX_PULSES_PER_DM);
+  return hits;
+}
+
+/** Adds one DM's pulses to a batch's result, which also says if the faintest had to be left out. */
+export function addPulses(result: BatchResult, dm: number, hits: PulseHit[]): void {
+  if (hits.length > MAX_PULSES_PER_DM) {
+    const why = `only the ${MAX_PULSES_PER_DM} brightest pulses of a DM are kept`;
+    (result.crowded ??= []).push({ dm, why });
+  }
+  result.pulses.push(...hits.toSorted((a, b) => b.sigma - a.sigma).slice(0, MAX_PULSES_PER_DM));
 }
