@@ -92,7 +92,10 @@ export async function readSigproc(path: string): Promise<Observation> {
 
   const isTooLong = (text: string): boolean =>
     new TextEncoder().encode(text).length > MAX_PRESTO_STRING_BYTES;
+  // PRESTO leaves these unset, as whatever was in memory.
+  const absentKeys = ["foff", "tstart", "nifs"].filter((key) => !numbers.has(key));
   const faults: [boolean, string][] = [
+    [absentKeys.length > 0, `its header lacks ${absentKeys.join(", ")}`],
     [isAscending, "its band is in ascending order"],
     [numPolarisations > 1, `it has ${numPolarisations} polarisations (the first two are added)`],
     [foreignKeys.length > 0, `its header has the keys ${foreignKeys.slice(0, 5).join(", ")}`],
