@@ -1,6 +1,6 @@
 import { readAt, readHead, writeAll } from "../files.ts";
 import type { Observation, Spectra } from "./observation.ts";
-import { MAX_SIGPROC_HEADER_BYTES, parseSigprocHeader } from "./sigproc_header.ts";
+import { readSigprocHeader } from "./sigproc_header.ts";
 import { blockSpans, writeFilterbank } from "./sigproc_writer.ts";
 
 const SECONDS_PER_DAY = 86_400;
@@ -103,8 +103,8 @@ export async function copySigprocSpan(
   const { format, numChannels, numPolarisations, bitsPerSample } = observation;
   const spectrumBytes = numChannels * numPolarisations * bitsPerSample / 8;
   if (format === "PSRFITS" || !Number.isInteger(spectrumBytes)) return false;
-  const head = await readHead(observation.path, MAX_SIGPROC_HEADER_BYTES);
-  const header = head.subarray(0, parseSigprocHeader(observation.path, head).lengthBytes);
+  const { lengthBytes: headerBytes } = await readSigprocHeader(observation.path);
+  const header = await readHead(observation.path, headerBytes);
   const [startAt, countAt] = [valueOffset(header, "tstart"), valueOffset(header, "nsamples")];
   if (startAt < 0) return false;
   const view = new DataView(header.buffer);

@@ -1,17 +1,14 @@
-import { readAt, readHead } from "../files.ts";
+import { readAt } from "../files.ts";
 import { checkHeader, type Observation, type Spectra } from "./observation.ts";
 import { decodeSamples, toTotalIntensity } from "./samples.ts";
-import {
-  MAX_SIGPROC_HEADER_BYTES,
-  parseSigprocHeader,
-  type SigprocHeader,
-} from "./sigproc_header.ts";
+import { readSigprocHeader, type SigprocHeader } from "./sigproc_header.ts";
 import { toPosition } from "./sky.ts";
 import { telescopeName } from "./telescopes.ts";
 import { badFile } from "./text.ts";
 
 export const SIGPROC_BLOCK_SAMPLES = 2400;
 export const MAX_PRESTO_STRING_BYTES = 79;
+const CHECKED_FLOAT_BYTES = 4 * 2 ** 20;
 
 /** SIGPROC stores 12:34:56.7 as the number 123456.7. */
 function fromPackedAngle(packed: number | undefined): number | null {
@@ -34,15 +31,16 @@ function readBand(path: string, header: SigprocHeader): { firstMhz: number; step
   throw badFile(path, "lists channels that are not evenly spaced", remedy);
 }
 
-function hasNonNumbers(bytes: Uint8Array): boolean {
+async function startsWithNonNumbers(path: string, dataOffset: number): Promise<boolean> {
+  using file = await Deno.open(path);
+  const bytes = await readAt(file, dataOffset, CHECKED_FLOAT_BYTES);
   return !new Float32Array(bytes.buffer, 0, bytes.length >> 2).every(Number.isFinite);
 }
 
 /** Reads the first few MB only, however large the file. */
 export async function readSigproc(path: string): Promise<Observation> {
   const { size } = await Deno.stat(path);
-  const head = await readHead(path, Math.min(size, MAX_SIGPROC_HEADER_BYTES));
-  const header = parseSigprocHeader(path, head);
+  const header = await readSigprocHeader(path);
   const { numbers, strings, foreignKeys, lengthBytes } = header;
   const { firstMhz, stepMhz } = readBand(path, header);
   const numChannels = numbers.get("nchans") ?? NaN;
@@ -101,7 +99,7 @@ export async function readSigproc(path: string): Promise<Observation> {
     [foreignKeys.length > 0, `its header has the keys ${foreignKeys.slice(0, 5).join(", ")}`],
     // It takes 8-bit ones for signed on x86 only.
     [isSigned, "its samples are signed"],
-    [bits === 32 && hasNonNumbers(head.slice(lengthBytes)), "some samples are not numbers"],
+    [bits === 32 && await startsWithNonNumbers(path, lengthBytes), "some samples are not numbers"],
     [spectrumBits % 8 !== 0, "its spectra do not fill whole bytes"],
     [[...strings.values()].some(isTooLong), "a name in its header is too long"],
     [

@@ -1,7 +1,9 @@
 import { quote } from "../errors.ts";
+import { readHead } from "../files.ts";
 import { badFile, decodeText } from "./text.ts";
 
 export const MAX_SIGPROC_HEADER_BYTES = 4 * 2 ** 20;
+const USUAL_HEADER_BYTES = 2 ** 14;
 const MAX_STRING_BYTES = 4096;
 
 type Kind = "string" | "double" | "int" | "long" | "byte" | "marker";
@@ -83,6 +85,17 @@ export function parseSigprocHeader(path: string, bytes: Uint8Array): SigprocHead
     else if (kind === "int") header.numbers.set(key.text, view.getInt32(at, true));
     else if (kind === "byte") header.numbers.set(key.text, view.getInt8(at));
     at += VALUE_BYTES[kind];
+  }
+}
+
+/** Only a table of channels makes a header long, so most files need one short read. */
+export async function readSigprocHeader(path: string): Promise<SigprocHeader> {
+  const head = await readHead(path, USUAL_HEADER_BYTES);
+  try {
+    return parseSigprocHeader(path, head);
+  } catch (error) {
+    if (head.length < USUAL_HEADER_BYTES) throw error;
+    return parseSigprocHeader(path, await readHead(path, MAX_SIGPROC_HEADER_BYTES));
   }
 }
 

@@ -18,7 +18,7 @@ export async function sha256OfFile(path: string, signal?: AbortSignal): Promise<
   return hash.digest("hex");
 }
 
-/** Hashes a large file once per size and modification time. */
+/** Hashes all but tiny files once per size and modification time. */
 export class HashCache {
   readonly #underWay = new Map<string, Promise<string>>();
   // A full queue would otherwise read all its inputs at once. Small files never wait for large.
@@ -29,22 +29,25 @@ export class HashCache {
 
   async sha256(path: string): Promise<string> {
     const { size, mtime } = await Deno.stat(path);
-    if (size <= QUICK_HASH_BYTES) {
+    if (size <= CHUNK_BYTES) {
       using _slot = await this.#quickSlots.take();
       return await sha256OfFile(path);
     }
     const key = createHash("sha256").update([path, size, mtime?.getTime()].join()).digest("hex");
     if (!this.#underWay.has(key)) {
-      this.#underWay.set(key, this.#lookUp(key, path).finally(() => this.#underWay.delete(key)));
+      this.#underWay.set(
+        key,
+        this.#lookUp(key, path, size).finally(() => this.#underWay.delete(key)),
+      );
     }
     return await this.#underWay.get(key)!;
   }
 
-  async #lookUp(key: string, path: string): Promise<string> {
+  async #lookUp(key: string, path: string, sizeBytes: number): Promise<string> {
     const entry = join(this.folder, key);
     const known = await ifFound(Deno.readTextFile(entry));
     if (known) return known;
-    using _slot = await this.#slowSlots.take();
+    using _slot = await (sizeBytes <= QUICK_HASH_BYTES ? this.#quickSlots : this.#slowSlots).take();
     const digest = await sha256OfFile(path, this.signal);
     await Deno.mkdir(this.folder, { recursive: true });
     await writeAtomically(entry, digest);

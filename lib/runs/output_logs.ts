@@ -3,7 +3,8 @@ import { writeAll } from "../files.ts";
 
 export type Stream = "stdout" | "stderr";
 
-const KEPT_CHARACTERS = 2 ** 20;
+const KEPT_BYTES = 2 ** 20;
+const LATEST_BYTES = 400;
 
 /** Streams a run's output to its two log files. */
 export class OutputLogs implements Disposable {
@@ -27,24 +28,37 @@ export class OutputLogs implements Disposable {
 
 /** The start and end of a stream, which is where PRESTO prints figures, in bounded memory. */
 export class OutputText {
-  readonly #decoder = new TextDecoder();
-  #head = "";
-  #tail = "";
-  isCut = false;
+  #bytes = new Uint8Array(2 ** 12);
+  #length = 0;
+  #isCut = false;
 
-  /** Gives the new text. */
-  append(bytes: Uint8Array): string {
-    const text = this.#decoder.decode(bytes, { stream: true });
-    if (this.#head.length < KEPT_CHARACTERS) this.#head += text;
-    else this.#tail += text;
-    if (this.#tail.length > 2 * KEPT_CHARACTERS) {
-      this.#tail = this.#tail.slice(-KEPT_CHARACTERS);
-      this.isCut = true;
+  /** Gives the latest few lines. Bytes are kept in place, since a flood of strings outruns the collector. */
+  append(chunk: Uint8Array): string {
+    for (let at = 0; at < chunk.length; at += KEPT_BYTES) {
+      this.#keep(chunk.subarray(at, at + KEPT_BYTES));
     }
-    return text;
+    return new TextDecoder().decode(chunk.subarray(-LATEST_BYTES));
+  }
+
+  #keep(piece: Uint8Array): void {
+    if (this.#length + piece.length > 3 * KEPT_BYTES) {
+      this.#bytes.copyWithin(KEPT_BYTES, this.#length - KEPT_BYTES, this.#length);
+      [this.#length, this.#isCut] = [2 * KEPT_BYTES, true];
+    }
+    if (this.#length + piece.length > this.#bytes.length) {
+      const larger = new Uint8Array(Math.min(3 * KEPT_BYTES, 2 * (this.#length + piece.length)));
+      larger.set(this.#bytes);
+      this.#bytes = larger;
+    }
+    this.#bytes.set(piece, this.#length);
+    this.#length += piece.length;
   }
 
   toString(): string {
-    return this.#head + (this.isCut ? "\n[cut]\n" : "") + this.#tail;
+    const text = (from: number, to: number): string =>
+      new TextDecoder().decode(this.#bytes.subarray(from, to));
+    return this.#isCut
+      ? `${text(0, KEPT_BYTES)}\n[cut]\n${text(KEPT_BYTES, this.#length)}`
+      : text(0, this.#length);
   }
 }

@@ -29,6 +29,8 @@ export function failureFields(error: CodedError): Partial<Manifest> {
 
 /** The runs folder. It is the only truth, so several servers can share it. */
 export class RunStore {
+  #listing: { changedMs: number; ids: string[] } | null = null;
+
   constructor(readonly runsDir: string) {}
 
   path(runId: string, ...parts: string[]): string {
@@ -112,9 +114,15 @@ export class RunStore {
     }
   }
 
-  /** Newest first. */
+  /** Newest first. The folder is read again only when it has changed. */
   async listIds(): Promise<string[]> {
-    return (await readdir(this.runsDir)).filter(isRunId).sort().reverse();
+    const changedMs = (await Deno.stat(this.runsDir)).mtime?.getTime() ?? NaN;
+    if (this.#listing?.changedMs === changedMs) return [...this.#listing.ids];
+    // A run made within the same tick of the file system's clock would leave the time as it is.
+    const isSettled = Date.now() - changedMs > (changedMs % 1000 === 0 ? 2000 : 50);
+    const ids = (await readdir(this.runsDir)).filter(isRunId).sort().reverse();
+    this.#listing = isSettled ? { changedMs, ids } : null;
+    return [...ids];
   }
 
   async list(limit: number): Promise<Manifest[]> {

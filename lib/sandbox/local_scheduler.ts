@@ -7,6 +7,7 @@ import { type Job, type JobExit, type JobObserver, type Scheduler, stageJob } fr
 
 // The runner keeps the time limit itself; this margin covers a slow start or a frozen runner.
 const TIMEOUT_MARGIN_SECONDS = 30;
+const READ_BYTES = 2 ** 16;
 const STOP_GRACE_SECONDS = 2;
 
 /** Runs jobs here, one after another: each already uses every allowed CPU. */
@@ -50,7 +51,14 @@ export class LocalScheduler implements Scheduler {
       stderr: "piped",
     }).spawn();
     const forwarded = Promise.all((["stdout", "stderr"] as const).map(async (stream) => {
-      for await (const bytes of child[stream]) await observer.onOutput(job, stream, bytes);
+      // One buffer is used again and again, so that a flood of output makes no garbage.
+      const reader = child[stream].getReader({ mode: "byob" });
+      for (let buffer = new ArrayBuffer(READ_BYTES);;) {
+        const { value, done } = await reader.read(new Uint8Array(buffer));
+        if (done) return;
+        await observer.onOutput(job, stream, value);
+        buffer = value.buffer;
+      }
     }));
     const ended = Promise.all([child.status, forwarded]);
     let hasExited = false;

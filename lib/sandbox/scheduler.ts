@@ -37,6 +37,7 @@ export interface JobObserver {
   signal: AbortSignal;
   /** Comes before a job's output, and again if the job has to be run again. */
   onStart(job: Job): void;
+  /** `bytes` are valid only until the promise settles. */
   onOutput(job: Job, stream: "stdout" | "stderr", bytes: Uint8Array): Promise<void>;
   /** Calls never overlap. If one throws, the remaining jobs are given up. */
   onExit(job: Job, exit: JobExit): Promise<void>;

@@ -1,5 +1,4 @@
 import { quote } from "../../lib/errors.ts";
-import { readHead } from "../../lib/files.ts";
 import { type Inf, readInf, realSamples } from "../../lib/formats/inf.ts";
 import { durationS, type Observation } from "../../lib/formats/observation.ts";
 import { readRawHeader } from "../../lib/formats/raw_data.ts";
@@ -9,7 +8,7 @@ import {
   summariseSpectrum,
   summariseStretches,
 } from "../../lib/formats/series_summary.ts";
-import { MAX_SIGPROC_HEADER_BYTES, parseSigprocHeader } from "../../lib/formats/sigproc_header.ts";
+import { readSigprocHeader } from "../../lib/formats/sigproc_header.ts";
 import { badFile } from "../../lib/formats/text.ts";
 import { findSideFile } from "../../lib/presto/series.ts";
 import { headerFields } from "../core/readfile.ts";
@@ -37,9 +36,7 @@ async function sampleStatistics(
 }
 
 async function sigprocFields(inspection: Inspection, observation: Observation): Promise<Fields> {
-  const { path, sizeBytes } = inspection.file;
-  const head = await readHead(path, Math.min(sizeBytes, MAX_SIGPROC_HEADER_BYTES));
-  const { numbers, lengthBytes } = parseSigprocHeader(path, head);
+  const { numbers, lengthBytes } = await readSigprocHeader(inspection.file.path);
   const header = Object.fromEntries([...numbers].filter(([, value]) => Number.isFinite(value)));
   const fields = { header, header_bytes: lengthBytes };
   if (observation.numChannels > 1 || observation.numSamples === 0) return fields;
