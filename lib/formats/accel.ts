@@ -1,10 +1,10 @@
 import { BinaryReader } from "./binary_reader.ts";
 import { type Inf, parseInf } from "./inf.ts";
 import { badFile, parseNumber, readText } from "./text.ts";
+import { SPEED_OF_LIGHT_M_S } from "../signal/constants.ts";
 
 const RECORD_BYTES = 88;
 const MAX_ACCEL_BYTES = 64 * 2 ** 20;
-export const SPEED_OF_LIGHT_M_S = 299_792_458;
 
 /** Frequency and its two derivatives at mid-observation, in Fourier bins. */
 export interface FourierRecord {

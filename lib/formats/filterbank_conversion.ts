@@ -2,8 +2,8 @@ import { readAt, readHead, writeAll } from "../files.ts";
 import type { Observation, Spectra } from "./observation.ts";
 import { readSigprocHeader } from "./sigproc_header.ts";
 import { blockSpans, writeFilterbank } from "./sigproc_writer.ts";
+import { SECONDS_PER_DAY } from "../signal/constants.ts";
 
-const SECONDS_PER_DAY = 86_400;
 const COPY_BYTES = 4 * 2 ** 20;
 
 export interface Conversion {

@@ -3,8 +3,8 @@ import { type Orbit, velocityAmplitudeKmS } from "../signal/orbit.ts";
 import { ParLines } from "./par_lines.ts";
 import { parseSexagesimal, type SkyPosition } from "./sky.ts";
 import { readText } from "./text.ts";
+import { SECONDS_PER_DAY } from "../signal/constants.ts";
 
-const SECONDS_PER_DAY = 86_400;
 const DEGREE = Math.PI / 180;
 const OBLIQUITY = 84_381.406 / 3600 * DEGREE;
 // No pulsar slows this fast, so a larger P1 is in TEMPO's unit of 1e-15.

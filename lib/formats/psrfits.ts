@@ -4,8 +4,8 @@ import { checkHeader, MAX_CHANNELS, type Observation } from "./observation.ts";
 import { openPsrfitsSpectra, readRowCell, type SubintTable } from "./psrfits_spectra.ts";
 import { parsePosition } from "./sky.ts";
 import { badFile } from "./text.ts";
+import { SECONDS_PER_DAY } from "../signal/constants.ts";
 
-const SECONDS_PER_DAY = 86_400;
 const PROBED_ROWS = 8;
 
 async function findUnits(path: string, file: Deno.FsFile): Promise<[FitsUnit, FitsUnit]> {

@@ -8,8 +8,8 @@ import { readPsrfits } from "./psrfits.ts";
 import { readSigproc } from "./sigproc.ts";
 import { isSigproc } from "./sigproc_header.ts";
 import { badFile } from "./text.ts";
+import { SECONDS_PER_DAY } from "../signal/constants.ts";
 
-const SECONDS_PER_DAY = 86_400;
 const FILLER_SOURCE_VALUES = 2 ** 22;
 const SETUP_KEYS = [
   "numChannels",

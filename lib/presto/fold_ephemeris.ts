@@ -8,8 +8,8 @@ import type { InputFile } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import type { FoldSetting } from "./fold_input.ts";
 import { BARYCENTRE, findTimingSite, GEOCENTRE, type TimingSite } from "./timing_sites.ts";
+import { SECONDS_PER_DAY } from "../signal/constants.ts";
 
-const SECONDS_PER_DAY = 86_400;
 // The speed of the equator, over that of light.
 const EARTH_SPIN_SHIFT = 1.6e-6;
 const TOLERABLE_TURNS = 0.01;

@@ -4,8 +4,8 @@ import { bottomChannelMhz, durationS, type Observation } from "../formats/observ
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { requireSideFile } from "./series.ts";
+import { SECONDS_PER_DAY } from "../signal/constants.ts";
 
-const SECONDS_PER_DAY = 86_400;
 const HEAVY_MASK_FRACTION = 0.5;
 
 export interface MaskInput {

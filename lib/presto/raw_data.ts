@@ -7,8 +7,8 @@ import { writeFilterbank } from "../formats/sigproc_writer.ts";
 import type { InputFile } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { sweepS } from "../signal/dispersion.ts";
+import { SECONDS_PER_DAY } from "../signal/constants.ts";
 
-const SECONDS_PER_DAY = 86_400;
 // One fills PRESTO's buffer, one is the last partial one, and barycentring may need a few samples.
 const SPARE_BLOCKS = 3;
 // A start time in a SIGPROC header is good to a microsecond, which must be well under a sample.

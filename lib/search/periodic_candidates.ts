@@ -1,4 +1,3 @@
-import { SPEED_OF_LIGHT_M_S } from "../formats/accel.ts";
 import { readPfd } from "../formats/pfd.ts";
 import { CodedError, messageOf } from "../errors.ts";
 import type { FoldRequest, FoldResult, PeriodicHit } from "./engine.ts";
@@ -9,6 +8,7 @@ import type { SourceFacts } from "./source.ts";
 import type { Trials } from "./trials.ts";
 import { doubts, type Draft, type Finding, judgeSnr, passes, rejects } from "./verdicts.ts";
 import { MeasuredFold } from "./vet_fold.ts";
+import { SPEED_OF_LIGHT_M_S } from "../signal/constants.ts";
 
 // The fold's S/N is the strict test. This one stops red noise, which a fold takes for signal.
 const MAX_STRONG_FALSE_ALARMS = 0.05;

@@ -1,4 +1,3 @@
-import { SPEED_OF_LIGHT_M_S } from "../formats/accel.ts";
 import { type Pfd, writePfd } from "../formats/pfd.ts";
 import type { Frame } from "../presto/frame.ts";
 import { PulseMatcher, type RefinedFold, refineFold } from "../signal/fold_refinement.ts";
@@ -16,6 +15,7 @@ import {
   passes,
   rejects,
 } from "./verdicts.ts";
+import { SPEED_OF_LIGHT_M_S } from "../signal/constants.ts";
 
 const LEAST_PIECES = 4;
 const MAX_SHARED_HARMONIC = 256;

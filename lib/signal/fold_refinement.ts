@@ -2,8 +2,8 @@ import { dispersionDelayS } from "./dispersion.ts";
 import type { FoldTrial } from "./fold_cube.ts";
 import type { FoldSums, Harmonics } from "./fold_sums.ts";
 import { median } from "./significance.ts";
+import { FWHM_PER_SIGMA } from "./constants.ts";
 
-const FWHM_PER_SIGMA = 2 * Math.sqrt(2 * Math.LN2);
 const WIDTH_STEP = 1.4;
 // Below this the measured noise of a harmonic is white noise seen through few samples.
 const RED_NOISE_EXCESS = 2;

@@ -1,7 +1,6 @@
 import { type Band, channelDelayS, channelSmearS } from "./dispersion.ts";
+import { FWHM_PER_SIGMA, SPEED_OF_LIGHT_M_S } from "./constants.ts";
 
-const SPEED_OF_LIGHT_M_S = 299_792_458;
-const FWHM_PER_SIGMA = 2 * Math.sqrt(2 * Math.LN2);
 const REACH_SIGMAS = 4.5;
 
 export interface SampledBand extends Band {

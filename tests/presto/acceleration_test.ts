@@ -1,8 +1,8 @@
-import { SPEED_OF_LIGHT_M_S } from "../../lib/formats/accel.ts";
 import { assertNear } from "../support/assertions.ts";
 import { onlyStrong } from "../support/search_cases.ts";
 import { startPrestoServer } from "../support/server.ts";
 import { prestoTest } from "../support/tiers.ts";
+import { SPEED_OF_LIGHT_M_S } from "../../lib/signal/constants.ts";
 
 prestoTest(
   "a 5 ms pulsar that drifts 20 Fourier bins is found, with its acceleration",

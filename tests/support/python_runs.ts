@@ -1,6 +1,7 @@
 import { dirname } from "path";
 import { formatInf } from "../../lib/formats/inf.ts";
 import { simulate } from "../../lib/signal/simulation.ts";
+import { SERIES_INF } from "./series.ts";
 
 /** Writes a run as the Python server does: its keys only, and no lock file. */
 export async function writePythonRun(home, runId, changes = {}, artifacts = {}) {
@@ -56,28 +57,13 @@ export function pythonSeries() {
     value,
   ) => 100 + value);
   const inf = formatInf({
+    ...SERIES_INF,
     ...sampling,
     name: "/outputs/artifacts/prep",
-    telescope: "GBT",
-    instrument: "unset",
     object: "field 7",
-    position: { raDeg: 188.5, decDeg: 56.75 },
-    observer: "unset",
     epochMjd: "60000.25",
     isBarycentred: true,
-    onOffPairs: [],
-    band: "Radio",
-    radio: {
-      beamArcsec: 500,
-      dm: 50,
-      lowChannelMhz: 1280,
-      bandwidthMhz: 256,
-      numChannels: 64,
-      channelWidthMhz: 4,
-    },
-    otherBandLines: [],
     analyst: "root",
-    notes: "",
   });
   return { "prep.dat": new Uint8Array(samples.buffer), "prep.inf": inf };
 }

@@ -2,9 +2,9 @@ import { readPar } from "../../lib/formats/par.ts";
 import { parsePolycos } from "../../lib/formats/polycos.ts";
 import { badFile, parseNumber, readText } from "../../lib/formats/text.ts";
 import { type Fields, type Inspection, positionFields, tidy } from "./inspection.ts";
+import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
 
 const MAX_LIST_BYTES = 128 * 2 ** 20;
-const SECONDS_PER_DAY = 86_400;
 
 export async function parFields({ file }: Inspection): Promise<Fields> {
   const par = await readPar(file.path);

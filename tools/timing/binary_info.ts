@@ -18,8 +18,8 @@ import {
 import { type Call, defineTool, type Tool } from "../define.ts";
 import { file, optional } from "../file_parameters.ts";
 import { maybeText, texts } from "../parameters.ts";
+import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
 
-const SECONDS_PER_DAY = 86_400;
 const SOLAR_MASS_S = 4.925490947e-6;
 
 type Summary = Record<string, string | number | null>;

@@ -7,8 +7,8 @@ import { DM_UNIT, type Fact, figures, FREQUENCY_LABEL, rangeOf, timeText } from 
 import { PHASE_AXIS, profilePanel, twoTurns } from "./profile.ts";
 import type { Raster } from "./raster.ts";
 import type { Box } from "./svg.ts";
+import { SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
 
-const LIGHT_M_S = 299_792_458;
 /** What prepfold calls its input inside the sandbox, which means nothing to a reader. */
 const STAGED_NAME = /^(raw-\d+|series-in)\.\w+$/;
 
@@ -27,7 +27,10 @@ function foldFacts(pfd: Pfd, { reducedChi2, lengthS }: BestProfile, curves: Fold
     ["Profile S/N", curves.pulse.snr.toFixed(1)],
     ["Pulse width", `about ${figures(100 * curves.pulse.widthTurns, 2)}% of a turn`],
     ["P-dot", `${figures(periodDerivative, 3)} s/s`],
-    ["Acceleration", `${figures(LIGHT_M_S * best.frequencyDerivativeHzS * periodS, 3)} m/s²`],
+    [
+      "Acceleration",
+      `${figures(SPEED_OF_LIGHT_M_S * best.frequencyDerivativeHzS * periodS, 3)} m/s²`,
+    ],
     ["Folded", `${timeText(lengthS)}, ${cube.numBins} bins`],
     ["Start (MJD)", (isBarycentric ? pfd.barycentricMjd : pfd.topocentricMjd).toFixed(6)],
     ["Telescope", pfd.telescope],

@@ -4,8 +4,7 @@ import type { FoldCube } from "../../signal/fold_cube.ts";
 import { type FoldSpec, foldSubbandWidth } from "../../signal/folder.ts";
 import type { EngineJob, FoldRequest } from "../engine.ts";
 import type { Source } from "./source.ts";
-
-const SECONDS_PER_DAY = 86_400;
+import { SECONDS_PER_DAY } from "../../signal/constants.ts";
 
 export function toFoldSpec(request: FoldRequest, source: Source): FoldSpec {
   const firstSample = Math.round(request.startFraction * source.numSamples);

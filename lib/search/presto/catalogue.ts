@@ -1,9 +1,8 @@
-import { SPEED_OF_LIGHT_M_S } from "../../formats/accel.ts";
 import { parsePosition, type SkyPosition } from "../../formats/sky.ts";
 import { parseNumber } from "../../formats/text.ts";
 import type { KnownSource } from "../engine.ts";
+import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
 
-const SECONDS_PER_DAY = 86_400;
 // For a binary whose orbit is not listed: 300 km/s.
 const UNKNOWN_ORBIT_SHIFT = 3e5 / SPEED_OF_LIGHT_M_S;
 
