@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Profile } from "../lib/config/variables.ts";
 import type { Log } from "../lib/log/events.ts";
 import type { Jobs } from "../lib/runs/jobs.ts";
 import type { Progress } from "../lib/runs/manifest.ts";
@@ -7,6 +6,7 @@ import { PathGuard } from "../lib/runs/path_guard.ts";
 import type { Services } from "../lib/runs/services.ts";
 import type { Needs } from "../lib/sandbox/capabilities.ts";
 import type { FileParameters, OpenedFiles } from "./file_parameters.ts";
+import type { InProfiles } from "./profiles.ts";
 
 export type Shape = Record<string, z.ZodType>;
 export type Values<S extends Shape> = z.output<z.ZodObject<S>>;
@@ -35,12 +35,10 @@ export type Reply =
   | { structure: Structure }
   | { text: string; png: Uint8Array };
 
-export interface Description {
+export interface Description extends InProfiles {
   name: string;
   description: string;
   label?: "experimental" | "experimental / image-dependent" | "advanced";
-  /** Besides `all`. A tool in `core` is in every profile. */
-  profiles: Exclude<Profile, "all">[];
 }
 
 /** One tool, as the server, the readiness check and the docs see it. */
@@ -137,8 +135,4 @@ export function defineImageTool<I extends Shape, F extends FileParameters>(
     invoke: async (args, call) =>
       await tool.handle(await openFiles(tool, args, new PathGuard(call.settings)), call),
   };
-}
-
-export function isInProfile(tool: Description, profile: Profile): boolean {
-  return profile === "all" || tool.profiles.includes(profile) || tool.profiles.includes("core");
 }

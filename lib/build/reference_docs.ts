@@ -1,13 +1,14 @@
 import type { z } from "zod";
 import { PROMPTS } from "../../prompts/index.ts";
 import { RESOURCES } from "../../resources/index.ts";
-import { isInProfile, type Tool } from "../../tools/define.ts";
+import type { Tool } from "../../tools/define.ts";
 import { TOOL_GROUPS, TOOLS } from "../../tools/index.ts";
+import { isInProfile } from "../../tools/profiles.ts";
 import { renderEnvExample } from "../config/env_example.ts";
 import { PROFILES, type Variable, VARIABLES } from "../config/variables.ts";
 import { describeAllowed } from "../mcp/arguments.ts";
 import { cachedJsonSchema, type ObjectSchema } from "../mcp/schemas.ts";
-import { describeTool } from "../mcp/tool_list.ts";
+import { renderCatalogue, toCatalogueEntry } from "./catalogue.ts";
 
 const GENERATED = "<!-- Written by `deno task docs` from the declarations in the source. -->";
 const COMMON_PARAMETERS = ["workflow_run_id", "background"];
@@ -51,7 +52,7 @@ function toolSection(tool: Tool): string {
   );
   return [
     `### presto_${tool.name}`,
-    describeTool(tool).replaceAll("<run_id>/artifacts/<name>", "`$&`"),
+    toCatalogueEntry(tool).description.replaceAll("<run_id>/artifacts/<name>", "`$&`"),
     table(["Parameter", "Value", "Default", "Note"], rows),
     describeResult(tool.output, "background" in properties),
   ].join("\n\n");
@@ -132,6 +133,7 @@ export function referenceDocs(): Record<string, string> {
     "docs/settings.md": page(settingsPage()),
     "docs/resources.md": page(resourcesPage()),
     "docs/prompts.md": page(promptsPage()),
+    "lib/mcp/catalogue.json": renderCatalogue(TOOLS),
     ".env.example": renderEnvExample(),
   };
 }

@@ -16,7 +16,12 @@ export const PACKED_FILE_VARIABLE = "PACKED_PRESTO_MCP";
  * Deno's flags for every form of the program; the server narrows them (lib/cli/grants.ts). The
  * harness runs any command, and its browser driver reads /proc, which no lesser flag allows.
  */
-export const DENO_FLAGS: readonly string[] = ["--no-prompt", "--allow-all"];
+export const DENO_FLAGS: readonly string[] = [
+  "--no-prompt",
+  "--allow-all",
+  // Otherwise Deno reads and resolves all code that is loaded on use, at every start.
+  "--unstable-lazy-dynamic-imports",
+];
 
 /** A bundle takes nothing from the network or from a deno.json that happens to lie near it. */
 export const BUNDLE_FLAGS: readonly string[] = [
@@ -24,7 +29,6 @@ export const BUNDLE_FLAGS: readonly string[] = [
   "--no-config",
   "--no-remote",
   "--unstable-worker-options",
-  "--unstable-lazy-dynamic-imports",
 ];
 
 /** What the server must be able to read in order to load its own code. */

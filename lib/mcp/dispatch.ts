@@ -2,6 +2,8 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { Buffer } from "node:buffer";
 import type { Call, Reply, Structure, Tool } from "../../tools/define.ts";
+import { TOOLS } from "../../tools/index.ts";
+import { isInProfile } from "../../tools/profiles.ts";
 import { CodedError, quote, toCodedError } from "../errors.ts";
 import { type Log, withFields } from "../log/events.ts";
 import { isRunId, newRunId } from "../runs/run_id.ts";
@@ -15,12 +17,12 @@ export type Request =
   & { name: string; arguments: Structure; requestId: string }
   & Pick<Call, "signal" | "clientName" | "onProgress">;
 
-function findTool(called: string, { allTools, servedTools, settings }: Backend): Tool {
+function findTool(called: string, servedTools: Tool[], { settings }: Backend): Tool {
   const name = parseName(called)?.name;
   const tool = servedTools.find((served) => served.name === name);
   if (tool) return tool;
   const nearest = nearestName(name ?? called, servedTools.map((served) => served.name));
-  const remedy = allTools.some((known) => known.name === name)
+  const remedy = TOOLS.some((known) => known.name === name)
     ? `It is not in the profile ${settings.toolProfile}: set PRESTO_TOOL_PROFILE=all.`
     : `The nearest is ${listedName(nearest, "portable")}.`;
   throw new CodedError("UNKNOWN_TOOL", `Unknown tool: ${called.slice(0, 100)}`, remedy);
@@ -104,10 +106,19 @@ export async function dispatch(request: Request, backend: Backend): Promise<Call
   });
   log({ event_type: "tool_call_started", message: "called", input_summary: request.arguments });
   try {
-    const tool = findTool(request.name, backend);
+    const servedTools = TOOLS.filter((tool) => isInProfile(tool, backend.settings.toolProfile));
+    const tool = findTool(request.name, servedTools, backend);
     const args = parseArguments(tool.input, request.arguments, warnings);
     const isDotted = parseName(request.name)?.isDotted ?? false;
-    const call: Call = { ...backend, ...request, log, workflowRunId, isDotted, warnings };
+    const call: Call = {
+      ...backend,
+      ...request,
+      servedTools,
+      log,
+      workflowRunId,
+      isDotted,
+      warnings,
+    };
     const result = toResult(tool, await tool.invoke(args, call), call, backend);
     logEnd(log, result.structuredContent, startMs);
     return result;

@@ -4,7 +4,6 @@ import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { VERSION } from "../version.ts";
 import type { Backend } from "./backend.ts";
-import { dispatch } from "./dispatch.ts";
 import { instructionsFor } from "./instructions.ts";
 import { serveLibrary } from "./library.ts";
 import { throttledProgress } from "./progress.ts";
@@ -20,11 +19,11 @@ export function createServer(backend: Backend): Server {
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: backend.servedTools.map((tool) => {
       const listed = listTool(tool, backend.settings.toolNames);
-      return { ...listed, description: backend.respell(listed.description ?? "") };
+      return { ...listed, description: backend.respell(tool.description) };
     }),
   }));
 
-  server.setRequestHandler(CallToolRequestSchema, ({ params }, extra) => {
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
     const progressToken = params._meta?.progressToken;
     const onProgress = throttledProgress((update) => {
       if (progressToken === undefined) return;
@@ -35,7 +34,8 @@ export function createServer(backend: Backend): Server {
       // The client may be gone; the run goes on without it.
       extra.sendNotification(notice).catch(() => {});
     });
-    return dispatch({
+    const { dispatch } = await import("./dispatch.ts");
+    return await dispatch({
       name: params.name,
       arguments: params.arguments ?? {},
       requestId: String(extra.requestId),

@@ -1,24 +1,37 @@
 // @ts-types="@modelcontextprotocol/sdk/types"
 import type { Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
 import type { Tool } from "../../tools/define.ts";
+import { isInProfile } from "../../tools/profiles.ts";
+import type { Profile } from "../config/variables.ts";
+import catalogue from "./catalogue.json" with { type: "json" };
 import { listedName, type NameStyle } from "./names.ts";
-import { cachedJsonSchema } from "./schemas.ts";
+import type { ObjectSchema } from "./schemas.ts";
 
-export function describeTool(tool: Tool): string {
-  return tool.label ? `[${tool.label}] ${tool.description}` : tool.description;
+/**
+ * What clients are told of a tool. `deno task docs` writes these from the declarations, which take
+ * longer to load and convert than the rest of the server takes to start.
+ */
+export interface CatalogueEntry extends Pick<Tool, "name" | "description" | "profiles" | "effect"> {
+  inputSchema: ObjectSchema;
+  outputSchema?: ObjectSchema;
 }
 
-export function listTool(tool: Tool, style: NameStyle): ListedTool {
+export function catalogueOf(profile: Profile): CatalogueEntry[] {
+  return (catalogue as unknown as CatalogueEntry[]).filter((entry) => isInProfile(entry, profile));
+}
+
+export function listTool(entry: CatalogueEntry, style: NameStyle): ListedTool {
+  const { name, description, inputSchema, outputSchema, effect } = entry;
   return {
-    name: listedName(tool.name, style),
-    title: listedName(tool.name, "dotted"),
-    description: describeTool(tool),
-    inputSchema: cachedJsonSchema(tool.input),
-    outputSchema: tool.output ? cachedJsonSchema(tool.output) : undefined,
+    name: listedName(name, style),
+    title: listedName(name, "dotted"),
+    description,
+    inputSchema,
+    outputSchema,
     annotations: {
-      readOnlyHint: tool.effect === "reads",
-      destructiveHint: tool.effect === "ends_run",
-      idempotentHint: tool.effect !== "writes",
+      readOnlyHint: effect === "reads",
+      destructiveHint: effect === "ends_run",
+      idempotentHint: effect !== "writes",
       openWorldHint: false,
     },
   };
