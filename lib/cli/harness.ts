@@ -3,7 +3,7 @@ import { type Answer, HARNESS_COMMANDS, type Request } from "../harness/commands
 import { listenForInterruption } from "../harness/interruption.ts";
 import { ResourceBusy } from "../harness/operations/claim.ts";
 import { comparisonTable } from "../harness/runs/compare.ts";
-import { cellText, type Page } from "../harness/runs/report.ts";
+import { cellText, type PageTable } from "../harness/runs/report.ts";
 import { Secrets } from "../harness/secrets.ts";
 import { blocked, exitCodeOf } from "../harness/status.ts";
 import { openWorkspace } from "../harness/workspace.ts";
@@ -66,7 +66,7 @@ function findCommand(words: string[], flags: string[]): { name: string; operands
   return { name, operands };
 }
 
-export function printTable({ heading, columns, rows }: Page["tables"][number]): void {
+export function printTable({ heading, columns, rows }: PageTable): void {
   print(`\n${heading}\n${formatTable([columns, ...rows.map((row) => row.map(cellText))])}`);
 }
 

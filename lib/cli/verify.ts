@@ -1,10 +1,15 @@
-import { loadSettings, prepareFolders } from "../config/settings.ts";
+import { loadSettings, prepareFolders, type Settings } from "../config/settings.ts";
 import { messageOf, quote, toCodedError } from "../errors.ts";
 import { lookUp } from "../harness/config/load.ts";
 import type { Table } from "../harness/config/toml.ts";
 import { listenForInterruption } from "../harness/interruption.ts";
 import { type Bundle, makeBundle, type Suite } from "../harness/presto/bundle.ts";
-import { acceptanceSuite, comparisonSuite, recoverySuite } from "../harness/presto/suites.ts";
+import {
+  comparisonSuite,
+  imageVariant,
+  settingsVariant,
+} from "../harness/presto/comparison_suite.ts";
+import { acceptanceSuite, ENGINES, recoverySuite } from "../harness/presto/suites.ts";
 import type { RunRecord } from "../harness/runs/record.ts";
 import { cellText } from "../harness/runs/report.ts";
 import { exitCodeOf } from "../harness/status.ts";
@@ -14,7 +19,6 @@ import type { Invocation } from "./commands.ts";
 import { parseCount, printTable } from "./harness.ts";
 import { formatTable, parseFlags, print, printJson, usageError } from "./terminal.ts";
 
-const ENGINES = ["builtin", "presto"];
 const DEFAULT_REPEAT = 3;
 
 /** The harness starts this same program as the adapter of each embedded case. */
@@ -30,7 +34,11 @@ async function actAsAdapter(name: string): Promise<number> {
   return 0;
 }
 
-function chooseSuite([name, ...operands]: string[], chosen?: string, repeat?: number): Suite {
+async function chooseSuite(
+  settings: Settings,
+  [name, ...operands]: string[],
+  { engine: chosen, repeat }: { engine?: string; repeat?: number },
+): Promise<Suite> {
   if (chosen !== undefined && !ENGINES.includes(chosen)) {
     throw usageError(`--engine is ${quote(chosen)}; allowed: ${ENGINES.join(", ")}`);
   }
@@ -40,13 +48,13 @@ function chooseSuite([name, ...operands]: string[], chosen?: string, repeat?: nu
   if (name === "recovery" && operands.length === 0) {
     return recoverySuite(chosen ? [chosen] : ENGINES, repeats);
   }
-  const compare = (inputsOf: (operand: string) => Table): Suite =>
-    comparisonSuite(operands.join(" against "), engine, operands.map(inputsOf), repeats);
+  const compare = (variants: Table[]): Suite =>
+    comparisonSuite(`First: ${operands[0]}. Second: ${operands[1]}`, engine, variants, repeats);
   if (name === "images" && operands.length === 2 && engine === "presto") {
-    return compare((image) => ({ image }));
+    return compare(await Promise.all(operands.map((image) => imageVariant(settings, image))));
   }
   if (name === "settings" && operands.length === 2) {
-    return compare((json) => ({ search: parseToolArguments(json) }));
+    return compare(operands.map(parseToolArguments).map(settingsVariant));
   }
   throw usageError("verify takes nothing, recovery, images with two images, or settings with two");
 }
@@ -75,9 +83,11 @@ export async function run({ args, homeDir }: Invocation): Promise<number> {
   });
   if (positionals[0] === "adapter") return await actAsAdapter(positionals[1]);
   try {
-    const suite = chooseSuite(positionals, values.engine, parseCount("repeat", values.repeat));
+    const settings = await loadSettings(homeDir);
+    const repeat = parseCount("repeat", values.repeat);
+    const suite = await chooseSuite(settings, positionals, { engine: values.engine, repeat });
     const bundle = await makeBundle(suite, {
-      settings: await prepareFolders(await loadSettings(homeDir)),
+      settings: await prepareFolders(settings),
       folder: values.output,
       signal: listenForInterruption(),
       onRun: (record) => values.json || print(describeRun(record)),

@@ -3,7 +3,7 @@ import { ifFound } from "../files.ts";
 import { browserStatus } from "./browser/browser.ts";
 import { findChromium } from "./browser/chromium.ts";
 import { localImageId } from "./browser/container.ts";
-import { askEngine } from "./process/containers.ts";
+import { engineAnswers } from "./process/containers.ts";
 import { readReferences, resolveExec } from "./process/launch.ts";
 import { isUnsettled, listRecords } from "./runs/record.ts";
 import { isReady } from "./services/ready.ts";
@@ -44,8 +44,7 @@ function probesOf(workspace: Workspace, isLive: boolean): Probe[] {
     ]);
   }
   if (browser.image && !browser.endpoint) {
-    const answers = async (): Promise<boolean> => (await askEngine(["info"]))?.code === 0;
-    probes.push(["docker", answers, "no container engine answers"]);
+    probes.push(["docker", engineAnswers, "no container engine answers"]);
   }
   if (Object.values(cases).some((testCase) => testCase.browser)) {
     probes.push(["browser", () => hasBrowser(workspace, isLive), "no browser is to be had"]);

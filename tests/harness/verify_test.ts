@@ -57,6 +57,20 @@ test("a comparison of settings fails where one of them loses the pulsar", async 
   assert.deepEqual([code, json.runs.map((run) => run.metrics.recovered)], [1, [1, 0]]);
 });
 
+test("a comparison that could compare nothing is blocked, and never passes", async () => {
+  await using home = await makeWorkspace(null, WITHOUT_PRESTO);
+  async function blockedBy(args, env) {
+    const { code, text } = await home.startCommand(["verify", ...args, "--repeat=1"], env).ended;
+    assert.equal(code, 2, text);
+    return text;
+  }
+  assert.match(await blockedBy(["images", "a:1", "b:2"], { PRESTO_RUNTIME: "host" }), /no image/);
+  assert.match(await blockedBy(["images", "a:1", ""]), /name is empty/);
+  assert.match(await blockedBy(["settings", "{}", '{"input_file":"a.fil"}']), /input_file is set/);
+  const refused = ['{"engine":"builtin","numharm":-1}', '{"engine":"builtin","dm_low":99}'];
+  assert.match(await blockedBy(["settings", ...refused]), /BAD_SETTING.*numharm[^]*BAD_SETTING/);
+});
+
 testWith(NEEDS_DOCKER, "Ctrl-C during verify's search leaves no container", async () => {
   // Only the search's first command hangs: the health check tries these programs too.
   const script = '#!/bin/sh\nif test "$1" = -blocks; then exec sleep 600; fi\n';

@@ -1,6 +1,6 @@
 import { excerpt } from "../../sandbox/process.ts";
 import { digestOf } from "../ids.ts";
-import { askEngine } from "../process/containers.ts";
+import { askEngine, engineAnswers } from "../process/containers.ts";
 import { blocked } from "../status.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -28,7 +28,8 @@ export async function startContainer(workspace: Workspace, imageId: string): Pro
     ...["npx", "--offline", "playwright", "run-server", `--port=${port}`, "--host=0.0.0.0"],
   ]);
   if (started?.code === 0) return started.stdout;
-  await askEngine(["rm", "--force", ...started?.stdout ? [started.stdout] : []]);
+  // A container that was made but could not start has printed its id.
+  if (started?.stdout) await askEngine(["rm", "--force", started.stdout]);
   const problem = `the browser's container did not start: ${excerpt(started?.stderr ?? "", 300)}`;
   throw blocked(problem, "Use an image that holds npx and the playwright package.");
 }
@@ -37,7 +38,11 @@ export async function startContainer(workspace: Workspace, imageId: string): Pro
 export async function containerState(workspace: Workspace, id: string): Promise<string> {
   const format = `--format={{.State.Status}} {{index .Config.Labels "${LABEL}"}}`;
   const found = await askEngine(["container", "inspect", format, id]);
-  if (found?.code !== 0) return "missing";
+  if (found?.code !== 0) {
+    if (await engineAnswers()) return "missing";
+    const remedy = "Start the engine, or delete .echo-kit/browser.json if the container is gone.";
+    throw blocked(`no container engine answers, so the state of ${id} is unknown`, remedy);
+  }
   const [state, owner] = found.stdout.split(" ");
   if (owner === digestOf(workspace.root)) return state;
   const remedy = "Delete .echo-kit/browser.json, which was copied from there.";

@@ -1,26 +1,27 @@
 import { hostname } from "node:os";
 import { join } from "path";
 import type { Settings } from "../../config/settings.ts";
-import { ifFound, removeTree, writeJson } from "../../files.ts";
+import { removeTree, writeJson } from "../../files.ts";
 import { cacheDir } from "../../sandbox/probe.ts";
 import { browserDown } from "../browser/browser.ts";
 import { findChromium } from "../browser/chromium.ts";
 import type { Table } from "../config/toml.ts";
+import { requireEmptyFolder } from "../empty_folder.ts";
 import { newId, timestamp } from "../ids.ts";
 import { type Batch, batchVerdict, runBatch } from "../runs/batch.ts";
 import { REPORT_FILE, type RunRecord } from "../runs/record.ts";
-import { Link, type Page, renderPage, versionsTable } from "../runs/report.ts";
+import { Link, type Page, type PageTable, renderPage, versionsTable } from "../runs/report.ts";
 import { seal } from "../runs/seal.ts";
 import { servicesDown } from "../services/lifecycle.ts";
 import { serviceLog } from "../services/status.ts";
-import { blocked, type Verdict, worst } from "../status.ts";
+import { type Verdict, worst } from "../status.ts";
 import { openWorkspace, type Workspace } from "../workspace.ts";
 import { writeEmbeddedWorkspace } from "./embedded_workspace.ts";
 
 /** What a suite makes of its runs. */
 export interface Findings {
   verdicts?: string[];
-  tables?: Page["tables"];
+  tables?: PageTable[];
   /** File name to PNG. */
   pictures?: Record<string, Uint8Array>;
 }
@@ -47,7 +48,7 @@ export interface Bundle {
   not_covered: Record<string, string>;
   versions: Record<string, unknown>;
   runs: Pick<RunRecord, "id" | "case" | "variant" | "status" | "reason" | "checks" | "metrics">[];
-  tables: Page["tables"];
+  tables: PageTable[];
   evidence: string;
   report: string;
   digest: string;
@@ -133,9 +134,7 @@ export async function makeBundle(suite: Suite, options: BundleOptions): Promise<
   const { settings, signal } = options;
   const id = newId();
   const root = await makeFolder(options.folder ?? join(settings.outputsDir, "verify", id));
-  if ((await ifFound(Array.fromAsync(Deno.readDir(root))))?.length) {
-    throw blocked(`${root} is not empty`, "Name a new or empty folder with --output.");
-  }
+  await requireEmptyFolder(root);
   // Under the runs folder, which the runtime, and a cluster's nodes, are known to reach.
   const home = await makeFolder(join(cacheDir(settings), `verify-${id}`));
   await Deno.mkdir(join(home, "data"));

@@ -6,7 +6,7 @@ import { BLUE, MUTED, RED } from "../../report/plots/svg.ts";
 import { RecoveryModel } from "../../search/sensitivity/recovery_model.ts";
 import { logChanceOfSigma, median } from "../../signal/significance.ts";
 import { runDir, type RunRecord } from "../runs/record.ts";
-import type { Page } from "../runs/report.ts";
+import type { PageTable } from "../runs/report.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Findings } from "./bundle.ts";
 import { type Recovery, RECOVERY_FILE, recoverySchema } from "./recovery_adapter.ts";
@@ -63,7 +63,7 @@ function curveRow(curve: Curve): unknown[] {
   ];
 }
 
-function falseAlarmTable(runs: RunRecord[]): Page["tables"][number] {
+function falseAlarmTable(runs: RunRecord[]): PageTable {
   const metrics = ["searches", "dm_trials", "strong", "weak_or_interference"];
   return {
     heading: "Candidates in noise alone",

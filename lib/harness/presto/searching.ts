@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { invalidArgument } from "../../errors.ts";
 import { type Candidate, candidateSchema, coverageSchema } from "../../formats/candidates.ts";
 import type { Connection } from "../../mcp/client.ts";
+import { figures } from "../../report/plots/numbers.ts";
 import type { Trial } from "./adapter_kit.ts";
 
 /** Arguments of inject_signal. */
@@ -45,7 +47,7 @@ export async function search(
   const seconds = (performance.now() - startMs) / 1000;
   // The server only warns of an unknown argument, and a comparison would then compare nothing.
   const ignored = warnings.find((warning) => /unknown argument|were ignored/i.test(warning));
-  if (ignored) throw new Error(ignored);
+  if (ignored) throw invalidArgument(ignored.replace(/\.$/, ""), "Correct it or leave it out.");
   await trial.keepManifest(server, run_id, `search-${args.engine}-${run_id}.json`);
   const found = resultSchema.parse(result);
   const strong = found.candidates.filter(({ verdict }) => verdict === "strong");
@@ -60,7 +62,7 @@ export function checkNear(
   tolerance: number,
 ): void {
   const brief = (value: number | null | undefined, digits: number): string =>
-    typeof value === "number" ? String(Number(value.toPrecision(digits))) : "none";
+    typeof value === "number" ? figures(value, digits) : "none";
   const detail = `${brief(found, 7)}; expected ${brief(expected, 7)} ± ${brief(tolerance, 2)}`;
   trial.check(name, Math.abs((found ?? NaN) - (expected ?? NaN)) <= tolerance, detail);
 }

@@ -1,3 +1,4 @@
+import { CodedError } from "../../errors.ts";
 import type { Candidate } from "../../formats/candidates.ts";
 import type { Trial } from "./adapter_kit.ts";
 import {
@@ -15,7 +16,7 @@ const SNR_SHARE = 0.3;
 const ACCELERATION_SHARE = 0.15;
 const ENGINES_SNR_SHARE = 0.15;
 
-/** A quarter of a turn over the observation. */
+/** A quarter of a turn over the observation. Both periods must be in one frame. */
 function periodToleranceS(periodS: number, { coverage }: Found): number {
   return 0.25 * periodS ** 2 / coverage.seconds_searched;
 }
@@ -76,10 +77,17 @@ export async function compareEngines(trial: Trial): Promise<void> {
   checkNear(trial, "snr", [b.snr_or_sigma, a.snr_or_sigma], ENGINES_SNR_SHARE * a.snr_or_sigma);
 }
 
+/** A comparison's settings are the user's, so their refusal is no verdict on the product. */
+function blameSettings(error: unknown): never {
+  if (!(error instanceof CodedError) || error.code !== "INVALID_ARGUMENT") throw error;
+  throw new CodedError("BAD_SETTING", error.problem, error.steps);
+}
+
 /** For comparisons: a miss is a measurement here, and no failure. */
 export async function measureSignal(trial: Trial): Promise<void> {
-  const found = await injectAndSearch(trial);
+  const found = await injectAndSearch(trial).catch(blameSettings);
   const periodS = signalSchema.parse(trial.request.inputs.signal).period_s!;
+  // A whole turn is ten times the shift that barycentring can give this period.
   const match = found.strong.find(({ period_sec }) =>
     period_sec && Math.abs(period_sec - periodS) <= 4 * periodToleranceS(periodS, found)
   );

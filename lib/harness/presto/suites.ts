@@ -1,7 +1,7 @@
-import type { Table } from "../config/toml.ts";
 import type { Batch } from "../runs/batch.ts";
-import { compareVariants, comparisonTable } from "../runs/compare.ts";
 import type { Suite } from "./bundle.ts";
+
+export const ENGINES = ["builtin", "presto"];
 
 const ACCEPTANCE = ["pulsar", "binary", "burst", "noise", "isolation", "engines", "http", "report"];
 const NOT_FOR_BUILTIN = {
@@ -26,28 +26,6 @@ export function acceptanceSuite(engine: string): Suite {
       repeat: 1,
     })),
     notCovered,
-  };
-}
-
-/** Two variants of one search on the same seeds. */
-export function comparisonSuite(
-  title: string,
-  engine: string,
-  [first, second]: Table[],
-  repeat: number,
-): Suite {
-  const variants = ["first", "second"];
-  return {
-    title,
-    engine,
-    cases: { comparison: { variants: { first, second } } },
-    batches: [{ kind: "lab", caseName: "comparison", variants, repeat }],
-    notCovered: {},
-    conclude(runs, { config }) {
-      const [compared] = compareVariants(runs, variants, config.cases.comparison.tolerances);
-      const verdicts = compared.metrics.map(({ verdict }) => verdict);
-      return Promise.resolve({ verdicts, tables: [comparisonTable(compared)] });
-    },
   };
 }
 

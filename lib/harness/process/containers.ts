@@ -13,6 +13,10 @@ export async function askEngine(args: string[], engine?: EngineName): Promise<Fi
   return program ? await runShort([program, ...args], inheritedEnvironment()) : null;
 }
 
+export async function engineAnswers(): Promise<boolean> {
+  return (await askEngine(["ps", "--quiet"]))?.code === 0;
+}
+
 /** Containers are children of their engine, so stopping a process tree does not reach them. */
 export async function removeLabelled(
   label: string,

@@ -1,11 +1,12 @@
+import { figures } from "../../report/plots/numbers.ts";
 import type { Tolerance } from "../config/schema.ts";
 import type { RunRecord } from "./record.ts";
-import type { Page } from "./report.ts";
+import type { PageTable } from "./report.ts";
 
 // Student's t at 97.5% for 1 to 4 degrees of freedom; above, a series is good to 0.3%.
 const T_QUANTILES = [12.706, 4.303, 3.182, 2.776];
 
-export interface Summary {
+interface Summary {
   n: number;
   mean: number | null;
   /** The sample standard deviation; null for fewer than two values. */
@@ -132,10 +133,11 @@ export function compareRuns(
   };
 }
 
-export function comparisonTable({ left, right, metrics }: VariantComparison): Page["tables"][0] {
-  const short = (value: number): number => Number(value.toPrecision(4));
+export function comparisonTable({ left, right, metrics }: VariantComparison): PageTable {
   const described = ({ n, mean, spread }: Summary): string =>
-    mean === null ? "none" : `${short(mean)}${spread === null ? "" : ` ± ${short(spread)}`} (${n})`;
+    mean === null
+      ? "none"
+      : `${figures(mean, 7)}${spread === null ? "" : ` ± ${figures(spread, 2)}`} (${n})`;
   return {
     heading: `${right} against ${left}: mean ± standard deviation (runs)`,
     columns: ["Metric", left, right, "Difference", "95% interval", "Tolerance", "Status"],
@@ -143,9 +145,9 @@ export function comparisonTable({ left, right, metrics }: VariantComparison): Pa
       metric.name,
       described(metric.left),
       described(metric.right),
-      metric.delta && short(metric.delta),
-      metric.delta_interval?.map(short).join(" to "),
-      metric.tolerance && short(metric.tolerance),
+      metric.delta && figures(metric.delta, 3),
+      metric.delta_interval?.map((end) => figures(end, 3)).join(" to "),
+      metric.tolerance && figures(metric.tolerance, 3),
       metric.verdict,
     ]),
   };

@@ -59,7 +59,7 @@ export async function closeRecord(dir: string, record: RunRecord): Promise<void>
   await seal(dir);
 }
 
-export async function readStoredRecord(dir: string): Promise<RunRecord | null> {
+async function readStoredRecord(dir: string): Promise<RunRecord | null> {
   return recordSchema.safeParse(await readJson(join(dir, "run.json"))).data ?? null;
 }
 

@@ -11,13 +11,20 @@ export class Link {
   }
 }
 
+/** A column named Status is coloured. */
+export interface PageTable {
+  heading: string;
+  columns: string[];
+  rows: unknown[][];
+}
+
 export interface Page {
   title: string;
   status: string;
   notes: string[];
   pictures: Link[];
-  /** A column named Status is coloured. Empty tables are left out. */
-  tables: { heading: string; columns: string[]; rows: unknown[][] }[];
+  /** Empty ones are left out. */
+  tables: PageTable[];
 }
 
 export function cellText(value: unknown): string {
@@ -29,7 +36,7 @@ export function cellText(value: unknown): string {
 }
 
 /** One row per fact, such as `presto.image_id`. */
-export function versionsTable(versions: Record<string, unknown>): Page["tables"][number] {
+export function versionsTable(versions: Record<string, unknown>): PageTable {
   const rows = Object.entries(versions).flatMap(([part, facts]) =>
     typeof facts === "object" && facts !== null
       ? Object.entries(facts).map(([name, value]) => [`${part}.${name}`, value])

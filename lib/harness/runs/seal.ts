@@ -4,7 +4,7 @@ import { sha256OfFile } from "../../runs/hashes.ts";
 import { blocked, type Verdict } from "../status.ts";
 
 /** In the format of sha256sum, so that `sha256sum -c` checks it too. */
-export const CHECKSUMS_FILE = "SHA256SUMS";
+const CHECKSUMS_FILE = "SHA256SUMS";
 
 export interface SealCheck {
   status: Verdict;

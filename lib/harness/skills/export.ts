@@ -1,6 +1,5 @@
 import { dirname, join } from "path";
-import { ifFound } from "../../files.ts";
-import { blocked } from "../status.ts";
+import { requireEmptyFolder } from "../empty_folder.ts";
 import init from "./echo-init.md" with { type: "text" };
 import lab from "./echo-lab.md" with { type: "text" };
 import workbench from "./echo-workbench.md" with { type: "text" };
@@ -14,9 +13,7 @@ const FILES = {
 };
 
 export async function exportSkills(folder: string): Promise<string[]> {
-  if ((await ifFound(Array.fromAsync(Deno.readDir(folder))))?.length) {
-    throw blocked(`${folder} is not empty`, "Name a new or empty folder: nothing is overwritten.");
-  }
+  await requireEmptyFolder(folder);
   for (const [path, text] of Object.entries(FILES)) {
     await Deno.mkdir(dirname(join(folder, path)), { recursive: true });
     await Deno.writeTextFile(join(folder, path), text);
