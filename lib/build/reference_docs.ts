@@ -89,9 +89,8 @@ function settingsPage(): string[] {
     ) => [code(name), defaultText && code(defaultText), type.allowed, meaning]);
   return [
     "# Settings",
-    "Settings come from the environment and from the `.env` in the home folder; the environment wins. " +
-    "Relative folders start from the home. `--directory DIR` names the home. Without it, the home is the checkout when run from source, " +
-    "the executable's folder if a `.env` is there, or else `presto-mcp` in your home folder.",
+    "Settings come from the environment and from the `.env` in [the home](install.md#the-home); the environment wins. Relative folders start from the home.",
+    "In `.env`, `${NAME}` is filled in, as is `$NAME` at the start of a path or after a `/`. A misspelt setting gives a warning.",
     "A bad value stops the server with status 2 and names the variable. " +
     "Where the Python server let an unknown word pass (switches, profile, log level, network), it gives a warning instead.",
     table(["Variable", "Default", "Allowed", "Meaning"], rows),

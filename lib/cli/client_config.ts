@@ -1,7 +1,7 @@
 import { CLIENTS, type Launch, variablesToCarry } from "../config/clients.ts";
 import { lastingCommand } from "../config/installation.ts";
 import { loadSettings } from "../config/settings.ts";
-import { VARIABLES } from "../config/variables.ts";
+import { VARIABLE_NAMES } from "../config/variables.ts";
 import { writeStderr } from "../log/stderr.ts";
 import type { Invocation } from "./commands.ts";
 import { parseFlags, print, printJson, usageError } from "./terminal.ts";
@@ -17,14 +17,10 @@ async function describeLaunch(homeDir: string): Promise<Launch> {
 }
 
 function warnOfShellSettings(homeDir: string): void {
-  const names = Object.values(VARIABLES).map(({ name }) => name).filter((name) =>
-    Deno.env.has(name)
-  );
-  if (names.length === 0) return;
+  const names = VARIABLE_NAMES.filter((name) => Deno.env.has(name)).join(", ");
+  if (!names) return;
   writeStderr(
-    `The client will not see this shell's ${
-      names.join(", ")
-    }: set them in the .env of ${homeDir}.\n`,
+    `The client will not see this shell's ${names}: set them in the .env of ${homeDir}.\n`,
   );
 }
 

@@ -1,5 +1,6 @@
 import { parseArgs, type ParseArgsConfig } from "node:util";
-import { CodedError, messageOf } from "../errors.ts";
+import { CodedError, messageOf, quote } from "../errors.ts";
+import { nearestName } from "../nearest_name.ts";
 
 export function print(text: string): void {
   const bytes = new TextEncoder().encode(`${text}\n`);
@@ -16,20 +17,56 @@ export function printJson(value: unknown): void {
 }
 
 export function usageError(problem: string): CodedError {
-  return new CodedError("BAD_USAGE", problem, "Run `presto-mcp --help` for the commands.");
+  return new CodedError("BAD_USAGE", problem, "Add --help for the usage.");
+}
+
+export function asksForHelp(args: string[]): boolean {
+  return args.includes("--help") || args.includes("-h");
 }
 
 type Options = NonNullable<ParseArgsConfig["options"]>;
+type Parsed<O extends Options> = ReturnType<
+  typeof parseArgs<{ args: string[]; options: O; allowPositionals: true }>
+>;
 
+/** `--dm_high` is `--dm-high`, and in `--dm-low -5` the number is the value. */
+function respell(args: string[], options: Options): string[] {
+  const words: string[] = [];
+  for (const [at, arg] of args.entries()) {
+    if (arg === "--") return [...words, ...args.slice(at)];
+    if (/^-\.?\d/.test(arg) && options[words.at(-1)?.slice(2) ?? ""]?.type === "string") {
+      words.push(`${words.pop()}=${arg}`);
+    } else if (/^-[^\d.]/.test(arg)) words.push(respellFlag(arg, Object.keys(options)));
+    else words.push(arg);
+  }
+  return words;
+}
+
+function respellFlag(arg: string, known: string[]): string {
+  const [typed] = arg.split("=");
+  const flag = typed.replaceAll("_", "-");
+  const flags = known.map((name) => `--${name}`);
+  if (flags.includes(flag)) return flag + arg.slice(typed.length);
+  const nearest = nearestName(flag, [...flags, "--help"]);
+  throw usageError(`there is no flag ${quote(typed)}; the nearest is ${nearest}`);
+}
+
+/** An operand too many is refused: to drop it would do something other than what was asked. */
 export function parseFlags<const O extends Options>(
   args: string[],
   options: O,
-): ReturnType<typeof parseArgs<{ args: string[]; options: O; allowPositionals: true }>> {
+  maxOperands: number = Infinity,
+): Parsed<O> {
+  const words = respell(args, options);
+  let parsed: Parsed<O>;
   try {
-    return parseArgs({ args, options, allowPositionals: true });
+    parsed = parseArgs({ args: words, options, allowPositionals: true });
   } catch (error) {
     throw usageError(messageOf(error).split(/\.\s/)[0]);
   }
+  const stray = parsed.positionals[maxOperands];
+  if (stray !== undefined) throw usageError(`${quote(stray)} was not expected`);
+  return parsed;
 }
 
 /** Columns padded to their widest cell. Control characters in users' text never reach a terminal. */

@@ -1,6 +1,4 @@
-import { LOCAL_PRESTO_VARIABLES, usesLocalPresto } from "./child_environment.ts";
-
-type Environment = Record<string, string>;
+import { type Environment, LOCAL_PRESTO_VARIABLES, usesLocalPresto } from "./child_environment.ts";
 
 export interface Launch {
   command: string;

@@ -63,10 +63,24 @@ export async function lastingCommand(): Promise<string[]> {
   return file === null ? selfCommand() : [file];
 }
 
+/** Neither a client's configuration nor a .env passes through a shell. */
+export function expandTilde(path: string): string {
+  return path.replace(/^~(?=$|[/\\])/, () => homedir());
+}
+
+/** `deno task` moves into the checkout, but a typed path means the folder that it was typed in. */
+export function returnToCallersFolder(): void {
+  const folder = IS_SOURCE && Deno.env.get("INIT_CWD");
+  try {
+    if (folder && Deno.cwd() === resolve(CHECKOUT_DIR)) Deno.chdir(folder);
+  } catch {
+    // One of the two folders is gone or closed to us, so no relative path can be meant.
+  }
+}
+
 /** Never the working folder, which desktop clients set to `/`. */
 export async function findHome(directoryFlag: string | undefined): Promise<string> {
-  // A client starts us without a shell, so nothing else would expand the tilde.
-  if (directoryFlag !== undefined) return resolve(directoryFlag.replace(/^~(?=$|[/\\])/, homedir));
+  if (directoryFlag !== undefined) return resolve(expandTilde(directoryFlag));
   if (IS_SOURCE) return resolve(CHECKOUT_DIR);
   const file = await executableFile();
   const hasEnvBeside = file !== null && await ifFound(Deno.stat(join(dirname(file), ".env")));

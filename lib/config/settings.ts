@@ -1,20 +1,19 @@
-import { homedir } from "node:os";
 import { join, resolve } from "path";
 import { CodedError, messageOf, quote } from "../errors.ts";
 import { ifFound } from "../files.ts";
-import { childEnvironment, usesLocalPresto } from "./child_environment.ts";
+import { childEnvironment, type Environment, usesLocalPresto } from "./child_environment.ts";
 import { readEnvFile } from "./env_file.ts";
+import { expandTilde } from "./installation.ts";
 import { type Variable, VARIABLES } from "./variables.ts";
 
 type Table = typeof VARIABLES;
 type Values = { [Key in keyof Table]: Table[Key] extends Variable<infer T> ? T : never };
-type Environment = Record<string, string>;
 
 /** Plain data, so that it can be posted to the Worker that serves. Folders are absolute. */
 export interface Settings extends Values {
   homeDir: string;
   childEnv: Environment;
-  /** Values that were replaced by a fallback. */
+  /** What was ignored, or replaced by a fallback. */
   warnings: string[];
 }
 
@@ -34,7 +33,7 @@ function readVariable<T>(variable: Variable<T>, given: string, warnings: string[
 function resolveFolder(homeDir: string, folder: string): string {
   // A .env from Windows may say .\data; elsewhere that would name one odd folder.
   const portable = Deno.build.os === "windows" ? folder : folder.replaceAll("\\", "/");
-  return resolve(homeDir, portable.replace(/^~(?=$|[/\\])/, () => homedir()));
+  return resolve(homeDir, expandTilde(portable));
 }
 
 /** Any other name is one in a registry. */
@@ -70,8 +69,11 @@ function requireSizesForSlurm(values: Values): void {
   throw new CodedError("BAD_SETTING", problem, "Set it to what one job may use.");
 }
 
-export function parseSettings(homeDir: string, environment: Environment): Settings {
-  const warnings: string[] = [];
+export function parseSettings(
+  homeDir: string,
+  environment: Environment,
+  warnings: string[] = [],
+): Settings {
   const entries = Object.entries<Variable<unknown>>(VARIABLES).map(([key, variable]) => [
     key,
     readVariable(variable, environment[variable.name]?.trim() ?? "", warnings),
@@ -98,7 +100,9 @@ export async function loadSettings(
   homeDir: string,
   environment: Environment = Deno.env.toObject(),
 ): Promise<Settings> {
-  return parseSettings(homeDir, { ...await readEnvFile(join(homeDir, ".env")), ...environment });
+  const warnings: string[] = [];
+  const fromFile = await readEnvFile(join(homeDir, ".env"), environment, warnings);
+  return parseSettings(homeDir, { ...fromFile, ...environment }, warnings);
 }
 
 async function realFolder(folder: string): Promise<string> {

@@ -108,3 +108,5 @@ export const VARIABLES = {
   logRetention: variable("MCP_LOG_RETENTION", integerFrom(1), "10",
     "Server logs of this many starts are kept."),
 };
+
+export const VARIABLE_NAMES: string[] = Object.values(VARIABLES).map(({ name }) => name);

@@ -1,8 +1,8 @@
-import { closest } from "fastest-levenshtein";
 import type { z } from "zod";
 import { flag } from "../config/value_types.ts";
 import { invalidArgument, quote } from "../errors.ts";
 import { parseNumber } from "../formats/text.ts";
+import { nearestName } from "../nearest_name.ts";
 import { cachedJsonSchema, type PropertySchema } from "./schemas.ts";
 
 const MAX_NAMED = 8;
@@ -24,10 +24,6 @@ function coerce(value: unknown, { type, items }: PropertySchema): unknown {
   if (typeof value !== "string" && typeof value !== "number") return value;
   if (type === "number" || type === "integer") return parseNumber(String(value)) ?? value;
   return type === "boolean" ? flag.parse(String(value).trim()) ?? value : String(value);
-}
-
-export function nearestName(name: string, known: string[]): string {
-  return closest(name.slice(0, 100), known);
 }
 
 export function describeAllowed(schema: PropertySchema): string {

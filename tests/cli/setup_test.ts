@@ -7,7 +7,7 @@ import { renderEnvExample } from "../../lib/config/env_example.ts";
 import { parseEnvFile } from "../../lib/config/env_file.ts";
 import { selfCommand } from "../../lib/config/installation.ts";
 import { parseSettings } from "../../lib/config/settings.ts";
-import { VARIABLES } from "../../lib/config/variables.ts";
+import { VARIABLE_NAMES } from "../../lib/config/variables.ts";
 import { command } from "../sandbox/image.ts";
 import { makeHome } from "../support/home.ts";
 import { cleanEnv, startServer, WITHOUT_PRESTO } from "../support/server.ts";
@@ -27,8 +27,7 @@ function runIn(homeDir, ...args) {
 test("the example .env names every setting, and uncommented it changes nothing", () => {
   assert.deepEqual(parseEnvFile(renderEnvExample()), {});
   const uncommented = parseEnvFile(renderEnvExample().replace(/^#(?=PRESTO_)/gm, ""));
-  const names = Object.values(VARIABLES).map(({ name }) => name);
-  assert.deepEqual(Object.keys(uncommented).sort(), names.sort());
+  assert.deepEqual(Object.keys(uncommented).sort(), VARIABLE_NAMES.toSorted());
   assert.deepEqual(parseSettings("/home", uncommented), parseSettings("/home", {}));
 });
 

@@ -34,6 +34,49 @@ test("the environment wins over .env", async () => {
   assert.deepEqual([image, toolProfile], ["b", "core"]);
 });
 
+async function settingsFrom(text, environment = {}, name = ".env") {
+  await using home = await makeHome();
+  await Deno.writeTextFile(home.path(name), text);
+  return await loadSettings(home.dir, environment);
+}
+
+test("a line of .env that sets nothing is named, without its value", async () => {
+  const { warnings } = await settingsFrom([
+    "PRESTO_IMGAE=a",
+    "presto_runtime=podman",
+    "PRESTO_HTTP_TOKEN: hunter2",
+    "set PRESTO_DATA_DIR=d",
+    "# PRESTO_NOTHING=1",
+    "export PRESTO_DEFAULT_CPUS = 2",
+    "PRESTO=/opt/PRESTO_5",
+  ].join("\r\n"));
+  assert.deepEqual(warnings, [
+    "Line 1 of .env is ignored: there is no setting PRESTO_IMGAE; the nearest is PRESTO_IMAGE.",
+    "Line 2 of .env is ignored: there is no setting presto_runtime; the nearest is PRESTO_RUNTIME.",
+    "Line 3 of .env is ignored: write PRESTO_HTTP_TOKEN=VALUE.",
+    "Line 4 of .env is ignored: write PRESTO_DATA_DIR=VALUE.",
+  ]);
+  const byNotepad = await settingsFrom("PRESTO_IMAGE=a", {}, ".env.txt");
+  assert.match(byNotepad.warnings.join(), /\.env\.txt is ignored: rename it/);
+});
+
+test("variables in .env are filled in, and one that is not set never names a folder", async () => {
+  const text = "WORK=$SCRATCH/me\nPRESTO_RUNS_DIR=${WORK}_runs\nPRESTO_DATA_DIR=/c$new/$USER\n" +
+    "PRESTO_HTTP_TOKEN=$USER\nOTHER=$UNSET";
+  const { runsDir, dataDir, httpToken } = await settingsFrom(text, { SCRATCH: "/s", USER: "u" });
+  assert.deepEqual([runsDir, dataDir, httpToken], [
+    resolve("/s/me_runs"),
+    resolve("/c$new/u"),
+    "$USER",
+  ]);
+  await assert.rejects(settingsFrom(text, { USER: "u" }), {
+    code: "BAD_SETTING",
+    message: /PRESTO_RUNS_DIR.*\$SCRATCH/,
+  });
+  const overridden = await settingsFrom("PRESTO_RUNS_DIR=$UNSET", { PRESTO_RUNS_DIR: "/$r" });
+  assert.equal(overridden.runsDir, resolve("/$r"));
+});
+
 test("a bad value names the variable and what is allowed", () => {
   const bad = [
     [
