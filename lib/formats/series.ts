@@ -18,11 +18,10 @@ export async function readFloats(
 export async function findSeriesFault(path: string): Promise<string | null> {
   const total = Math.floor((await Deno.stat(path)).size / 4);
   const stride = Math.max(PROBE_VALUES, Math.ceil(total / PROBE_COUNT));
-  const seen = new Set<number>();
-  for (let first = 0; first < total; first += stride) {
-    const values = await readFloats(path, first, PROBE_VALUES);
-    if (!values.every(Number.isFinite)) return "holds values that are not numbers";
-    for (const value of values) if (seen.size < 2) seen.add(value);
-  }
-  return seen.size < 2 ? "holds one constant value" : null;
+  const starts = Array.from({ length: Math.ceil(total / stride) }, (_, at) => at * stride);
+  const probes = await Promise.all(starts.map((first) => readFloats(path, first, PROBE_VALUES)));
+  const always = (holds: (value: number) => boolean): boolean =>
+    probes.every((values) => values.every(holds));
+  if (!always(Number.isFinite)) return "holds values that are not numbers";
+  return always((value) => value === probes[0][0]) ? "holds one constant value" : null;
 }

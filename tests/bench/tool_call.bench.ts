@@ -13,7 +13,7 @@ export default {
     async function compare(tool, args, argv) {
       const [call, bare] = [() => server.run(tool, { input_file, ...args }), () => docker(argv)];
       await call();
-      const [ours, theirs] = await medianSeconds(isReduced ? 1 : 15, call, bare);
+      const [ours, theirs] = await medianSeconds(isReduced ? 1 : 41, call, bare);
       return atMost(tool, ours / theirs, 1.15, { detail: against(ours, theirs) });
     }
     const prepdata = ["prepdata", "-nobary", "-dm", "50", "-o", "series", input_file];

@@ -1,18 +1,33 @@
 """Runs one batch inside the sandbox: python runner.py PLAN.json
 
-Standard library only, and Python 3.6, since the image is the user's. It avoids the subprocess
-module, whose import alone would add a third to its start-up time.
+Standard library only, and Python 3.6, since the image is the user's. Every call waits for its
+start, so it avoids subprocess, and takes only the C parts of json and signal: their Python parts
+import re and enum, which doubles the time to the first command.
 """
 
-import json
+import _json
+import _signal as signal
 import os
 import select
-import signal
 import sys
 import time
 
 TAIL_BYTES = 1500
 MEMORY_POLL_SECONDS = 0.2
+
+
+class JsonOptions:
+    strict = True
+    parse_int = int
+    parse_float = float
+
+    def __getattr__(self, hook):
+        return None
+
+
+def read_plan(path):
+    with open(path, encoding="utf-8") as plan_file:
+        return _json.make_scanner(JsonOptions())(plan_file.read(), 0)[0]
 
 
 def remove(name):
@@ -164,21 +179,23 @@ class Batch:
     def stop(self, reason):
         self.stopped = self.stopped or reason
 
-    def run(self):
-        wake_read, wake_write = os.pipe()
+    def start(self):
+        self.wake_read, wake_write = os.pipe()
         os.set_blocking(wake_write, False)
         signal.set_wakeup_fd(wake_write)
         signal.signal(signal.SIGCHLD, lambda *_: None)
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, lambda *_: self.stop("terminated"))
-        # Whoever started us holds our stdin open, so its end means a cancel or their death.
-        watched = [wake_read, 0]
-        deadline = time.monotonic() + self.plan["timeoutSeconds"]
         self.start_ready_tasks()
+
+    def wait(self):
+        # Whoever started us holds our stdin open, so its end means a cancel or their death.
+        watched = [self.wake_read, 0]
+        deadline = time.monotonic() + self.plan["timeoutSeconds"]
         while self.running and not self.stopped:
             ready = select.select(watched, [], [], MEMORY_POLL_SECONDS)[0]
-            if wake_read in ready:
-                os.read(wake_read, 4096)
+            if self.wake_read in ready:
+                os.read(self.wake_read, 4096)
             if 0 in ready and not os.read(0, 4096):
                 self.stop("terminated")
             while self.running and self.reap(os.WNOHANG):
@@ -207,13 +224,15 @@ class Batch:
 
 def main():
     started = time.monotonic()
-    with open(sys.argv[1], encoding="utf-8") as plan_file:
-        plan = json.load(plan_file)
+    plan = read_plan(sys.argv[1])
     os.environ.update(plan["env"])
     stage(plan)
     batch = Batch(plan)
     try:
-        batch.run()
+        batch.start()
+        import json  # For the report; it loads beside the first commands.
+
+        batch.wait()
     except OSError:
         batch.stop("terminated")
         raise
@@ -231,3 +250,4 @@ def main():
 
 
 main()
+os._exit(0)  # All is written, and tidying the interpreter only takes time.
