@@ -29,17 +29,35 @@ const OPTIONS = {
   digest: text,
 } as const;
 
+const PURPOSES: Record<string, string> = {
+  workspace: "Write echo-kit.toml, or check that all it names is there",
+  doctor: "That check, and whether the services answer",
+  services: "Processes that cases need; they outlive a run",
+  auth: "Logins that cases need",
+  browser: "The browser that cases are given",
+  lab: "Run a case, or compare its variants; readies nothing",
+  verify: "Ready a case's services, login and browser, then run it",
+  runs: "Stored evidence",
+  operations: "Locks, and who holds them",
+  skills: "Instructions for AI assistants",
+};
+
 function help(): string {
-  const lines = Object.entries(HARNESS_COMMANDS).map(([name, { usage }]) => `  ${name} ${usage}`);
-  return [`Usage: presto-mcp harness ${GLOBAL_USAGE} COMMAND`, "", ...lines].join("\n");
+  const groups = Map.groupBy(Object.entries(HARNESS_COMMANDS), ([name]) => name.split(" ")[0]);
+  const lines = [...groups].flatMap(([group, commands]) => [
+    `\n${PURPOSES[group]}:`,
+    ...commands.map(([name, { usage }]) => `  ${name} ${usage}`.trimEnd()),
+  ]);
+  return [`Usage: presto-mcp harness ${GLOBAL_USAGE} COMMAND`, ...lines].join("\n");
 }
 
 /** `--variants a b` becomes `--variants=a --variants=b`. */
 function spreadVariants(args: string[]): string[] {
   let isListing = false;
-  return args.flatMap((arg) => {
+  return args.flatMap((arg, at) => {
     if (!arg.startsWith("-")) return [isListing ? `--variants=${arg}` : arg];
-    isListing = arg === "--variants";
+    // With no name after it, the flag stays, for the parser to refuse.
+    isListing = arg === "--variants" && /^[^-]/.test(args[at + 1] ?? "");
     return isListing ? [] : [arg];
   });
 }

@@ -59,12 +59,15 @@ async function chooseSuite(
   throw usageError("verify takes nothing, recovery, images with two images, or settings with two");
 }
 
-function describeRun(record: RunRecord): string {
+/** A reason that several runs share is given once. */
+function describeRun(record: RunRecord, toldReasons: Set<string>): string {
   const { variant, iteration, status, reason, checks, duration } = record;
   const name = variant === "baseline" ? record.case : `${record.case} ${variant} ${iteration}`;
   const faults = checks.filter((check) => check.status !== "passed")
     .map((check) => `${check.name}: ${cellText(check.detail)}`);
-  const lines = (reason ? [reason] : faults).map((line) => [`            ${line}`]);
+  const why = reason && toldReasons.has(reason) ? "for the same reason as above" : reason;
+  if (reason) toldReasons.add(reason);
+  const lines = (why ? [why] : faults).map((line) => [`            ${line}`]);
   return formatTable([[`${status.padEnd(11)} ${name} (${duration?.toFixed(1)} s)`], ...lines]);
 }
 
@@ -86,14 +89,20 @@ export async function run({ args, homeDir }: Invocation): Promise<number> {
     const settings = await loadSettings(homeDir);
     const repeat = parseCount("repeat", values.repeat);
     const suite = await chooseSuite(settings, positionals, { engine: values.engine, repeat });
+    const toldReasons = new Set<string>();
     const bundle = await makeBundle(suite, {
       settings: await prepareFolders(settings),
       folder: values.output,
       signal: listenForInterruption(),
-      onRun: (record) => values.json || print(describeRun(record)),
+      onRun: (record) => values.json || print(describeRun(record, toldReasons)),
     });
     if (values.json) printJson(bundle);
     else printSummary(bundle);
+    if (
+      !values.json && bundle.status === "blocked" && !positionals[0] && suite.engine === "presto"
+    ) {
+      print("Without PRESTO, `presto-mcp verify --engine builtin` checks the built-in engine.");
+    }
     return exitCodeOf(bundle.status);
   } catch (error) {
     // Status 1 is kept for a check that failed.

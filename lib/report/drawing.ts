@@ -7,7 +7,7 @@ import { readAllEvents } from "../presto/pulse_events.ts";
 import { PathGuard } from "../runs/path_guard.ts";
 import { byInterest, type ReportCandidate } from "./findings/candidate.ts";
 import type { Findings } from "./findings/findings.ts";
-import { fileNamed, type Source, type SourceFile } from "./findings/sources.ts";
+import { fileNamed, type Product, type Source, type SourceFile } from "./findings/sources.ts";
 import * as plots from "./plots/index.ts";
 
 /** Of candidates with no fold or cut-out, this many are drawn from their numbers or the data. */
@@ -19,7 +19,7 @@ const EVENTS_NAME = /\.singlepulse$/;
 const EVENT_SEARCHES = ["single_pulse_search", "single_pulse_diagnostic"];
 
 /** For each run that searched for pulses, one file that stands for the plot of all its events. */
-export function eventProducts(sources: Source[]): (SourceFile & { source: Source })[] {
+export function eventProducts(sources: Source[]): Product[] {
   return sources.filter(({ manifest }) => EVENT_SEARCHES.includes(manifest?.tool ?? ""))
     .flatMap((source) => {
       const first = source.files.find(({ name }) => EVENTS_NAME.test(name));
@@ -56,10 +56,9 @@ export function drawReportCandidate(
   { searches }: Findings,
   candidate: ReportCandidate,
 ): Promise<plots.Plot> {
-  const { candidate_id, verdict, snr_or_sigma, known_source, evidence, input_file } = candidate;
-  const known = known_source ? `, matches ${known_source}` : "";
+  const { evidence, input_file } = candidate;
   const options = {
-    title: `${candidate_id}: ${verdict}, ${snr_or_sigma.toFixed(1)} σ${known}`,
+    title: plots.candidateTitle(candidate),
     subtitle: input_file ?? candidate.source_file,
     isSynthetic: candidate.synthetic,
   };

@@ -1,11 +1,11 @@
 import { markdownTable, markdownText } from "../formats/markdown.ts";
 import { byInterest, type ReportCandidate } from "./findings/candidate.ts";
+import { figures } from "./plots/numbers.ts";
 import type { Report } from "./report.ts";
 import {
   CAUTION,
   describeCandidate,
   type Fact,
-  figure,
   headline,
   rfiFacts,
   runWarnings,
@@ -55,7 +55,7 @@ function candidateTable(candidates: ReportCandidate[]): string {
       c.verdict,
       c.snr_or_sigma.toFixed(1),
       c.dm?.toFixed(2) ?? "",
-      c.period_sec === null ? "" : figure(c.period_sec * 1000, 8),
+      c.period_sec === null ? "" : figures(c.period_sec * 1000, 8),
       c.time_sec?.toFixed(4) ?? "",
       c.known_source ?? "",
       c.label ? `${c.label.label} (${c.label.labelled_by})` : "",

@@ -15,15 +15,14 @@ export async function writeSearchReport(
   manifest: Manifest,
   { input_files }: CandidatesFile,
 ): Promise<{ reportHtml: string; warnings: string[] }> {
-  const source = await runSource(services.store, manifest.run_id, {
-    ...manifest,
-    status: "SUCCESS",
-  });
-  const { output_dir, report_html, warnings, errors } = await writeBundle(services, {
+  const warnings: string[] = [];
+  const ended = { ...manifest, status: "SUCCESS" as const };
+  const source = await runSource(services.store, manifest.run_id, ended, warnings);
+  const { output_dir, report_html, errors } = await writeBundle(services, {
     tool: "search",
     sources: [source],
     policy: { ...NOTHING, ...TABLES, ...VISUALS, ...HTML },
-    warnings: [],
+    warnings,
     inputFile: input_files[0],
     maxPictures: MAX_PICTURES,
   });

@@ -1,10 +1,11 @@
 import type { Coverage } from "../formats/candidates.ts";
 import type { Threshold } from "../formats/sensitivity.ts";
-import type { Manifest } from "../runs/manifest.ts";
 import type { ReportCandidate } from "./findings/candidate.ts";
-import type { Chain, Findings } from "./findings/findings.ts";
+import type { Chain } from "./findings/chain.ts";
+import type { Findings } from "./findings/findings.ts";
 import type { ObservationFacts } from "./findings/observation.ts";
 import type { Search } from "./findings/search.ts";
+import { figures, plural } from "./plots/numbers.ts";
 import { countVerdicts } from "./summary.ts";
 
 /** The words and figures that the page, the Markdown and the PDF share. */
@@ -16,6 +17,8 @@ export const CAUTION =
   "A candidate is not a discovery. A strong one stands above the noise, allowing for the number " +
   "of trials, and has passed automatic checks; it still needs a look by eye, a catalogue check " +
   "and a second observation. Finding nothing rules out only what the coverage includes.";
+
+const LISTED_INDICES = 30;
 
 export interface Fact {
   name: string;
@@ -32,16 +35,8 @@ export interface Section {
   sensitivity: { columns: string[]; rows: string[][]; caption: string } | null;
 }
 
-/** Without the noise of binary fractions, and without trailing zeros. */
-export function figure(value: number, digits = 6): string {
-  return String(Number(value.toPrecision(digits)));
-}
-
-export function plural(count: number, one: string, many = `${one}s`): string {
-  return `${count.toLocaleString("en-US")} ${count === 1 ? one : many}`;
-}
-
-function facts(pairs: [string, string | number | null | undefined | false][]): Fact[] {
+/** Those that have a value. */
+export function facts(pairs: [string, string | number | null | undefined | false][]): Fact[] {
   return pairs.flatMap(([name, value]) => value ? { name, value: String(value) } : []);
 }
 
@@ -53,27 +48,34 @@ function observationFacts(seen: ObservationFacts | null): Fact[] {
   return facts([
     ["Source", seen.source_name],
     ["Telescope", [seen.telescope, seen.instrument].filter(Boolean).join(", ")],
-    ["RA, Dec", seen.ra && `${seen.ra.slice(0, -2)}, ${seen.dec?.slice(0, -3)}`],
+    [
+      "RA, Dec",
+      seen.ra && `${seen.ra.slice(0, -2)}, ${seen.dec?.slice(0, -3).replace(/^(?!-)/, "+")}`,
+    ],
     ["Start", mjd_start && `MJD ${mjd_start.toFixed(5)} (${start} UTC)`],
-    ["Length", duration_sec && `${figure(duration_sec, 4)} s`],
-    ["Band", centre && band && `${figure(band)} MHz at ${figure(centre)} MHz`],
+    ["Length", duration_sec && `${figures(duration_sec, 4)} s`],
+    ["Band", centre && band && `${figures(band, 6)} MHz at ${figures(centre, 6)} MHz`],
     ["Channels", seen.nchans],
-    ["Sampling", tsamp_us && `${figure(tsamp_us)} µs${bits}`],
+    ["Sampling", tsamp_us && `${figures(tsamp_us, 6)} µs${bits}`],
   ]);
 }
 
 function dmRange(
   { dm_low, dm_high, num_dms }: Pick<Coverage, `dm_${"low" | "high"}` | "num_dms">,
 ): string {
-  const range = dm_low === dm_high ? figure(dm_low) : `${figure(dm_low)} to ${figure(dm_high)}`;
+  const range = dm_low === dm_high
+    ? figures(dm_low, 6)
+    : `${figures(dm_low, 6)} to ${figures(dm_high, 6)}`;
   return `${range} pc/cm³, ${plural(num_dms, "trial")}`;
 }
 
-function thresholdText(threshold: Threshold | null): string {
-  if (!threshold || threshold.value === null) return "not reached";
-  const { value, low, high } = threshold;
-  const [from, to] = [low, high].map((bound) => bound === null ? "?" : figure(bound, 3));
-  return `${figure(value, 3)} (${from}–${to})`;
+/** With no value, the bound that the trials do show: all may have come back, or none. */
+export function thresholdText(threshold: Threshold | null): string {
+  const { value = null, low = null, high = null } = threshold ?? {};
+  const text = (bound: number | null): string => bound === null ? "?" : figures(bound, 3);
+  if (value !== null) return `${text(value)} (${text(low)} to ${text(high)})`;
+  if (low !== null) return `over ${text(low)}`;
+  return high === null ? "not measured" : `under ${text(high)}`;
 }
 
 function sensitivityTable(measured: Search["sensitivity"]): Section["sensitivity"] {
@@ -83,20 +85,20 @@ function sensitivityTable(measured: Search["sensitivity"]): Section["sensitivity
   return {
     columns: ["P (ms)", "DM", "S/N, 50%", "S/N, 90%", ...hasFlux ? ["mJy, 90%"] : []],
     rows: points.map((point) => [
-      figure(point.period_s * 1000, 4),
-      figure(point.dm, 4),
+      figures(point.period_s * 1000, 4),
+      figures(point.dm, 4),
       ...[point.snr_50, point.snr_90, ...hasFlux ? [point.flux_90_mjy] : []].map(thresholdText),
     ]),
     caption: "The strength at which that share of injected pulsars came back, with its 95% " +
-      `interval, at a duty cycle of ${figure(100 * duty_cycle, 2)}%. ${method} Run ${runId}.`,
+      `interval, at a duty cycle of ${figures(100 * duty_cycle, 2)}%. ${method} Run ${runId}.`,
   };
 }
 
 function searchSection({ stored, observation, candidates, source, sensitivity }: Search): Section {
   const { coverage, engine, input_files } = stored;
   const strongCount = candidates.filter(({ verdict }) => verdict === "strong").length;
-  const seconds = `${figure(coverage.seconds_searched, 4)} s`;
-  const masked = `${figure(coverage.pct_masked, 3)}%`;
+  const seconds = `${figures(coverage.seconds_searched, 4)} s`;
+  const masked = `${figures(coverage.pct_masked, 3)}%`;
   return {
     name: input_files.join(", "),
     brief: `${strongCount} strong of ${candidates.length}; DM ${dmRange(coverage)}; ${seconds}; ` +
@@ -116,20 +118,21 @@ function searchSection({ stored, observation, candidates, source, sensitivity }:
 }
 
 function chainSection(
-  { inputFiles, observation, dms, sources }: Chain,
-  findings: Findings,
+  { inputFiles, observation, dms, percentMasked, sources }: Chain,
 ): Section {
   const range = dms.length > 0 &&
     dmRange({ dm_low: dms[0], dm_high: dms[dms.length - 1], num_dms: dms.length });
-  const { pct_masked } = findings.rfi;
   const others = inputFiles.length > 1 ? [`The header shown is that of ${inputFiles[0]}.`] : [];
   return {
     name: inputFiles.join(", ") || "Single runs",
     brief: plural(sources.length, "single run"),
     observation: observationFacts(observation),
     coverage: facts([
-      ["DM", range],
-      ["Masked", pct_masked === null ? "no mask among the runs" : `${figure(pct_masked, 3)}%`],
+      ["Dedispersed at", range],
+      [
+        "Mask",
+        percentMasked === null ? "none among these runs" : `covers ${figures(percentMasked, 3)}%`,
+      ],
       ["Runs", plural(sources.length, "single run")],
     ]),
     gaps: ["Unknown: unlike a search, single runs keep no record of it.", ...others],
@@ -137,9 +140,8 @@ function chainSection(
   };
 }
 
-export function sectionsOf(findings: Findings): Section[] {
-  const { searches, chain } = findings;
-  return [...searches.map(searchSection), ...chain ? [chainSection(chain, findings)] : []];
+export function sectionsOf({ searches, chain }: Findings): Section[] {
+  return [...searches.map(searchSection), ...chain ? [chainSection(chain)] : []];
 }
 
 export function headline(findings: Findings): string {
@@ -149,7 +151,7 @@ export function headline(findings: Findings): string {
   if (findings.candidates.length === 0) {
     return searches.length > 0
       ? "No candidate was found within the coverage."
-      : "These runs hold no candidates. That does not show that the data hold none.";
+      : "No candidate was read from these runs. That does not show that the data hold none.";
   }
   const parts = [
     searches.length > 0 && (strong ? plural(strong, "strong candidate") : "No strong candidate"),
@@ -165,50 +167,27 @@ export function headline(findings: Findings): string {
 export function describeCandidate(candidate: ReportCandidate): string {
   const { period_sec, time_sec, dm, snr_or_sigma } = candidate;
   return [
-    period_sec !== null && `P = ${figure(period_sec * 1000, 8)} ms`,
+    period_sec !== null && `P = ${figures(period_sec * 1000, 8)} ms`,
     time_sec !== null && `burst at ${time_sec.toFixed(4)} s`,
-    dm !== null && `DM ${figure(dm, 5)}`,
+    dm !== null && `DM ${figures(dm, 5)}`,
     `${snr_or_sigma.toFixed(1)} σ`,
   ].filter(Boolean).join(", ");
 }
 
 export function rfiFacts({ rfi }: Findings): Fact[] {
-  const listed = (indices: number[]): string =>
-    indices.length > 30 ? `${indices.length} (see summary.json)` : indices.join(", ") || "none";
+  const listed = (indices: number[]): string => {
+    const which = indices.length > LISTED_INDICES
+      ? "see summary.json"
+      : `no. ${indices.join(", ")}`;
+    return indices.length === 0 ? "none" : `${indices.length} (${which})`;
+  };
   if (!rfi.available) return [];
   return facts([
     ["Mask", rfi.mask_files.at(-1)],
-    ["Masked", `${figure(rfi.pct_masked ?? 0, 3)}%`],
-    ["Whole channels (0 is the lowest)", listed(rfi.bad_channels)],
+    ["Masked", `${figures(rfi.pct_masked ?? 0, 3)}%`],
+    ["Whole channels (no. 0 is the lowest)", listed(rfi.bad_channels)],
     ["Whole intervals", listed(rfi.bad_intervals)],
   ]);
-}
-
-export function provenanceFacts(manifest: Manifest): Fact[] {
-  return facts([
-    ["Started", manifest.started_at],
-    ["Took", manifest.duration_s && `${figure(manifest.duration_s, 3)} s`],
-    ...manifest.input_files.slice(0, 8).map(({ given, sha256 }): [string, string] => [
-      "Input",
-      sha256 ? `${given} (SHA-256 ${sha256})` : given,
-    ]),
-    ["Arguments", JSON.stringify(manifest.arguments ?? manifest.inputs).slice(0, 2000)],
-    ["Runtime", manifest.runtime],
-    ["Image", manifest.image],
-    ["Image id", manifest.image_id],
-    ["Image digest", manifest.image_digest],
-    ["PRESTO", manifest.presto_version],
-    ["presto-mcp", manifest.server_version],
-    ["Error", manifest.error],
-  ]);
-}
-
-/** As they could be pasted into a shell. */
-export function commandLines({ commands, presto_argv }: Manifest): string[] {
-  const quoted = (word: string): string =>
-    /^[\w+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-  return (commands.length > 0 ? commands : [presto_argv])
-    .filter((argv) => argv.length > 0).map((argv) => argv.map(quoted).join(" "));
 }
 
 /** What the runs themselves warned of. It bears on the result, but the report is whole. */

@@ -7,7 +7,7 @@ import { blankPicture, fromPng, toPng } from "../../lib/report/plots/picture.ts"
 import { assertNear } from "../support/assertions.ts";
 import { startServer } from "../support/server.ts";
 import { test } from "../support/tiers.ts";
-import { readBundle, writeRun } from "./support.ts";
+import { readBundle, writeRun, writeSearch } from "./support.ts";
 
 const fixture = (name) => Deno.readFileSync(new URL(`../fixtures/report/${name}`, import.meta.url));
 const fixtures = (...names) => Object.fromEntries(names.map((name) => [name, fixture(name)]));
@@ -136,6 +136,60 @@ test("reports on chains of single runs", async (t) => {
     });
     assert.equal(result.status, "partial");
     assert.match(result.warnings.join(), /is not the observation in which they were found/);
+  });
+
+  await t.step("nor where only the series' .inf tells which observation it was", async () => {
+    const files = fixtures(EVENTS[1], "sub_DM50.00.inf");
+    const run_ids = [await writeRun(home, "single_pulse_search", files)];
+    const draw = (input_file) =>
+      server.call("generate_candidate_waterfalls", { run_ids, input_file });
+    assert.match((await draw("other.fil")).warnings.join(), /is not the observation.*MJD 60000/);
+    assert.equal((await draw("one.fil")).status, "success");
+  });
+
+  await t.step("a run takes no mark, header or mask from another observation's", async () => {
+    const of = (name) => ({ container_inputs: { input_file: `/data/${name}` } });
+    await home.simulate("sky.fil", { numSamples: 64, sourceName: "J1234+56" });
+    const events = (name, text) =>
+      writeRun(home, "single_pulse_search", { "a.singlepulse": text }, of(name));
+    const simulated = await events("one.fil", "50 9 1.0 100 2\n");
+    const real = await events("sky.fil", "60 8 2.0 200 2\n");
+    const table = await server.call("export_candidates_csv", { run_ids: [simulated, real] });
+    assert.deepEqual((await readBundle(table)).rows.map((row) => row.synthetic), ["true", "false"]);
+
+    const search = await writeSearch(home, "one.fil", []);
+    const mask = home.path("runs", search, "artifacts/search_rfifind.mask");
+    await Deno.writeFile(mask, fixture("rfi_rfifind.mask"));
+    const lost = await events("gone.fil", "70 8 2.0 200 2\n");
+    const other = await writeRun(home, "prepdata", fixtures("sub_DM50.00.inf"), of("one.fil"));
+    const result = await server.call("generate_report_markdown", {
+      run_ids: [search, lost, other],
+    });
+    assert.match(
+      await (await readBundle(result)).text("report.md"),
+      /## gone.fil[^]*Header:\*\* could not be read[^]*Mask:\*\* none among these runs/,
+    );
+  });
+
+  await t.step("candidates that no report reads are not reported as absent", async () => {
+    for (const tool of ["search_bin", "stacksearch"]) {
+      const run_ids = [await writeRun(home, tool, fixtures("sub_DM50.00.inf"))];
+      const { status, warnings } = await server.call("generate_summary_json", { run_ids });
+      assert.equal(status, "partial");
+      assert.match(warnings[0], new RegExp(`candidates of the ${tool} run .* not in this report`));
+    }
+  });
+
+  await t.step("original products of one name are all exported, copies once", async () => {
+    const run_ids = [];
+    for (const text of ["a", "b", "a"]) run_ids.push(await writeRun(home, "x", { "a.ps": text }));
+    const { manifest } = await readBundle(
+      await bundle({ run_ids, wants_original_presto_outputs: true }),
+    );
+    assert.deepEqual(manifest.raw_presto_exports, [
+      "presto_raw_exports/a.ps",
+      `presto_raw_exports/${run_ids[1]}/artifacts/a.ps`,
+    ]);
   });
 
   await t.step("damage is skipped by name, links are not followed, the rest is kept", async () => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { encode } from "fast-png";
+import { bestProfile } from "../../lib/formats/pfd.ts";
 import { colourTable } from "../../lib/report/plots/colour_maps.ts";
 import { toPlot } from "../../lib/report/plots/figure.ts";
 import { FoldCurves } from "../../lib/report/plots/fold_curves.ts";
@@ -37,6 +38,14 @@ test("a fold's curves peak at its DM and period", () => {
   assertNear(curves.byTime().snrs.at(-1), curves.pulse.snr, 1e-6);
 });
 
+test("a drifting fold gives its period at the start and midway, as a search does", async () => {
+  const steady = simulatedFold();
+  assert.doesNotMatch((await plots.drawFold(steady)).summary, /Midway|at the start/);
+  const lengthS = bestProfile(steady).lengthS;
+  const { summary } = await plots.drawFold({ ...steady, topocentric: [0.25, -2e-6 / lengthS, 0] });
+  assert.match(summary, /Period \(topo\) 250 ms at the start, Midway \(topo\) 249.999 ms, DM/);
+});
+
 test("synthetic data are marked in the picture and in its summary", async () => {
   const [real, marked] = await Promise.all(
     [false, true].map((isSynthetic) => plots.drawProfile([0, 1, 5, 1], [], { isSynthetic })),
@@ -59,7 +68,7 @@ test("any title is drawn as text, and empty, flat or huge data are drawn too", a
   assertPng(crowded.png);
   assert.match(
     crowded.summary,
-    /150001 pulse events; the strongest has 56 sigma at DM 34 and 12 s/,
+    /150,001 pulse events; the strongest has 56 sigma at DM 34 and 12 s/,
   );
 });
 

@@ -49,14 +49,12 @@ test("reports on searches", async (t) => {
   });
 
   await t.step("measured sensitivity stands beside the coverage", async () => {
-    const threshold = (value) => ({ value, low: value && value - 1, high: null });
-    const point = { period_s: 0.1, dm: 30, injected: 20, recovered: 9, flux_50_mjy: null };
-    const points = [{
-      ...point,
-      snr_50: threshold(8.5),
-      snr_90: threshold(null),
-      flux_90_mjy: null,
-    }];
+    const point = { period_s: 0.1, dm: 30, injected: 20, flux_50_mjy: null, flux_90_mjy: null };
+    const bounds = (value, low, high) => ({ value, low, high });
+    const points = [
+      { ...point, recovered: 9, snr_50: bounds(8.5, 7.5, null), snr_90: bounds(null, 12, null) },
+      { ...point, recovered: 20, snr_50: bounds(null, null, 6), snr_90: bounds(null, null, 7) },
+    ];
     const result = {
       search_run_id: run_id,
       duty_cycle: 0.05,
@@ -70,7 +68,7 @@ test("reports on searches", async (t) => {
     );
     assert.match(
       await text("report.html"),
-      /<td>100<\/td><td>30<\/td><td>8.5 \(7.5–\?\)<\/td><td>not reached/,
+      /<td>100<\/td><td>30<\/td><td>8.5 \(7.5 to \?\)<\/td><td>over 12<[^]*<td>under 6<\/td><td>under 7</,
     );
   });
 
@@ -122,6 +120,21 @@ test("reports on searches", async (t) => {
     assert.equal(done.result.included_artifacts[0], `${run_id}/per-0001.pfd`);
     assert.match(done.warnings.join(), /Synthetic.*\[U\+/);
   });
+
+  await t.step(
+    "a PDF says which pictures it lacks, and that copied data are synthetic",
+    async () => {
+      const copy = await beam(home, "copy.fil", 10);
+      const search = await writeSearch(home, copy, [pulsar(1, { evidence_file: "per-0001.pfd" })]);
+      await Deno.writeTextFile(home.path("runs", search, "artifacts/per-0001.pfd"), "junk");
+      const done = await server.run("compile_candidate_report_pdf", { run_ids: [search] });
+      assert.deepEqual([done.result.page_count, done.result.included_artifacts], [2, []]);
+      assert.equal(
+        (await server.call("get_run_manifest", { run_id: done.run_id })).synthetic,
+        true,
+      );
+    },
+  );
 
   await t.step("a PDF of images drops copies and damaged ones", async () => {
     const [a, b] = [toPng(blankPicture(40, 30)), toPng(blankPicture(30, 40))];

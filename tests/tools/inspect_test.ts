@@ -118,7 +118,7 @@ test("inspect_file and view, with no PRESTO", async (t) => {
       ...{ mode: "single_pulse", dm_high: 200 },
     });
     const { candidate_id } = result.candidates[0];
-    assert.match((await viewOf(server, { run_id })).text, /^Synthetic data.*pulse candidates/);
+    assert.match((await viewOf(server, { run_id })).text, /^Synthetic data.*1 pulse candidate;/);
     assert.match((await viewOf(server, { run_id, candidate_id })).text, /Burst: .*rated strong/s);
     const stored = JSON.parse(await Deno.readTextFile(hostPath("candidates.json")));
     await Deno.remove(hostPath(stored.candidates[0].evidence_file));

@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { CodedError, quote } from "../../lib/errors.ts";
+import { CodedError } from "../../lib/errors.ts";
 import { findFileKind } from "../../lib/formats/file_kind.ts";
 import { readAllEvents } from "../../lib/presto/pulse_events.ts";
+import { requireCandidate } from "../../lib/report/find_candidate.ts";
 import * as plots from "../../lib/report/plots/index.ts";
 import { isUnfinished, type Manifest } from "../../lib/runs/manifest.ts";
 import { type InputFile, PathGuard } from "../../lib/runs/path_guard.ts";
@@ -42,13 +43,7 @@ export async function viewFile(file: InputFile, window: Window, call: Call): Pro
 
 export async function viewCandidate(runId: string, candidateId: string, call: Call): Promise<View> {
   const { candidates, input_files } = await readSearchCandidates(call.store, runId);
-  const candidate = candidates.find((one) =>
-    one.candidate_id.toLowerCase() === candidateId.toLowerCase()
-  );
-  if (!candidate) {
-    const problem = `${runId} has no candidate ${quote(candidateId)}`;
-    throw new CodedError("CANDIDATE_NOT_FOUND", problem, "Take an id from presto_list_candidates.");
-  }
+  const candidate = requireCandidate(candidates, runId, candidateId);
   const source = { runId, inputFiles: input_files, guard: new PathGuard(call.settings) };
   const { synthetic } = await call.store.read(runId);
   const { png, summary } = await plots.drawCandidate(candidate, source, { isSynthetic: synthetic });

@@ -42,7 +42,8 @@ export const compileCandidateReportPdf: Tool = defineRunTool({
     const contents = await chooseContents(run.services, args);
     const { manifest } = run;
     manifest.parent_runs = [...new Set([...manifest.parent_runs, ...args.run_ids ?? []])];
-    manifest.synthetic ||= contents.sources.some((source) => source.manifest?.synthetic);
+    manifest.synthetic ||= contents.findings?.isSynthetic ||
+      contents.sources.some((source) => source.manifest?.synthetic);
     const pdf = await compilePdf(contents, {
       title: args.title || null,
       isSynthetic: manifest.synthetic,

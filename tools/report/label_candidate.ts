@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { CodedError, quote } from "../../lib/errors.ts";
 import { candidateSchema } from "../../lib/formats/candidates.ts";
+import { requireCandidate } from "../../lib/report/find_candidate.ts";
 import { addLabel } from "../../lib/report/labels.ts";
 import { readSearchCandidates } from "../../lib/runs/search_candidates.ts";
 import { defineTool, type Tool } from "../define.ts";
@@ -8,7 +8,7 @@ import { maybeText, runId } from "../parameters.ts";
 
 export const labelCandidate: Tool = defineTool({
   name: "label_candidate",
-  description: "Record your judgement of a search's candidate. Later reports show it as yours.",
+  description: "Record your judgement of a search's candidate. Reports written afterwards show it.",
   profiles: ["survey", "review_qc"],
   effect: "writes",
   input: {
@@ -26,17 +26,7 @@ export const labelCandidate: Tool = defineTool({
   },
   async handle({ run_id, candidate_id, label, note }, { store, clientName }) {
     const { candidates } = await readSearchCandidates(store, run_id);
-    const candidate = candidates.find((found) =>
-      found.candidate_id.toLowerCase() === candidate_id.toLowerCase()
-    );
-    if (!candidate) {
-      const problem = `the search ${run_id} has no candidate ${quote(candidate_id)}`;
-      throw new CodedError(
-        "CANDIDATE_NOT_FOUND",
-        problem,
-        "Take an id from presto_list_candidates.",
-      );
-    }
+    const candidate = requireCandidate(candidates, run_id, candidate_id);
     const given = {
       candidate_id: candidate.candidate_id,
       label,

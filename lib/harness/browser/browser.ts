@@ -9,7 +9,7 @@ import { identitySchema, isAlive, stopTree } from "../process/identity.ts";
 import { awaitReadiness, portAnswers, urlAnswers } from "../services/ready.ts";
 import { blocked } from "../status.ts";
 import type { Workspace } from "../workspace.ts";
-import { cdpEndpoint, profileDir, startChromium } from "./chromium.ts";
+import { browserLogPath, cdpEndpoint, profileDir, startChromium } from "./chromium.ts";
 import { containerState, localImageId, removeContainer, startContainer } from "./container.ts";
 
 const HANDSHAKE_S = 5;
@@ -116,6 +116,8 @@ export async function browserUp(workspace: Workspace, claim: Claim): Promise<Bro
   await awaitReadiness(isDecided, { timeoutS: timeout, signal: workspace.signal });
   await claim.release("browser-start:");
   if (current.status === "ready") return current;
-  const remedy = "Read .echo-kit/logs/_browser.log, or the container's log.";
+  const remedy = current.image_id
+    ? `Read its container's log, and check that the engine can publish ${current.endpoint}.`
+    : `Read ${browserLogPath(workspace)}.`;
   throw blocked(`the browser did not become ready (it is ${current.status})`, remedy);
 }

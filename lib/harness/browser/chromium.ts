@@ -39,6 +39,10 @@ export function profileDir({ stateDir }: Workspace): string {
   return join(stateDir, "browser-profile");
 }
 
+export function browserLogPath(workspace: Workspace): string {
+  return logPath(workspace, "_browser");
+}
+
 export async function startChromium(workspace: Workspace): Promise<Identity> {
   const program = await findChromium(workspace);
   if (!program) {
@@ -57,7 +61,7 @@ export async function startChromium(workspace: Workspace): Promise<Identity> {
     `--remote-debugging-port=${workspace.config.browser.port}`,
     "about:blank",
   ];
-  const log = logPath(workspace, "_browser");
+  const log = browserLogPath(workspace);
   const launch = { argv, cwd: workspace.root, env: inheritedEnvironment() };
   const identity = await startDetached(launch, log);
   if (identity) return identity;

@@ -1,8 +1,8 @@
 import { join } from "path";
 import { readJson } from "../../files.ts";
-import type { Threshold } from "../../formats/sensitivity.ts";
 import { box, Figure } from "../../report/plots/figure.ts";
 import { BLUE, MUTED, RED } from "../../report/plots/svg.ts";
+import { thresholdText } from "../../report/wording.ts";
 import { RecoveryModel } from "../../search/sensitivity/recovery_model.ts";
 import { logChanceOfSigma, median } from "../../signal/significance.ts";
 import { runDir, type RunRecord } from "../runs/record.ts";
@@ -41,11 +41,6 @@ async function readCurves(runs: RunRecord[], workspace: Workspace): Promise<Curv
   return curves.sort((a, b) => a.periodS - b.periodS);
 }
 
-function describe({ value, low, high }: Threshold): string {
-  if (value !== null) return `${value} (${low ?? "?"} to ${high ?? "?"})`;
-  return low === null ? `under ${high}` : `over ${low}`;
-}
-
 function curveRow(curve: Curve): unknown[] {
   const model = new RecoveryModel();
   for (const { snr, verdict } of curve.injections) model.add(snr, verdict === "strong");
@@ -58,7 +53,7 @@ function curveRow(curve: Curve): unknown[] {
     curve.noise,
     curve.engine,
     ...countsBySnr(curve).map(({ found, tried }) => `${found}/${tried}`),
-    ...[0.5, 0.9].map((share) => describe(model.threshold(share))),
+    ...[0.5, 0.9].map((share) => thresholdText(model.threshold(share))),
     ratios.length > 0 ? median(ratios).toFixed(2) : "",
   ];
 }

@@ -4,7 +4,7 @@ import { workflowLogDir } from "../../log/workflow_folder.ts";
 import type { Services } from "../../runs/services.ts";
 import { byInterest } from "../findings/candidate.ts";
 import { gatherFindings, inputFilesOf } from "../findings/findings.ts";
-import type { Source } from "../findings/sources.ts";
+import { productsOf, type Source, withoutCopies } from "../findings/sources.ts";
 import { renderPage } from "../html/page.ts";
 import { formatMarkdown } from "../markdown.ts";
 import type { Report } from "../report.ts";
@@ -47,16 +47,15 @@ async function publishCandidateFolders({ findings, bundle }: Report): Promise<vo
   }
 }
 
+/** A product whose name another has taken goes under its path in runs/. */
 async function publishRawProducts({ findings, bundle }: Report): Promise<void> {
-  const files = findings.sources.flatMap((source) => source.files)
-    .filter(({ name }) => RAW_EXPORT_NAME.test(name));
-  const byName = Map.groupBy(files, ({ name }) => name);
-  for (const [name, [{ path, relativePath }]] of byName) {
-    const about = { source_file: relativePath };
-    await bundle.publish("raw_export", `presto_raw_exports/${name}`, { copyOf: path }, about);
-  }
-  if (byName.size < files.length) {
-    bundle.notes.push("Of original products with equal names, only the first was exported.");
+  const files = productsOf(findings.sources).filter(({ name }) => RAW_EXPORT_NAME.test(name));
+  for (const namesakes of Map.groupBy(files, ({ name }) => name.toLowerCase()).values()) {
+    const distinct = namesakes.length > 1 ? await withoutCopies(namesakes) : namesakes;
+    for (const [at, { name, path, relativePath }] of distinct.entries()) {
+      const target = `presto_raw_exports/${at === 0 ? name : relativePath}`;
+      await bundle.publish("raw_export", target, { copyOf: path }, { source_file: relativePath });
+    }
   }
 }
 

@@ -22,7 +22,7 @@ export const TABLES = { export_summary_json: true, export_candidates_csv: true }
 export const VISUALS = { export_visual_png: true, export_thumbnails: true };
 export const HTML = { export_report_html: true };
 export const MARKDOWN = { export_report_markdown: true };
-export const WATERFALLS = { export_waterfall_png: true };
+const WATERFALLS = { export_waterfall_png: true };
 
 export const WISHES = [
   "wants_metadata_only",

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const ARTIFACT_KINDS = [
+const ARTIFACT_KINDS = [
   "summary_json",
   "candidates_csv",
   "visual_png",

@@ -7,18 +7,18 @@ import {
   drawReportCandidate,
   eventProducts,
 } from "../drawing.ts";
-import { orSkipped, type Source, type SourceFile, withoutCopies } from "../findings/sources.ts";
-import { IMAGE_NAME, readImage } from "../images.ts";
+import { orSkipped, type Product, productsOf, withoutCopies } from "../findings/sources.ts";
+import { IMAGE_NAME, readImage } from "../plots/image_file.ts";
 import type { Plot } from "../plots/index.ts";
 import { shrink, toPng } from "../plots/picture.ts";
 import type { Report } from "../report.ts";
-import { describeCandidate, plural } from "../wording.ts";
+import { plural } from "../plots/numbers.ts";
+import { describeCandidate } from "../wording.ts";
 import { fileStem } from "./folder.ts";
 
 const THUMBNAIL_PIXELS = 480;
 const POSTSCRIPT_NAME = /\.e?ps$/i;
 
-type Product = SourceFile & { source: Source };
 type Drawn = Pick<Plot, "png" | "thumbnail">;
 
 async function publishVisual(
@@ -45,7 +45,7 @@ async function publishCandidates(report: Report, settings: Settings, limit: numb
     const { candidate_id, verdict, evidence } = candidate;
     const source_file = evidence?.relativePath ?? candidate.source_file;
     const draw = (): Promise<Plot> => drawReportCandidate(settings, findings, candidate);
-    const plot = await orSkipped({ relativePath: source_file }, bundle.warnings, draw);
+    const plot = await orSkipped(source_file, bundle.warnings, draw);
     if (!plot) continue;
     const description = `${candidate_id}, ${verdict}: ${describeCandidate(candidate)}`;
     const about = { source_file, candidate_id, description };
@@ -78,7 +78,7 @@ function isShownOtherwise({ name, source }: Product): boolean {
 async function publishProducts(report: Report, limit: number): Promise<void> {
   const { findings, bundle } = report;
   const evidence = new Set(findings.candidates.map((candidate) => candidate.evidence?.path));
-  const all = findings.sources.flatMap((source) => source.files.map((f) => ({ ...f, source })));
+  const all = productsOf(findings.sources);
   const products = (await withoutCopies([
     ...all.filter(({ name }) => IMAGE_NAME.test(name)),
     ...all.filter(({ name }) => DRAWABLE_NAME.test(name)),
@@ -90,7 +90,7 @@ async function publishProducts(report: Report, limit: number): Promise<void> {
     const options = { title: name, isSynthetic: findings.syntheticRuns.has(source.id) };
     const draw = (): Promise<Drawn> =>
       IMAGE_NAME.test(name) ? copyImage(product) : drawProduct(product, source, options);
-    const drawn = await orSkipped(product, bundle.warnings, draw);
+    const drawn = await orSkipped(relativePath, bundle.warnings, draw);
     const about = {
       source_file: relativePath,
       candidate_id: null,

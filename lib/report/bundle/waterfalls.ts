@@ -5,11 +5,12 @@ import { durationS, type Observation } from "../../formats/observation.ts";
 import { joinObservations, readObservation } from "../../formats/raw_data.ts";
 import { badFile } from "../../formats/text.ts";
 import { PathGuard } from "../../runs/path_guard.ts";
+import { SECONDS_PER_DAY } from "../../signal/constants.ts";
 import { byInterest, type ReportCandidate } from "../findings/candidate.ts";
 import { EARTH_SPEED_C } from "../findings/coincidence.ts";
 import type { Findings } from "../findings/findings.ts";
-import { orSkipped } from "../findings/sources.ts";
-import { readImage } from "../images.ts";
+import { orSkipped, productsOf } from "../findings/sources.ts";
+import { readImage } from "../plots/image_file.ts";
 import { drawRawWaterfall, type Plot } from "../plots/index.ts";
 import type { WaterfallWindow } from "../plots/waterfall.ts";
 import type { Report } from "../report.ts";
@@ -17,7 +18,9 @@ import { describeCandidate } from "../wording.ts";
 import { fileStem } from "./folder.ts";
 
 const SUBBANDS = 32;
-const SAME_START_DAYS = 1e-3 / 86_400;
+const SAME_START_DAYS = 1e-3 / SECONDS_PER_DAY;
+/** Barycentring moves the start of a series by up to 500 s. */
+const SAME_EPOCH_DAYS = 600 / SECONDS_PER_DAY;
 
 export interface WaterfallWishes {
   selection: "one" | "top_n" | "all";
@@ -54,7 +57,7 @@ function isSameData(a: Observation, b: Observation): boolean {
 }
 
 async function openData(
-  { searches }: Findings,
+  { searches, observationsByRun }: Findings,
   settings: Settings,
   { input_file, source_run_id }: ReportCandidate,
   given: Observation | undefined,
@@ -65,8 +68,13 @@ async function openData(
     await readObservation((await guard.resolve(path)).path);
   const own = await Promise.all((paths ?? (input_file ? [input_file] : [])).map(read))
     .then(joinObservations).catch(() => null);
-  if (given && own && !isSameData(given, own)) {
-    throw badFile(given.path, `is not the observation in which they were found, ${input_file}`);
+  // Where their raw data have gone, or were a time series, its start is all that can be compared.
+  const startMjd = observationsByRun.get(source_run_id)?.mjd_start;
+  const isOther = (data: Observation): boolean =>
+    own ? !isSameData(data, own) : Math.abs(data.startMjd - (startMjd ?? NaN)) > SAME_EPOCH_DAYS;
+  if (given && isOther(given)) {
+    const found = input_file ?? `of MJD ${startMjd}`;
+    throw badFile(given.path, `is not the observation in which they were found, ${found}`);
   }
   if (own && (!given || given.path === own.path)) return own;
   if (given) return given;
@@ -75,7 +83,7 @@ async function openData(
 }
 
 async function newestFittingMask(findings: Findings, data: Observation): Promise<Mask | undefined> {
-  const files = findings.sources.flatMap((source) => source.files);
+  const files = productsOf(findings.sources);
   for (const { path } of files.filter(({ name }) => name.endsWith(".mask")).reverse()) {
     const mask = await readMask(path).catch(() => null);
     const isOfData = mask && Math.abs(mask.startMjd - data.startMjd) < 100 * SAME_START_DAYS;
@@ -131,7 +139,9 @@ async function copyBurstPlots({ findings, bundle, policy }: Report): Promise<voi
   for (const { id, files, manifest } of findings.sources) {
     if (manifest?.tool !== "plot_spd") continue;
     for (const file of files.filter(({ name }) => name.endsWith(".png"))) {
-      if (!await orSkipped(file, bundle.warnings, () => readImage(file.path))) continue;
+      if (!await orSkipped(file.relativePath, bundle.warnings, () => readImage(file.path))) {
+        continue;
+      }
       const path = bundle.freshPngPath("waterfalls", `spd-${fileStem(id)}-${fileStem(file.name)}`);
       const about = { source_file: file.relativePath };
       await bundle.publish("waterfall_png", path, { copyOf: file.path }, about);
@@ -156,7 +166,7 @@ export async function publishWaterfalls(
   }
   let doneCount = 0;
   for (const group of Map.groupBy(bursts, (burst) => burst.source_run_id).values()) {
-    const what = { relativePath: `the waterfalls of ${group[0].source_run_id}` };
+    const what = `the waterfalls of ${group[0].source_run_id}`;
     const open = (): Promise<Observation> => openData(findings, settings, group[0], wishes.data);
     const data = await orSkipped(what, bundle.warnings, open);
     if (!data) continue;
@@ -167,16 +177,15 @@ export async function publishWaterfalls(
         bundle.warnings.push(`${burst.candidate_id} lies after the end of the data: no waterfall.`);
         continue;
       }
-      const plot = await drawRawWaterfall(
-        data,
-        { ...windowOn(burst, data, wishes.windowS), mask },
-        {
-          title: `${burst.candidate_id}: ${describeCandidate(burst)}`,
-          isSynthetic: burst.synthetic,
-          colourMap: policy.default_waterfall_cmap,
-        },
-      );
-      await publishWaterfall(report, burst, plot);
+      const window = { ...windowOn(burst, data, wishes.windowS), mask };
+      const options = {
+        title: `${burst.candidate_id}: ${describeCandidate(burst)}`,
+        isSynthetic: burst.synthetic,
+        colourMap: policy.default_waterfall_cmap,
+      };
+      const draw = (): Promise<Plot> => drawRawWaterfall(data, window, options);
+      const plot = await orSkipped(`the waterfall of ${burst.candidate_id}`, bundle.warnings, draw);
+      if (plot) await publishWaterfall(report, burst, plot);
     }
   }
   await copyBurstPlots(report);

@@ -1,87 +1,92 @@
-import { byStrength, type CandidateType, newCandidate, type ReportCandidate } from "./candidate.ts";
-import { candidateReader } from "./products.ts";
-import { orSkipped, type Source, withoutCopies } from "./sources.ts";
+import type { Settings } from "../../config/settings.ts";
+import { readInf } from "../../formats/inf.ts";
+import type { Services } from "../../runs/services.ts";
+import type { ReportCandidate } from "./candidate.ts";
+import { readChainCandidates } from "./chain_candidates.ts";
+import { describeObservation, describesMask, type ObservationFacts } from "./observation.ts";
+import { findOrigin } from "./origin.ts";
+import { markRepeats } from "./repeats.ts";
+import { summariseRfi } from "./rfi.ts";
+import type { Source } from "./sources.ts";
 
-/** Interference can fill event files with millions of rows, more than memory holds. */
-const MAX_ROWS = 200_000;
-const LEAST_CELESTIAL_DM = 2;
-const LEAST_TURNS = 4;
-/** The tables round their frequencies. */
-const SAME_ROW_BINS = 0.25;
+/** They find candidates, in lists that no reader here takes. */
+const UNREAD_TOOLS = ["search_bin", "stacksearch"];
 
-const ID_PREFIXES: Record<CandidateType, string> = {
-  single_pulse: "sp",
-  periodic: "per",
-  acceleration: "acc",
-  folded: "fold",
-  rrat_group: "rrat",
-  unknown: "cand",
-};
-
-function strongest(candidates: ReportCandidate[]): ReportCandidate[] {
-  const kept = new Set(candidates.toSorted(byStrength).slice(0, MAX_ROWS));
-  return candidates.filter((candidate) => kept.has(candidate));
+/** The single runs among the sources, taken together. */
+export interface Chain {
+  sources: Source[];
+  inputFiles: string[];
+  /** That of the first input file. */
+  observation: ObservationFacts | null;
+  observationsByRun: Map<string, ObservationFacts | null>;
+  /** Sorted; those at which a series was made or searched. */
+  dms: number[];
+  /** By the newest mask among these runs. */
+  percentMasked: number | null;
+  candidates: ReportCandidate[];
 }
 
-/** A row that survived sifting is the same candidate as its row in the accelsearch table. */
-function withoutSiftedOriginals(candidates: ReportCandidate[]): ReportCandidate[] {
-  const originals = Map.groupBy(
-    candidates.filter((candidate) => candidate.candidate_type === "acceleration"),
-    (candidate) => candidate.source_candidate_id,
-  );
-  const dropped = new Set<ReportCandidate>();
-  for (const sifted of candidates.filter((candidate) => candidate.candidate_type === "periodic")) {
-    const original = originals.get(sifted.source_candidate_id)
-      ?.find((row) =>
-        Math.abs(row.frequency_hz! - sifted.frequency_hz!) * row.spanS! < SAME_ROW_BINS
-      );
-    if (!original) continue;
-    const { acceleration_or_z, acceleration_m_s2, spanS } = original;
-    Object.assign(sifted, { acceleration_or_z, acceleration_m_s2, spanS });
-    dropped.add(original);
+async function trialDms(sources: Source[], candidates: ReportCandidate[]): Promise<number[]> {
+  const dms = candidates.filter(({ folded }) => !folded).map(({ dm }) => dm);
+  for (const { name, path } of sources.flatMap((source) => source.files)) {
+    if (!name.endsWith(".inf") || describesMask(name)) continue;
+    dms.push((await readInf(path).catch(() => null))?.radio?.dm ?? null);
   }
-  return candidates.filter((candidate) => !dropped.has(candidate));
+  const rounded = dms.flatMap((dm) => dm === null ? [] : Number(dm.toFixed(2)));
+  return [...new Set(rounded)].sort((a, b) => a - b);
 }
 
-function judge(candidate: ReportCandidate): void {
-  if (candidate.verdict !== "unvetted") return;
-  const isLow = candidate.dm !== null && candidate.dm < LEAST_CELESTIAL_DM;
-  if (isLow && candidate.time_sec !== null) candidate.verdict = "interference";
-  const turns = (candidate.frequency_hz ?? NaN) * (candidate.spanS ?? NaN);
-  candidate.reasons = [
-    ...turns < LEAST_TURNS
-      ? [`only ${turns.toFixed(1)} turns fit the data, so it may be a mere drift`]
-      : [],
-    ...isLow ? [`DM below ${LEAST_CELESTIAL_DM}, as that of interference is`] : [],
-    `from ${candidate.source_stage} alone: not vetted as a search's candidates are`,
+/** Each run is described by its own data and their products, never by another observation's. */
+async function describeEach(
+  settings: Settings,
+  origins: Map<Source, string | null>,
+): Promise<Chain["observationsByRun"]> {
+  const described: Chain["observationsByRun"] = new Map();
+  for (const own of Map.groupBy(origins.keys(), (run) => origins.get(run) ?? run).values()) {
+    const origin = origins.get(own[0]);
+    const facts = await describeObservation(settings, origin ? [origin] : [], own);
+    for (const { id } of own) described.set(id, facts);
+  }
+  return described;
+}
+
+function unreadWarnings({ id, manifest }: Source): string[] {
+  if (!manifest || !UNREAD_TOOLS.includes(manifest.tool)) return [];
+  return [
+    `The candidates of the ${manifest.tool} run ${id} are not in this report: see that run's result.`,
   ];
 }
 
-/** The candidates in the products of single runs, in the order of their files' paths. */
-export async function readChainCandidates(
+export async function readChain(
+  { settings, store }: Services,
   sources: Source[],
   warnings: string[],
-): Promise<ReportCandidate[]> {
-  const products = sources.flatMap((source) =>
-    source.files.filter(candidateReader).map((file) => ({ ...file, source }))
-  );
-  let candidates: ReportCandidate[] = [];
-  let rowCount = 0;
-  for (const { source, ...file } of await withoutCopies(products)) {
-    const rows = await orSkipped(file, warnings, () => candidateReader(file)!(file, source)) ?? [];
-    for (const row of rows) candidates.push(newCandidate(source.id, file, row));
-    rowCount += rows.length;
-    if (candidates.length > 2 * MAX_ROWS) candidates = strongest(candidates);
+): Promise<Chain> {
+  warnings.push(...sources.flatMap(unreadWarnings));
+  const origins = new Map<Source, string | null>();
+  for (const source of sources) origins.set(source, await findOrigin(store, source.manifest));
+  const originsByRun = new Map([...origins].map(([{ id }, origin]) => [id, origin]));
+  const candidates = await readChainCandidates(sources, warnings);
+  for (const one of candidates) one.input_file = originsByRun.get(one.source_run_id) ?? null;
+  // Runs of unknown origin may be of different data, so their candidates are never matched.
+  Map.groupBy(candidates, (c) => c.input_file ?? c.source_run_id).forEach(markRepeats);
+  const inputFiles = [...new Set(origins.values())].filter((origin) => origin !== null);
+  const observationsByRun = await describeEach(settings, origins);
+  const first = sources.find((source) => origins.get(source) === inputFiles[0]);
+  let observation = first ? observationsByRun.get(first.id) ?? null : null;
+  if (inputFiles.length <= 1) {
+    // With no sign of a second observation, runs that tell nothing are taken to be of the one.
+    observation ??= [...observationsByRun.values()].find(Boolean) ?? null;
+    for (const [id, own] of observationsByRun) observationsByRun.set(id, own ?? observation);
   }
-  if (rowCount > MAX_ROWS) {
-    warnings.push(`Of ${rowCount} rows only the strongest ${MAX_ROWS} are listed.`);
-  }
-  const listed = withoutSiftedOriginals(strongest(candidates));
-  for (const [type, ofType] of Map.groupBy(listed, (candidate) => candidate.candidate_type)) {
-    for (const [at, candidate] of ofType.entries()) {
-      candidate.candidate_id = `${ID_PREFIXES[type]}-${String(at + 1).padStart(4, "0")}`;
-      judge(candidate);
-    }
-  }
-  return listed;
+  return {
+    sources,
+    inputFiles,
+    observation,
+    observationsByRun,
+    dms: await trialDms(sources, candidates),
+    // The report's own summary of all masks warns of those that are damaged.
+    percentMasked: (await summariseRfi(sources, [])).pct_masked,
+    candidates,
+  };
 }

@@ -1,4 +1,5 @@
 import { parsePosition, type SkyPosition } from "../../formats/sky.ts";
+import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
 import type { ReportCandidate } from "./candidate.ts";
 import type { ObservationFacts } from "./observation.ts";
 
@@ -45,7 +46,7 @@ interface Sighting {
 
 function beamOf(facts: ObservationFacts): Beam {
   const dishMetres = DISH_METRES[facts.telescope?.toLowerCase() ?? ""] ?? OTHER_DISH_METRES;
-  const wavelengthMetres = 299.79 / (facts.central_freq_mhz ?? 1400);
+  const wavelengthMetres = SPEED_OF_LIGHT_M_S / (1e6 * (facts.central_freq_mhz ?? 1400));
   return {
     position: parsePosition(facts.ra ?? undefined, facts.dec ?? undefined),
     widthDeg: 1.2 * wavelengthMetres / dishMetres * 180 / Math.PI,
@@ -132,7 +133,7 @@ export function markCoincidences(pointings: Pointing[]): void {
         const tolerance = SAME_FREQUENCY_BINS / spanS + shiftHz;
         spins.push({ candidate, beam, at: frequency_hz, tolerance });
       } else if (time_sec !== null && observation.mjd_start) {
-        const at = observation.mjd_start * 86_400 + time_sec;
+        const at = observation.mjd_start * SECONDS_PER_DAY + time_sec;
         bursts.push({ candidate, beam, at, tolerance: SAME_TIME_S + (width_sec ?? 0) });
       }
     }

@@ -5,6 +5,7 @@ import { isRawData, joinObservations, readRawHeader } from "../../formats/raw_da
 import { formatSexagesimal, parsePosition, type SkyPosition } from "../../formats/sky.ts";
 import { parseKeyValues, parseNumber, readText } from "../../formats/text.ts";
 import { PathGuard } from "../../runs/path_guard.ts";
+import { SECONDS_PER_DAY } from "../../signal/constants.ts";
 import { fileNamed, type Source } from "./sources.ts";
 
 const UNIX_EPOCH_MJD = 40587;
@@ -30,7 +31,7 @@ export const UNKNOWN_OBSERVATION = {
 export type ObservationFacts = typeof UNKNOWN_OBSERVATION;
 
 function complete(known: Partial<ObservationFacts>, at: SkyPosition | null): ObservationFacts {
-  const start = new Date(((known.mjd_start || NaN) - UNIX_EPOCH_MJD) * 86_400_000);
+  const start = new Date(((known.mjd_start || NaN) - UNIX_EPOCH_MJD) * SECONDS_PER_DAY * 1000);
   return {
     ...UNKNOWN_OBSERVATION,
     ...known,

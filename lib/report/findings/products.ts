@@ -1,6 +1,6 @@
 import { readAccel } from "../../formats/accel.ts";
 import { readBestprof } from "../../formats/bestprof.ts";
-import { readInf } from "../../formats/inf.ts";
+import { type Inf, readInf } from "../../formats/inf.ts";
 import { RANK, readGroups } from "../../formats/pulse_groups.ts";
 import { parseSinglepulse } from "../../formats/singlepulse.ts";
 import { badFile, decodeText, parseNumber, readText } from "../../formats/text.ts";
@@ -10,6 +10,10 @@ import { fileNamed, type Source, type SourceFile } from "./sources.ts";
 const MAX_EVENT_FILE_BYTES = 128 * 2 ** 20;
 
 type Reader = (file: SourceFile, source: Source) => Promise<Measured[]>;
+
+function frameOf({ isBarycentred }: Inf): string {
+  return isBarycentred ? "barycentric" : "topocentric";
+}
 
 async function readGzipped(path: string): Promise<string> {
   using file = await Deno.open(path);
@@ -41,7 +45,7 @@ const singlePulses: Reader = async ({ name, path }, source) => {
       time_sec: event.timeS,
       sample: event.sample,
       width_bins: event.widthSamples,
-      raw_metadata: inf ? { frame: inf.isBarycentred ? "barycentric" : "topocentric" } : {},
+      raw_metadata: inf ? { frame: frameOf(inf) } : {},
       width_sec: sampleTimeS && Number((event.widthSamples * sampleTimeS).toPrecision(5)),
     };
   });
@@ -59,7 +63,11 @@ const accelerations: Reader = async ({ name, path }, source) => {
     frequency_hz: found.frequencyHz,
     acceleration_or_z: found.z,
     acceleration_m_s2: found.accelerationMS2,
-    raw_metadata: { num_harmonics: found.numHarmonics, summed_power: found.summedPower },
+    raw_metadata: {
+      num_harmonics: found.numHarmonics,
+      summed_power: found.summedPower,
+      frame: frameOf(inf),
+    },
     spanS: inf.numSamples * inf.sampleTimeS,
   }));
 };

@@ -1,6 +1,6 @@
 import { readInf } from "../../formats/inf.ts";
 import { maskedFraction, readMask } from "../../formats/mask.ts";
-import { fileNamed, orSkipped, type Source, withoutCopies } from "./sources.ts";
+import { fileNamed, orSkipped, productsOf, type Source, withoutCopies } from "./sources.ts";
 
 export interface RfiSummary {
   available: boolean;
@@ -15,9 +15,7 @@ export interface RfiSummary {
 /** The figures are those of the newest mask among the sources. */
 export async function summariseRfi(sources: Source[], warnings: string[]): Promise<RfiSummary> {
   const files = await withoutCopies(
-    sources.flatMap((source) =>
-      source.files.filter(({ name }) => name.endsWith(".mask")).map((file) => ({ ...file, source }))
-    ),
+    productsOf(sources).filter(({ name }) => name.endsWith(".mask")),
   );
   const summary: RfiSummary = {
     available: false,
@@ -28,7 +26,7 @@ export async function summariseRfi(sources: Source[], warnings: string[]): Promi
     notes: [],
   };
   for (const file of files) {
-    const mask = await orSkipped(file, warnings, () => readMask(file.path));
+    const mask = await orSkipped(file.relativePath, warnings, () => readMask(file.path));
     if (!mask) continue;
     const infFile = fileNamed(file.source, file.name.replace(/mask$/, "inf"));
     const inf = infFile && await readInf(infFile.path).catch(() => null);

@@ -40,7 +40,7 @@ export async function readSearch(
     );
     return null;
   }
-  const stored = await orSkipped(file, warnings, () => readCandidatesFile(file.path));
+  const stored = await orSkipped(file.relativePath, warnings, () => readCandidatesFile(file.path));
   if (!stored) return null;
   const labels = isRunId(source.id) ? await readLabels(store, source.id) : new Map<string, Label>();
   const candidates = stored.candidates.map(({ evidence_file, dm_curve: _, rank, ...found }) => {

@@ -25,7 +25,9 @@ export interface Source {
   files: SourceFile[];
 }
 
-export interface Selection {
+export type Product = SourceFile & { source: Source };
+
+interface Selection {
   run_ids?: string[];
   workdir?: string;
 }
@@ -129,13 +131,17 @@ export async function findSources(
   return sources;
 }
 
+export function productsOf(sources: Source[]): Product[] {
+  return sources.flatMap((source) => source.files.map((file) => ({ ...file, source })));
+}
+
 export function fileNamed(source: Source, name: string): SourceFile | undefined {
   return source.files.find((file) => file.name === name);
 }
 
-/** What `read` gives; null, with a warning, for a file that cannot be used. */
+/** What `read` gives; null, with a warning that names `what`, if it throws. */
 export async function orSkipped<T>(
-  file: Pick<SourceFile, "relativePath">,
+  what: string,
   warnings: string[],
   read: () => Promise<T>,
 ): Promise<T | null> {
@@ -143,7 +149,7 @@ export async function orSkipped<T>(
     return await read();
   } catch (error) {
     const cause = error instanceof CodedError ? error.problem : String(error);
-    warnings.push(`Skipped ${file.relativePath}: ${cause}.`);
+    warnings.push(`Skipped ${what}: ${cause}.`);
     return null;
   }
 }

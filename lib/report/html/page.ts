@@ -3,7 +3,10 @@ import { Buffer } from "node:buffer";
 import { join } from "path";
 import { VERSION } from "../../version.ts";
 import { byInterest, type ReportCandidate, VERDICTS } from "../findings/candidate.ts";
+import type { Findings } from "../findings/findings.ts";
 import type { Source } from "../findings/sources.ts";
+import { plural } from "../plots/numbers.ts";
+import { commandLines, provenanceFacts } from "../provenance.ts";
 import type { Report } from "../report.ts";
 import * as wording from "../wording.ts";
 import { script, securityPolicy, style } from "./assets.ts";
@@ -26,15 +29,22 @@ export function renderRedirect(path: string): string {
   return Mustache.render(redirectTemplate, { address: encodeURI(path) }, {}, { escape });
 }
 
-async function viewerData(candidates: ReportCandidate[], addressOf: Addresser): Promise<string> {
+async function viewerData(
+  { searches }: Findings,
+  candidates: ReportCandidate[],
+  addressOf: Addresser,
+): Promise<string> {
   const pictures: string[] = [];
   const rows = [];
   for (const candidate of candidates) {
     const path = candidate.paths.waterfall_png_path ?? candidate.paths.visual_artifact_path;
     rows.push(toViewerRow(candidate, path ? pictures.push(await addressOf(path)) - 1 : undefined));
   }
+  const covered = searches.map(({ stored: { coverage } }) => (
+    { dm: coverage.dm_high, time: coverage.seconds_searched }
+  ));
   // No text within a script element may look like its end.
-  return JSON.stringify({ rows, pictures }).replaceAll("<", "\\u003c");
+  return JSON.stringify({ rows, pictures, covered }).replaceAll("<", "\\u003c");
 }
 
 function galleryCards({ pictures }: Report, addressOf: Addresser): Promise<object[]> {
@@ -55,8 +65,8 @@ function runView({ id, manifest }: Source): object[] {
     id,
     tool: manifest.tool,
     outcome: manifest.status,
-    facts: wording.provenanceFacts(manifest),
-    commands: wording.commandLines(manifest).join("\n"),
+    facts: provenanceFacts(manifest),
+    commands: commandLines(manifest).join("\n"),
   }];
 }
 
@@ -92,7 +102,7 @@ export async function renderPage(report: Report, embedsPictures: boolean): Promi
     headline: wording.headline(findings),
     caution: wording.CAUTION,
     notes: bundle.notes,
-    warningCount: warnings.length > 0 && wording.plural(warnings.length, "warning"),
+    warningCount: warnings.length > 0 && plural(warnings.length, "warning"),
     hasFewWarnings: warnings.length <= MAX_OPEN_WARNINGS,
     hasCandidates: listed.length > 0,
     hasCards: cards.length > 0,
@@ -103,7 +113,7 @@ export async function renderPage(report: Report, embedsPictures: boolean): Promi
     files: embedsPictures
       ? []
       : [...bundle.pathsOf("candidates_csv"), ...bundle.pathsOf("summary_json")],
-    data: await viewerData(listed.sort(byInterest), addressOf),
+    data: await viewerData(findings, listed.sort(byInterest), addressOf),
   };
   return Mustache.render(reportTemplate, view, { facts }, { escape });
 }

@@ -14,6 +14,8 @@ export interface ViewerRow {
   time?: number;
   width?: number;
   acceleration?: number;
+  /** Of the period, or of the time. */
+  frame?: string;
   known?: string;
   file?: string;
   run: string;
@@ -25,6 +27,13 @@ export interface ViewerRow {
   /** Its place among the page's pictures. */
   picture?: number;
   isDrawable?: true;
+}
+
+/** A search's frame is that of its periods: it finds each burst again in the data as given. */
+function frameOf({ source_stage, period_sec, raw_metadata }: ReportCandidate): string | undefined {
+  const { frame } = raw_metadata;
+  const isKnown = typeof frame === "string" && (source_stage !== "search" || period_sec !== null);
+  return isKnown ? frame : undefined;
 }
 
 export function toViewerRow(candidate: ReportCandidate, picture?: number): ViewerRow {
@@ -39,6 +48,7 @@ export function toViewerRow(candidate: ReportCandidate, picture?: number): Viewe
     time: candidate.time_sec ?? undefined,
     width: candidate.width_sec ?? undefined,
     acceleration: candidate.acceleration_m_s2 ?? undefined,
+    frame: frameOf(candidate),
     known: candidate.known_source ?? undefined,
     file: candidate.input_file ?? undefined,
     run: candidate.source_run_id,

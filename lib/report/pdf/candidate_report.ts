@@ -1,6 +1,7 @@
 import { byInterest, type ReportCandidate } from "../findings/candidate.ts";
 import type { Findings } from "../findings/findings.ts";
 import { orSkipped } from "../findings/sources.ts";
+import { provenanceFacts } from "../provenance.ts";
 import * as wording from "../wording.ts";
 import { noImages, type PdfContents } from "./contents.ts";
 import { Pages } from "./document.ts";
@@ -62,7 +63,7 @@ async function writeSummary(pages: Pages, findings: Findings, warnings: string[]
   for (const { id, manifest } of findings.sources) {
     if (!manifest) continue;
     await pages.write("heading", `Provenance of ${id}`);
-    await writeFacts(pages, wording.provenanceFacts(manifest));
+    await writeFacts(pages, provenanceFacts(manifest));
   }
 }
 
@@ -99,12 +100,12 @@ export async function compilePdf(
     if (isSynthetic) await pages.write("notice", wording.SYNTHETIC_NOTICE);
     if (findings) await writeSummary(pages, findings, warnings);
   }
+  const toldCount = warnings.length;
   const included: string[] = [];
   const skipped = [...copies];
-  for (const [at, exhibit] of exhibits.entries()) {
+  for (const [at, { relativePath, candidate, draw }] of exhibits.entries()) {
     onProgress(at, exhibits.length);
-    const { relativePath, candidate, draw } = exhibit;
-    const picture = included.length < MAX_EXHIBITS && await orSkipped(exhibit, warnings, draw);
+    const picture = included.length < MAX_EXHIBITS && await orSkipped(relativePath, warnings, draw);
     (picture ? included : skipped).push(relativePath);
     if (!picture) continue;
     pages.turn();
@@ -121,6 +122,12 @@ export async function compilePdf(
   if (included.length === 0 && !findings) throw noImages(`no image could be read: ${warnings[0]}`);
   if (exhibits.length > MAX_EXHIBITS) {
     warnings.push(`A PDF takes ${MAX_EXHIBITS} pictures at most.`);
+  }
+  // The summary is written before the pictures, and a PDF is passed on without its run's result.
+  if (findings && warnings.length > toldCount) {
+    pages.turn();
+    await pages.write("heading", "Left out");
+    for (const warning of warnings.slice(toldCount)) await pages.write("body", warning);
   }
   const bytes = await pages.save(isSynthetic ? "SYNTHETIC DATA." : "");
   warnings.push(...pages.lettering.shortfalls);

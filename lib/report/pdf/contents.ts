@@ -14,14 +14,16 @@ import { isSearch } from "../findings/search.ts";
 import {
   findSources,
   orSkipped,
+  type Product,
+  productsOf,
   type Source,
-  type SourceFile,
   withoutCopies,
 } from "../findings/sources.ts";
-import { IMAGE_NAME, readImage } from "../images.ts";
+import { IMAGE_NAME, readImage } from "../plots/image_file.ts";
 import { fromPng, type Picture } from "../plots/picture.ts";
+import { matchesGlob } from "./glob.ts";
 
-export interface PdfSelection {
+interface PdfSelection {
   run_ids?: string[];
   artifact_paths?: InputFile[];
   include_patterns?: string[];
@@ -29,7 +31,7 @@ export interface PdfSelection {
 }
 
 /** What one page shows. */
-export interface Exhibit {
+interface Exhibit {
   /** `<run_id>/<name>` */
   relativePath: string;
   candidate: ReportCandidate | null;
@@ -44,28 +46,6 @@ export interface PdfContents {
   copies: string[];
   sources: Source[];
   warnings: string[];
-}
-
-type Product = SourceFile & { source: Source };
-
-/** Greedy with one point of return, so that no pattern can take long. */
-function matchesGlob(pattern: string, name: string): boolean {
-  const tokens = pattern.match(/\[!?[^\]]+\]|./gsu) ?? [];
-  const letters = [...name];
-  const fits = (token: string | undefined, letter: string): boolean => {
-    if (!token || token.length < 3) return token === "?" || token === letter;
-    const ranges = [...token.slice(token[1] === "!" ? 2 : 1, -1).matchAll(/(.)(?:-(.))?/gsu)];
-    return ranges.some(([, low, high = low]) => low <= letter && letter <= high) !==
-      (token[1] === "!");
-  };
-  let [token, letter, star, resume] = [0, 0, -1, 0];
-  while (letter < letters.length) {
-    if (tokens[token] === "*") [star, resume] = [token++, letter];
-    else if (fits(tokens[token], letters[letter])) [token, letter] = [token + 1, letter + 1];
-    else if (star < 0) return false;
-    else [token, letter] = [star + 1, ++resume];
-  }
-  return tokens.slice(token).every((rest) => rest === "*");
 }
 
 function isWanted({ name, source }: Product, patterns: string[] = []): boolean {
@@ -126,7 +106,7 @@ export async function chooseContents(
   const findings = searches.length > 0 ? await gatherFindings(services, searches, warnings) : null;
   warnings.push(...sources.filter((source) => !searches.includes(source)).flatMap(outcomeWarnings));
   const evidence = new Set(findings?.candidates.map((candidate) => candidate.evidence?.path));
-  const found = sources.flatMap((source) => source.files.map((file) => ({ ...file, source })))
+  const found = productsOf(sources)
     .filter((product) => isWanted(product, include_patterns) && !evidence.has(product.path));
   for (const file of artifact_paths) {
     const manifest = file.runId ? await services.store.readIfWhole(file.runId) : null;
@@ -159,7 +139,9 @@ export async function chooseContents(
 export async function requireUsable({ findings, exhibits }: PdfContents): Promise<void> {
   if (findings?.searches.length) return;
   const faults: string[] = [];
-  for (const exhibit of exhibits) if (await orSkipped(exhibit, faults, exhibit.draw)) return;
+  for (const exhibit of exhibits) {
+    if (await orSkipped(exhibit.relativePath, faults, exhibit.draw)) return;
+  }
   throw noImages(`no image can be read (${faults[0]})`);
 }
 

@@ -14,7 +14,12 @@ const ARABIC_NUMBER = /[\u0660-\u066c\u06f0-\u06f9]+/g;
 /** Scripts whose letters need no joining or reordering, so a plain font shows them rightly. */
 const SIMPLE_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Common}]/u;
 
-export interface Pen {
+/** What fontkit's types leave out. */
+interface ScalablePath {
+  scale(x: number, y: number): { toSVG(): string };
+}
+
+interface Pen {
   x: number;
   y: number;
   size: number;
@@ -111,10 +116,7 @@ export class Lettering {
       else {
         // As outlines, because pdf-lib cannot embed a part of this font.
         const { path } = this.#spare!.glyphForCodePoint(run.codePointAt(0)!);
-        const upright = (path as unknown as { scale(x: number, y: number): typeof path }).scale(
-          1,
-          -1,
-        );
+        const upright = (path as unknown as ScalablePath).scale(1, -1);
         page.drawSvgPath(upright.toSVG(), { x, y, color, scale: size / this.#spare!.unitsPerEm });
       }
       x += this.#runWidth(run, size);

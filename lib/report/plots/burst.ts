@@ -10,6 +10,7 @@ import {
   figures,
   rangeOf,
   spread,
+  tellFacts,
   timeText,
   timeUnit,
 } from "./numbers.ts";
@@ -107,7 +108,7 @@ export function drawBurst(
   sweepPanel(figure, box(830, top, 345, 780 - top), spd, maxRows);
   const peak = curve.reduce((best, point) => point.snr > best.snr ? point : best);
   return figure.finish(
-    `Burst: ${facts.slice(0, 4).map((fact) => fact.join(" ")).join(", ")}; ` +
+    `Burst: ${tellFacts(facts.slice(0, 4))}; ` +
       `S/N peaks at DM ${figures(peak.dm)}. Panels: time series, dedispersed waterfall, ` +
       `${options.justWaterfall ? "" : "S/N against DM, "}the sweep as received.`,
   );

@@ -9,18 +9,35 @@ import type { InputFile, PathGuard } from "../../runs/path_guard.ts";
 import { drawBurst } from "./burst.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import { drawFold } from "./fold.ts";
-import { DM_LABEL, DM_UNIT, type Fact, figures, rangeOf, timeText } from "./numbers.ts";
+import { DM_LABEL, DM_UNIT, type Fact, figures, rangeOf, tellFacts, timeText } from "./numbers.ts";
 import { drawSeries } from "./series.ts";
 import { BLUE, MUTED } from "./svg.ts";
 
 const SERIES_REACH_WIDTHS = 40;
+const SUBTITLE_CHARACTERS = 140;
 
 /** Where a search's evidence and data are to be found. */
-export interface CandidateSource {
+interface CandidateSource {
   runId: string;
   /** As in its candidates.json. */
   inputFiles: string[];
   guard: PathGuard;
+}
+
+export function candidateTitle(
+  { candidate_id, verdict, snr_or_sigma, known_source }:
+    & Pick<StoredCandidate, "candidate_id" | "snr_or_sigma" | "known_source">
+    & { verdict: string },
+): string {
+  const known = known_source ? `, matches ${known_source}` : "";
+  return `${candidate_id}: ${verdict}, ${snr_or_sigma.toFixed(1)} σ${known}`;
+}
+
+function reasonsThatFit(reasons: string[]): string {
+  const line = (count: number): string => reasons.slice(0, count).join(" · ");
+  let count = reasons.length;
+  while (count > 1 && line(count).length > SUBTITLE_CHARACTERS) count--;
+  return count < reasons.length ? `${line(count)} · ${reasons.length - count} more` : line(count);
 }
 
 function drawNumbers(candidate: StoredCandidate, why: string, options: PlotOptions): Promise<Plot> {
@@ -45,8 +62,7 @@ function drawNumbers(candidate: StoredCandidate, why: string, options: PlotOptio
   const facts = all.filter((fact) => fact !== false);
   figure.facts(box(855, 95, 335, 460), facts);
   figure.write(90, 88, why, { size: 14, colour: MUTED, maxWidth: 1090 });
-  const told = facts.map((fact) => fact.join(" ")).join(", ");
-  return figure.finish(`${why} Significance against DM only: ${told}.`);
+  return figure.finish(`${why} Significance against DM only: ${tellFacts(facts)}.`);
 }
 
 async function drawFromData(
@@ -81,11 +97,10 @@ export async function drawCandidate(
   source: CandidateSource,
   givenOptions: PlotOptions = {},
 ): Promise<Plot> {
-  const { candidate_id, evidence_file, verdict, snr_or_sigma, known_source } = candidate;
-  const known = known_source ? `, matches ${known_source}` : "";
+  const { evidence_file } = candidate;
   const options = {
-    title: `${candidate_id}: ${verdict}, ${snr_or_sigma} σ in the search${known}`,
-    subtitle: candidate.reasons.join(" · "),
+    title: candidateTitle(candidate),
+    subtitle: reasonsThatFit(candidate.reasons),
     ...givenOptions,
   };
   try {

@@ -18,10 +18,10 @@ import { sweepS } from "../../signal/dispersion.ts";
 import { drawBurst } from "./burst.ts";
 import { markIfSynthetic, type Plot, type PlotOptions } from "./figure.ts";
 import { drawFold } from "./fold.ts";
+import { showImage } from "./image_file.ts";
 import { drawBandpass, drawMask } from "./mask.ts";
 import { DM_UNIT, type Fact, figures, timeText } from "./numbers.ts";
 import { drawOrbit } from "./orbit.ts";
-import { showPng } from "./png_file.ts";
 import { drawProfile } from "./profile.ts";
 import { drawEvents, drawGroups, drawPeriodsAndDms } from "./scatter.ts";
 import { drawSeries } from "./series.ts";
@@ -110,7 +110,7 @@ const DRAWERS: Partial<Record<FileKind, Drawer>> = {
   accel: (file, _guard, options) => drawAccelFiles([file], options),
   singlepulse: async (file, _guard, options) => drawEvents(await readAllEvents([file]), options),
   groups: async (file, _guard, options) => drawGroups(await readGroups(file.path), options),
-  png: (file, _guard, options) => showPng(file.path, options),
+  png: (file, _guard, options) => showImage(file.path, options),
   async fft(file, guard, options): Promise<Plot> {
     const { inf } = await openSpectrum(file, guard);
     return drawSpectrum(file.path, inf, markIfSynthetic(options, inf.object));

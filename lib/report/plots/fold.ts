@@ -1,27 +1,47 @@
 import { type BestProfile, bestProfile, foldDm, type Pfd } from "../../formats/pfd.ts";
 import { tidySexagesimal } from "../../formats/sky.ts";
+import { SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
 import { median } from "../../signal/significance.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import { type Curve, FoldCurves } from "./fold_curves.ts";
-import { DM_UNIT, type Fact, figures, FREQUENCY_LABEL, rangeOf, timeText } from "./numbers.ts";
+import {
+  DM_UNIT,
+  type Fact,
+  figures,
+  FREQUENCY_LABEL,
+  rangeOf,
+  tellFacts,
+  timeText,
+} from "./numbers.ts";
 import { PHASE_AXIS, profilePanel, twoTurns } from "./profile.ts";
 import type { Raster } from "./raster.ts";
 import type { Box } from "./svg.ts";
-import { SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
 
 /** What prepfold calls its input inside the sandbox, which means nothing to a reader. */
 const STAGED_NAME = /^(raw-\d+|series-in)\.\w+$/;
+
+/** A .pfd holds the period at the start, and a search gives that at the middle. */
+function periodFacts(pfd: Pfd, lengthS: number): Fact[] {
+  const frames = [
+    ...pfd.isBarycentric ? [] : [{ name: "topo", spin: pfd.topocentric }],
+    ...pfd.isBarycentric || pfd.barycentric[0] > 0 ? [{ name: "bary", spin: pfd.barycentric }] : [],
+  ];
+  const { name, spin: [periodS, periodDerivative] } = frames.at(-1)!;
+  const middle = timeText(periodS + periodDerivative * lengthS / 2, 9);
+  const isDrifting = middle !== timeText(periodS, 9);
+  const starts = frames.map(({ name, spin }): Fact => [
+    `Period (${name})`,
+    timeText(spin[0], 9) + (isDrifting ? " at the start" : ""),
+  ]);
+  return isDrifting ? [...starts, [`Midway (${name})`, middle]] : starts;
+}
 
 function foldFacts(pfd: Pfd, { reducedChi2, lengthS }: BestProfile, curves: FoldCurves): Fact[] {
   const { best, cube, isBarycentric } = pfd;
   const [periodS, periodDerivative] = isBarycentric ? pfd.barycentric : pfd.topocentric;
   const [dm, dataName] = [foldDm(pfd), pfd.dataFile.replace(/.*[/\\]/, "")];
-  const otherPeriod: Fact[] = !isBarycentric && pfd.barycentric[0] > 0
-    ? [["Period (bary)", timeText(pfd.barycentric[0], 9)]]
-    : [];
   return [
-    [`Period (${isBarycentric ? "bary" : "topo"})`, timeText(periodS, 9)],
-    ...otherPeriod,
+    ...periodFacts(pfd, lengthS),
     ["DM", dm === null ? "not known" : `${figures(dm, 6)} ${DM_UNIT}`],
     ["Reduced χ²", reducedChi2.toFixed(3)],
     ["Profile S/N", curves.pulse.snr.toFixed(1)],
@@ -34,8 +54,7 @@ function foldFacts(pfd: Pfd, { reducedChi2, lengthS }: BestProfile, curves: Fold
     ["Folded", `${timeText(lengthS)}, ${cube.numBins} bins`],
     ["Start (MJD)", (isBarycentric ? pfd.barycentricMjd : pfd.topocentricMjd).toFixed(6)],
     ["Telescope", pfd.telescope],
-    ["RA", tidySexagesimal(pfd.ra)],
-    ["Dec", tidySexagesimal(pfd.dec)],
+    ["RA, Dec", [pfd.ra, pfd.dec].map(tidySexagesimal).join(", ")],
     ...STAGED_NAME.test(dataName) ? [] : [["Data", dataName] satisfies Fact],
   ];
 }
@@ -93,8 +112,8 @@ export function drawFold(pfd: Pfd, options: PlotOptions = {}): Promise<Plot> {
   const shown = [hasBand ? curves.byDm() : curves.byDrift(), curves.byPeriod(), curves.byTime()];
   shown.forEach((curve, at) => curvePanel(figure, box(900, 275 + 188 * at, 275, 129), curve));
   const facts = foldFacts(pfd, summed, curves);
-  figure.facts(box(450, 80, 735, 165), facts, 108);
-  const told = facts.slice(0, 5).map((fact) => fact.join(" ")).join(", ");
+  figure.facts(box(450, 80, 735, 165), facts, 114);
+  const told = tellFacts(facts.slice(0, facts.findIndex(([label]) => label === "P-dot")));
   return figure.finish(
     `Fold: ${told}. Panels: profile, phase against time, ${
       hasBand

@@ -1,17 +1,14 @@
 export { drawBurst } from "./burst.ts";
-export { type CandidateSource, drawCandidate } from "./candidate.ts";
+export { candidateTitle, drawCandidate } from "./candidate.ts";
 export { requireColourMap } from "./colour_maps.ts";
 export { markIfSynthetic, type Plot, type PlotOptions } from "./figure.ts";
 export { drawAccelFiles, drawFile } from "./file.ts";
 export { drawFold } from "./fold.ts";
-export { drawBandpass, drawMask } from "./mask.ts";
+export { drawMask } from "./mask.ts";
 export type { Fact } from "./numbers.ts";
 export { drawOrbit } from "./orbit.ts";
-export { shrinkPng } from "./picture.ts";
 export { drawProfile } from "./profile.ts";
 export { drawEvents, drawGroups, drawOverview, drawPeriodsAndDms } from "./scatter.ts";
-export { drawSeries } from "./series.ts";
-export { drawSpectrum } from "./spectrum.ts";
 export {
   cutWindow,
   drawRawWaterfall,

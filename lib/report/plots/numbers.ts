@@ -12,6 +12,14 @@ export function figures(value: number, digits = 4): string {
   return size !== 0 && (size < 1e-4 || size >= 1e9) ? rounded.toExponential() : String(rounded);
 }
 
+export function tellFacts(facts: Fact[]): string {
+  return facts.map((fact) => fact.join(" ")).join(", ");
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
 /** The unit in which a span of time is a handy number. */
 export function timeUnit(seconds: number): { name: string; perSecond: number } {
   const names = ["s", "ms", "µs", "ns", "ps"];

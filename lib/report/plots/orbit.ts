@@ -1,5 +1,6 @@
 import { invalidArgument, quote } from "../../errors.ts";
 import type { Par } from "../../formats/par.ts";
+import { SECONDS_PER_DAY } from "../../signal/constants.ts";
 import {
   observedPeriodRangeS,
   observedPeriodS,
@@ -9,7 +10,15 @@ import {
   velocityCurve,
 } from "../../signal/orbit.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
-import { type Fact, figures, type Range, rangeOf, timeText, timeUnit } from "./numbers.ts";
+import {
+  type Fact,
+  figures,
+  type Range,
+  rangeOf,
+  tellFacts,
+  timeText,
+  timeUnit,
+} from "./numbers.ts";
 import { RED } from "./svg.ts";
 
 /** `mjd` marks where in the orbit an observation began. */
@@ -48,7 +57,7 @@ export function drawOrbit(par: Par, mjd: number | null, options: PlotOptions = {
   }
   const [shortestS, longestS] = observedPeriodRangeS(periodS, orbit);
   const facts: Fact[] = [
-    ["Orbital period", `${figures(orbit.periodS / 86_400, 7)} d`],
+    ["Orbital period", `${figures(orbit.periodS / SECONDS_PER_DAY, 7)} d`],
     ["Velocity K", `${figures(velocityAmplitudeKmS(orbit), 5)} km/s`],
     ["Shortest period", timeText(shortestS, 9)],
     ["Longest period", timeText(longestS, 9)],
@@ -59,7 +68,7 @@ export function drawOrbit(par: Par, mjd: number | null, options: PlotOptions = {
   ];
   if (phase !== null) facts.push(["Observation", `phase ${phase.toFixed(3)} (red)`]);
   figure.facts(box(825, 80, 360, 500), facts, 135);
-  const told = facts.slice(0, 4).map((fact) => fact.join(" ")).join(", ");
+  const told = tellFacts(facts.slice(0, 4));
   return figure.finish(
     `Radial velocity and observed period over the orbit of ${par.name}: ${told}.`,
   );

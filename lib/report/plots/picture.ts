@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { crc32, deflateSync } from "node:zlib";
 import { convertIndexedToRgb, decode } from "fast-png";
 
-export const PNG_SIGNATURE = Uint8Array.of(0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a);
+const PNG_SIGNATURE = Uint8Array.of(0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a);
 
 /** Red, green and blue of each pixel, row by row from the top. */
 export interface Picture {
@@ -93,8 +93,4 @@ export function fromPng(png: Uint8Array): Picture {
     }
   }
   return picture;
-}
-
-export function shrinkPng(png: Uint8Array, maxWidth: number): Uint8Array {
-  return toPng(shrink(fromPng(png), maxWidth));
 }

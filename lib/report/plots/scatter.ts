@@ -1,14 +1,16 @@
 import type { Candidate } from "../../formats/candidates.ts";
 import { RANK, type RankedGroup } from "../../formats/pulse_groups.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
-import { DM_LABEL, figures, type Range, rangeOf, timeText } from "./numbers.ts";
+import { DM_LABEL, figures, plural, type Range, rangeOf, timeText } from "./numbers.ts";
 import type { Axis, Dot } from "./panel.ts";
-import { BLUE, type Box, MUTED, PALE_BLUE, RED } from "./svg.ts";
+import { BLUE, type Box, GREEN, MUTED, PALE_BLUE, RED } from "./svg.ts";
 
 const MAX_DOTS = 4000;
 const NAMED_POINTS = 5;
-const COLOUR_KEY = "Red: strong. Blue: weak. Grey: interference";
-const VERDICT_COLOURS = { strong: RED, weak: BLUE, interference: "#8c959f" };
+/** As in the report's page, where green is strong and orange is interference. */
+const VERDICT_COLOURS = { strong: GREEN, weak: BLUE, interference: RED };
+const VERDICT_KEY = "Green: strong. Blue: weak. Orange: interference";
+const RANK_KEY = "Green: rank 5 or 6. Orange: interference. Blue: other ranks";
 
 interface Point {
   dm: number;
@@ -25,6 +27,8 @@ export interface Backdrop {
   lengthS?: number;
   dmRange?: Range;
   events?: PulsePoint[];
+  /** What the colours mean, if not a search's verdicts. */
+  colourKey?: string;
 }
 
 /** Of points that would cover each other only the strongest is kept, so that none is lost from sight. */
@@ -71,7 +75,7 @@ function scatter<P extends Point>(
   points: P[],
   x: Axis,
   xOf: (point: P) => number,
-  { dmRange, events = [] }: Backdrop,
+  { dmRange, events = [], colourKey = VERDICT_KEY }: Backdrop,
 ): void {
   const sorted = points.toSorted((a, b) => b.sigma - a.sigma);
   const [faintest, brightest] = [sorted.at(-1)?.sigma ?? 0, sorted[0]?.sigma ?? 1];
@@ -87,11 +91,15 @@ function scatter<P extends Point>(
     (points.length > 200 ? 1 : 4) +
     9 * (point.sigma - faintest) / Math.max(10, brightest - faintest);
   const shown = thin(sorted, (point) => [x.isLog ? Math.log(xOf(point)) : xOf(point), yOf(point)]);
-  const key = points.some((point) => point.verdict) ? `. ${COLOUR_KEY}` : "";
+  const key = [
+    isOneDm ? `All at DM ${points[0].dm}` : "Larger is more significant",
+    points.some((point) => point.verdict) && colourKey,
+    events.length > 0 && "Pale: all events",
+  ].filter(Boolean).join(". ");
   const main = figure.panel(box(90, top, isOneDm ? 1080 : 830, 460), x, isOneDm ? sigmas : dms)
     .dots(backdropDots(events))
     .dots(shown.map((point) => toDot(point, xOf(point), yOf(point), radius(point))).reverse(), 0.3)
-    .caption((isOneDm ? `All at DM ${points[0].dm}` : "Larger is more significant") + key);
+    .caption(key);
   for (const point of sorted.filter(({ name }) => name).slice(0, NAMED_POINTS)) {
     main.annotate(xOf(point), yOf(point), point.name!);
   }
@@ -102,9 +110,9 @@ function scatter<P extends Point>(
 function strongest<P extends Point>(points: P[], where: (point: P) => string): string {
   if (points.length === 0) return ".";
   const best = points.reduce((top, point) => point.sigma > top.sigma ? point : top);
-  return `; the strongest has ${figures(best.sigma)} sigma at DM ${figures(best.dm, 6)} and ${
-    where(best)
-  }.`;
+  const place = `DM ${figures(best.dm, 6)} and ${where(best)}`;
+  const caveat = best.verdict === "interference" ? ", and is marked as interference" : "";
+  return `; the strongest has ${figures(best.sigma)} sigma at ${place}${caveat}.`;
 }
 
 function addPulses(figure: Figure, top: number, pulses: PulsePoint[], backdrop: Backdrop): string {
@@ -112,9 +120,8 @@ function addPulses(figure: Figure, top: number, pulses: PulsePoint[], backdrop: 
   const timesS = pulses.map((pulse) => pulse.timeS);
   const range = lengthS ? rangeOf([0, lengthS, ...timesS], 0) : rangeOf(timesS);
   scatter(figure, top, pulses, { range, label: "Time (s)" }, (pulse) => pulse.timeS, backdrop);
-  return `DM against time of ${pulses.length} ${
-    backdrop.dmRange ? "pulse candidates" : "pulse events"
-  }` +
+  const noun = backdrop.dmRange ? "pulse candidate" : "pulse event";
+  return `DM against time of ${plural(pulses.length, noun)}` +
     strongest(pulses, (pulse) => `${figures(pulse.timeS, 7)} s`);
 }
 
@@ -122,7 +129,7 @@ function addPeriods(figure: Figure, top: number, points: PeriodPoint[], dmRange?
   const [low, high] = rangeOf(points.map((point) => Math.log10(1000 * point.periodS)), 0);
   const x = { range: [10 ** low / 2, 10 ** high * 2] as Range, label: "Period (ms)", isLog: true };
   scatter(figure, top, points, x, (point) => 1000 * point.periodS, { dmRange });
-  return `Period against DM of ${points.length} periodic candidates` +
+  return `Period against DM of ${plural(points.length, "periodic candidate")}` +
     strongest(points, (point) => timeText(point.periodS, 7));
 }
 
@@ -134,7 +141,6 @@ export function drawEvents(
   return figure.finish(addPulses(figure, 95, pulses, options));
 }
 
-/** Groups of rank 5 and 6 count as strong. */
 export function drawGroups(
   groups: RankedGroup[],
   options: PlotOptions & Backdrop = {},
@@ -143,7 +149,11 @@ export function drawGroups(
     const verdict = rank === RANK.interference ? "interference" : rank >= 5 ? "strong" : "weak";
     return events.map((event): PulsePoint => ({ ...event, verdict }));
   });
-  return drawEvents(points, { subtitle: `${groups.length} groups`, ...options });
+  return drawEvents(points, {
+    subtitle: plural(groups.length, "group"),
+    colourKey: RANK_KEY,
+    ...options,
+  });
 }
 
 export function drawPeriodsAndDms(points: PeriodPoint[], options: PlotOptions = {}): Promise<Plot> {

@@ -3,10 +3,9 @@ export const MUTED = "#59636e";
 export const PALE_BLUE = "#a9cfe8";
 /** From Okabe and Ito's palette, which colour-blind readers can tell apart. */
 export const BLUE = "#0072b2";
+export const GREEN = "#009e73";
 export const RED = "#d55e00";
 export const ORANGE = "#e69f00";
-
-const MEAN_LETTER_WIDTH_EM = 0.58;
 
 export type Attributes = Record<string, string | number | undefined>;
 
@@ -33,19 +32,29 @@ export interface TextStyle {
   maxWidth?: number;
 }
 
-export function lettersThatFit(width: number, size: number): number {
-  return Math.floor(width / size / MEAN_LETTER_WIDTH_EM);
+/** About as DejaVu Sans sets it. */
+function widthEm(letter: string): number {
+  if (/[ fijlrt.,:;()-]/.test(letter)) return 0.36;
+  return /[a-ln-vx-z\d_]/.test(letter) ? 0.63 : /[mwMW%]/.test(letter) ? 0.98 : 0.75;
+}
+
+function fitted(letters: string[], roomEm: number): string {
+  const wholeEm = letters.reduce((sum, letter) => sum + widthEm(letter), 0);
+  if (wholeEm <= roomEm) return letters.join("");
+  const half = (from: string[]): string[] => {
+    let usedEm = 0;
+    return from.filter((letter) => (usedEm += widthEm(letter)) <= (roomEm - 1) / 2);
+  };
+  return [...half(letters), "…", ...half(letters.toReversed()).reverse()].join("");
 }
 
 export function text(x: number, y: number, content: string, style: TextStyle = {}): string {
   const { size = 15, colour = INK, anchor, isUpright, maxWidth = 1200 } = style;
   const letters = [...content.toWellFormed().replace(/[\p{Cc}\ufffe\uffff]/gu, " ")];
-  const room = lettersThatFit(maxWidth, size);
-  if (letters.length > room) letters.splice(room >> 1, letters.length - room + 1, "…");
   return element("text", {
     transform: `translate(${Math.round(x)} ${Math.round(y)})${isUpright ? " rotate(-90)" : ""}`,
     "font-size": size,
     fill: colour,
     "text-anchor": anchor,
-  }, letters.join("").replace(/[&<>]/g, (letter) => `&#${letter.charCodeAt(0)};`));
+  }, fitted(letters, maxWidth / size).replace(/[&<>]/g, (letter) => `&#${letter.charCodeAt(0)};`));
 }

@@ -20,7 +20,8 @@ export const periodAxis = (periodsS) => {
   const [low, high] = extent(periodsS.map(Math.log10));
   const range = [Math.floor(low - 0.1), Math.ceil(high + 0.1)];
   const label = (s) => s < 1 ? `${significant(s * 1000, 2)} ms` : `${significant(s, 2)} s`;
-  return axis(Math.log10, range, decades(range[0], range[1], [1]), label);
+  const steps = range[1] - range[0] > 2 ? [1] : [1, 2, 5];
+  return axis(Math.log10, range, decades(range[0], range[1], steps), label);
 };
 
 /** @type {(dms: number[]) => Axis} Logarithmic, yet with a place for 0. */
@@ -32,8 +33,8 @@ export const dmAxis = (dms) => {
 
 /** @type {(timesS: number[]) => Axis} */
 export const timeAxis = (timesS) => {
-  const end = Math.max(extent(timesS)[1] * 1.08, 0.01);
-  const step = decades(-3, 7, [1, 2, 5]).find((size) => end / size <= 5);
+  const end = Math.max(extent(timesS)[1] * 1.03, 0.01);
+  const step = decades(-3, 7, [1, 2, 5]).find((size) => end / size < 6);
   const ticks = Array.from({ length: 6 }, (_, at) => at * step);
   return axis((s) => s, [-0.03 * end, end], ticks, (s) => significant(s, 3));
 };

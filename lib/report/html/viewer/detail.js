@@ -15,6 +15,7 @@ const factsOf = (row, label) =>
     "Period": withUnit(row.period, 1000, 9, "ms"),
     "Frequency": withUnit(row.period && 1 / row.period, 1, 9, "Hz"),
     "Time": withUnit(row.time, 1, 8, "s"),
+    "Frame": row.frame,
     "Width": withUnit(row.width, 1000, 3, "ms"),
     "DM": withUnit(row.dm, 1, 5, "pc/cm³"),
     "Significance": `${row.sigma.toFixed(1)} σ`,

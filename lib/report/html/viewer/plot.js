@@ -9,14 +9,15 @@ const PICK_PIXELS = 14;
 const LEAST_DRAG_PIXELS = 6;
 
 const canvas = byId("plot");
-const dmScale = dmAxis(data.rows.map((row) => row.dm ?? 0));
+const valuesOf = (key, holders) => holders.flatMap((holder) => holder[key] ?? []);
+/** The axes span what was searched, so that the empty part of it shows too. */
+const spanOf = (key) => valuesOf(key, [...data.rows, ...data.covered]);
+const dmScale = dmAxis(spanOf("dm"));
 const panels = [
   { key: "period", title: "Period", makeAxis: periodAxis },
   { key: "time", title: "Time of burst (s)", makeAxis: timeAxis },
-].flatMap(({ key, title, makeAxis }) => {
-  const values = data.rows.flatMap((row) => row[key] ?? []);
-  return values.length > 0 ? { key, title, scale: makeAxis(values) } : [];
-});
+].filter(({ key }) => valuesOf(key, data.rows).length > 0)
+  .map(({ key, title, makeAxis }) => ({ key, title, scale: makeAxis(spanOf(key)) }));
 /** The axes and marks, so that stepping draws only the ring on top of them. */
 const backdrop = document.createElement("canvas");
 let size = { width: 0, height: 0 };
@@ -33,11 +34,12 @@ const frameOf = (index) => {
 
 const pointOf = (row) => {
   const index = panels.findIndex(({ key }) => row[key] !== undefined);
-  if (index < 0) return { x: NaN, y: NaN };
+  // An unknown DM is not drawn: at 0 it would look like interference.
+  if (index < 0 || row.dm === undefined) return { x: NaN, y: NaN };
   const { left, bottom, width, height } = frameOf(index);
   return {
     x: left + width * panels[index].scale.share(row[panels[index].key]),
-    y: bottom - height * dmScale.share(row.dm ?? 0),
+    y: bottom - height * dmScale.share(row.dm),
   };
 };
 
@@ -60,7 +62,7 @@ const drawAxes = (pen, { title, scale }, index) => {
     gridLine(left, y, width, 0.5, text, left - 5, y);
   }
   pen.textAlign = "center";
-  const labelEvery = Math.ceil(scale.ticks.length * 36 / width);
+  const labelEvery = Math.ceil(scale.ticks.length * 44 / width);
   for (const [at, [share, text]] of scale.ticks.entries()) {
     const x = Math.round(left + share * width);
     gridLine(x, MARGIN.top, 0.5, height, at % labelEvery ? "" : text, x, bottom + 11);

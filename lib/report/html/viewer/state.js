@@ -2,7 +2,10 @@ import { byId } from "./dom.js";
 
 /** @typedef {import("../rows.ts").ViewerRow} Row */
 
-/** @type {{rows: Row[], pictures: string[]}} In order of interest. */
+/**
+ * Rows are in order of interest. `covered` has the highest DM and the length of each search.
+ * @type {{rows: Row[], pictures: string[], covered: {dm: number, time: number}[]}}
+ */
 export const data = JSON.parse(byId("data").textContent);
 
 export const state = {

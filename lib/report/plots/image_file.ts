@@ -1,10 +1,12 @@
 import { Buffer } from "node:buffer";
-import { badFile } from "../formats/text.ts";
-import { blankPicture, fromPng, type Picture } from "./plots/picture.ts";
-import { drawOver } from "./plots/render.ts";
+import { badFile } from "../../formats/text.ts";
+import { type Plot, type PlotOptions, toPlot } from "./figure.ts";
+import { blankPicture, fromPng, type Picture, shrink } from "./picture.ts";
+import { drawOver } from "./render.ts";
 
 const MAX_FILE_BYTES = 64 * 2 ** 20;
 const MAX_PIXELS = 40e6;
+const MAX_SHOWN_WIDTH = 1600;
 
 export const IMAGE_NAME = /\.(png|jpe?g)$/i;
 
@@ -42,4 +44,11 @@ export async function readImage(path: string): Promise<{ picture: Picture; isPng
   } catch {
     throw badFile(path, "is a damaged PNG");
   }
+}
+
+/** An image that was drawn earlier or elsewhere, brought to a size that a model takes. */
+export async function showImage(path: string, { isSynthetic }: PlotOptions = {}): Promise<Plot> {
+  const { picture } = await readImage(path);
+  const told = `A saved image of ${picture.width} by ${picture.height} pixels.`;
+  return toPlot(shrink(picture, MAX_SHOWN_WIDTH), isSynthetic ? `Synthetic data. ${told}` : told);
 }
