@@ -8,20 +8,16 @@ export interface ProgressUpdate {
   message: string;
 }
 
-/**
- * The protocol wants a value that only rises, but each stage of a run counts from zero. So the
- * value is the share done of the current stage, or a hair above the last one sent.
- */
+/** The protocol wants a value that always rises, so one that stands still is sent a hair higher. */
 export function throttledProgress(
   send: (update: ProgressUpdate) => void,
 ): (progress: Progress) => void {
-  let last = { ms: -Infinity, percent: -1, stage: "", done: -1 };
-  return ({ stage, done, total, eta_s }) => {
+  let last = { ms: -Infinity, percent: -0.01, stage: "", done: -1 };
+  return ({ stage, done, eta_s, percent: reached }) => {
     const ms = performance.now();
     const isNews = stage !== last.stage || (done !== last.done && ms - last.ms >= LEAST_GAP_MS);
     if (!isNews) return;
-    const share = Math.min(100 * done / Math.max(total, 1e-9), 99.9);
-    const percent = Math.max(share, last.percent + (100 - last.percent) * 1e-4);
+    const percent = Math.max(Math.min(reached, 99.9), last.percent + (100 - last.percent) * 1e-4);
     last = { ms, percent, stage, done };
     const left = eta_s === null ? "" : `, about ${eta_s} s left`;
     send({ progress: percent, total: 100, message: `${stage}${left}` });

@@ -121,7 +121,7 @@ export async function runBatches(run: Run, batches: Batch[], hooks: BatchHooks):
       const progress = parseProgress(started.get(job)![stream].append(bytes));
       if (!progress) return;
       if (hooks.onProgress) hooks.onProgress(job.batch, progress.done, progress.total);
-      else run.reportProgress(run.manifest.tool, progress.done, progress.total);
+      else run.reportProgress(run.stageName, progress.done, progress.total);
     },
     async onExit(job, exit): Promise<void> {
       const { stdout, stderr } = started.get(job)!;

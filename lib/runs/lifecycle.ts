@@ -78,7 +78,7 @@ export async function carryOut(run: Run, work: RunWork, slots: Slots): Promise<(
     using _slot = await slots.take(run.signal);
     startMs = performance.now();
     manifest.queued_s = Math.round(startMs - queuedMs) / 1000;
-    run.reportProgress(manifest.tool, 0, 1);
+    run.beginStage(manifest.tool, [0, 100]);
     run.log({ event_type: "step_started", message: manifest.label ?? "", status: "running" });
     await requireUnchanged(work.inputs);
     // A changed input explains a failure better than the failure does.

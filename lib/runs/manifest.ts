@@ -12,6 +12,8 @@ export const progressSchema = z.object({
   done: z.number(),
   total: z.number(),
   eta_s: z.number().nullable(),
+  /** Of the whole run; the other fields are the stage's. */
+  percent: z.number().default(0),
 });
 export type Progress = z.infer<typeof progressSchema>;
 

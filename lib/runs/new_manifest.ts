@@ -61,7 +61,7 @@ export async function newManifest(
     memory_mb: 0,
     label: runLabel(origin.tool, files[0]?.name),
     warnings: [...origin.warnings],
-    progress: { stage: "queued", done: 0, total: 1, eta_s: null },
+    progress: { stage: "queued", done: 0, total: 1, eta_s: null, percent: 0 },
     arguments: origin.arguments,
     input_files: files.map((file) => ({
       given: file.relativePath,

@@ -21,6 +21,7 @@ export class Run {
   clusterQueueSeconds = 0;
   #queueNote: string | null = null;
   #progress: Progress | null = null;
+  #stage = { name: "", fromPercent: 0, toPercent: 0 };
   #stageStart = { stage: "", done: 0, ms: 0 };
   #saving: Promise<void> = Promise.resolve();
   #lastText = "";
@@ -51,6 +52,16 @@ export class Run {
     if (!this.manifest.warnings.includes(text)) this.manifest.warnings.push(text);
   }
 
+  /** `span` is the part of the whole run that the stage is expected to take, in percent. */
+  beginStage(name: string, [fromPercent, toPercent]: readonly [number, number]): void {
+    this.#stage = { name, fromPercent, toPercent };
+    this.reportProgress(name, 0, 1);
+  }
+
+  get stageName(): string {
+    return this.#stage.name;
+  }
+
   /** The time left is worked out from the pace of this stage so far, unless it is given. */
   reportProgress(stage: string, done: number, total: number, etaSeconds?: number): void {
     const nowMs = performance.now();
@@ -59,7 +70,10 @@ export class Run {
     }
     const perSecond = (done - this.#stageStart.done) / (nowMs - this.#stageStart.ms) * 1000;
     const eta = etaSeconds ?? (perSecond > 0 ? (total - done) / perSecond : null);
-    this.#progress = { stage, done, total, eta_s: eta === null ? null : Math.round(eta) };
+    const { fromPercent, toPercent } = this.#stage;
+    const reached = fromPercent + (toPercent - fromPercent) * Math.min(1, done / total || 0);
+    const percent = Math.max(this.#progress?.percent ?? 0, Math.round(10 * reached) / 10);
+    this.#progress = { stage, done, total, eta_s: eta === null ? null : Math.round(eta), percent };
     this.#announce();
   }
 

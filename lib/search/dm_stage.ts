@@ -3,8 +3,7 @@ import type { Run } from "../runs/run.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import type { BatchResult, EngineSession, MaskFiles } from "./engine.ts";
 import type { DmBatch, SearchPlan } from "./plan_types.ts";
-
-const STAGE = "searching DMs";
+import { beginSearchStage } from "./stages.ts";
 
 /** Searches the batches that have no checkpoint yet, and gives the results of all, in the plan's order. */
 export async function searchAllDms(
@@ -14,6 +13,7 @@ export async function searchAllDms(
   mask: MaskFiles | null,
   checkpoints: Checkpoints,
 ): Promise<BatchResult[]> {
+  beginSearchStage(run, "searching DMs");
   const results = new Map<string, BatchResult>();
   for (const { name } of batches) {
     const saved = await checkpoints.load<BatchResult>(name);
@@ -34,7 +34,7 @@ export async function searchAllDms(
       ? (performance.now() - startMs) / 1000 * (1 - share) / (share - startShare)
       : undefined;
     const doneDms = Math.floor(sum((b) => (fractions.get(b.name) ?? 0) * b.numDms));
-    run.reportProgress(STAGE, doneDms, sum((b) => b.numDms), etaSeconds);
+    run.reportProgress(run.stageName, doneDms, sum((b) => b.numDms), etaSeconds);
   }
   const left = batches.filter(({ name }) => !results.has(name));
   if (left.length > 0) {

@@ -6,6 +6,7 @@ import { type Checkpoints, once } from "./checkpoints.ts";
 import type { EngineSession, MaskFiles } from "./engine.ts";
 import type { SearchPlan } from "./plan_types.ts";
 import type { SourceFacts } from "./source.ts";
+import { beginSearchStage } from "./stages.ts";
 
 /** A mask that leaves less has mistaken a bright source for interference, or leaves nothing to search. */
 const USELESS_MASK_FRACTION = 0.9;
@@ -30,7 +31,7 @@ export async function chooseMask(
 ): Promise<AppliedMask | null> {
   const { plan, facts: { observation }, given, checkpoints } = stage;
   if (!observation || plan.mask.source === "none") return null;
-  run.reportProgress("masking interference", 0, 1);
+  beginSearchStage(run, "masking interference");
   // Names are stored, not paths, so that a runs folder may move before the search is resumed.
   const found = given ? null : await once(checkpoints, "mask", async () => {
     const { maskPath, statsPath } = await session.findMask();

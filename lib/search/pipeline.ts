@@ -14,6 +14,7 @@ import { findPeriodicCandidates } from "./periodic_candidates.ts";
 import type { PlannedSearch } from "./plan.ts";
 import type { SearchPlan } from "./plan_types.ts";
 import { factsOf, type SourceFacts } from "./source.ts";
+import { beginSearchStage } from "./stages.ts";
 import { Trials } from "./trials.ts";
 import { type Draft, verdictOf } from "./verdicts.ts";
 
@@ -75,13 +76,13 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
   const failedCount = results.reduce((count, result) => count + result.failed.length, 0);
   if (failedCount > 0) warn(`${failedCount} DM trial(s) failed: see coverage.not_searched.`);
 
-  run.reportProgress("folding", 0, 1);
+  beginSearchStage(run, "folding");
   const periodic = !plan.periodic ? [] : await findPeriodicCandidates(
     results.flatMap((result) => result.periodic),
     { plan, facts, trials, warn, fold: (requests) => session.fold(requests, maskFiles) },
   );
 
-  run.reportProgress("vetting single pulses", 0, 1);
+  beginSearchStage(run, "vetting single pulses");
   const pulses = results.flatMap((result) => result.pulses);
   const pulsars = periodic.filter((draft) => verdictOf(draft.findings) === "strong");
   const bursts = await findBurstCandidates(pulses, {

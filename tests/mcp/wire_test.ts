@@ -94,14 +94,19 @@ test("a slow run returns RUNNING, is waited for with rising progress, and is sav
   assert.deepEqual([status, result], ["RUNNING", null]);
   assert.match(hint, /presto_wait_for_run/);
   const values = [];
+  const percentOf = {};
   const ended = await server.call("wait_for_run", { run_id, timeout_s: 600 }, {
-    onProgress: ({ progress }) => values.push(progress),
+    onProgress: ({ progress, message }) => {
+      values.push(progress);
+      percentOf[message.split(",")[0]] ??= Math.round(progress);
+    },
   });
   assert.equal(ended.status, "SUCCESS");
   assert.ok(
     values.length > 1 && values.every((value, at) => at === 0 || value > values[at - 1]),
     String(values),
   );
+  assert.deepEqual([percentOf["folding"], percentOf["writing the report"]], [85, 97]);
   const stored = JSON.parse(
     await Deno.readTextFile(server.home.path("runs", run_id, "manifest.json")),
   );

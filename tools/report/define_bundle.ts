@@ -48,7 +48,8 @@ export function defineBundleTool<
         tool: tool.name,
         sources,
         warnings,
-        onProgress: (stage, done, total) => call.onProgress({ stage, done, total, eta_s: null }),
+        onProgress: (stage, done, total) =>
+          call.onProgress({ stage, done, total, eta_s: null, percent: 100 * done / total }),
       });
     },
   });

@@ -14,6 +14,7 @@ import { type PlannedSearch, planSearch } from "../../lib/search/plan.ts";
 import type { SearchPlan } from "../../lib/search/plan_types.ts";
 import { argumentsToResume } from "../../lib/search/resume.ts";
 import { factsOf } from "../../lib/search/source.ts";
+import { beginSearchStage } from "../../lib/search/stages.ts";
 import type { Call, Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import {
@@ -69,7 +70,7 @@ async function frameOf(run: Run, source: RawOrSeries, args: SearchArguments): Pr
 }
 
 async function writeReport(run: Run, file: CandidatesFile): Promise<string | null> {
-  run.reportProgress("writing the report", 0, 1);
+  beginSearchStage(run, "writing the report");
   try {
     const { writeSearchReport } = await import("../../lib/report/search_report.ts");
     const { reportHtml, warnings } = await writeSearchReport(run.services, run.manifest, file);

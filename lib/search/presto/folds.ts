@@ -102,7 +102,8 @@ export async function foldAll(
   }));
   const results = new Map<string, FoldResult>();
   await run.batches(batches, {
-    onProgress: (_batch, done) => run.reportProgress("fold", results.size + done, tasks.length),
+    onProgress: (_batch, done) =>
+      run.reportProgress(run.stageName, results.size + done, tasks.length),
     async onDone({ folder = ".", tasks }, { report }): Promise<void> {
       const products = await run.files.listProducts(folder);
       for (const task of tasks) {
