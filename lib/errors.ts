@@ -3,7 +3,7 @@ export class CodedError extends Error {
   override readonly name: string = "CodedError";
   readonly steps: readonly string[];
 
-  /** `problem` has no full stop; each remedy is a whole sentence. */
+  /** `problem` needs no full stop; each remedy is a whole sentence. */
   constructor(
     readonly code: Uppercase<string>,
     readonly problem: string,
@@ -11,7 +11,7 @@ export class CodedError extends Error {
     options?: ErrorOptions,
   ) {
     const steps = typeof remedy === "string" ? [remedy] : remedy;
-    super(`${code}: ${problem}. ${joinSteps(steps)}`, options);
+    super(`${code}: ${problem}${/[.?!]$/.test(problem) ? "" : "."} ${joinSteps(steps)}`, options);
     this.steps = steps;
   }
 

@@ -66,5 +66,5 @@ export function parseArguments(
       : `expected ${describeAllowed(properties[name])}`;
     return `${name} is ${name in values ? quote(given[name]) : "missing"}: ${wanted}`;
   });
-  throw invalidArgument(problems.join("; "), ["Correct it and call again.", ...notes].join(" "));
+  throw invalidArgument(problems.join("; "), "Correct it and call again.");
 }

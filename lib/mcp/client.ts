@@ -78,7 +78,7 @@ export class Connection implements AsyncDisposable {
 /** A refusal's one line of text as an error again. */
 function refusalOf(result: CallToolResult): CodedError {
   const [, code = "REFUSED", problem = textOf(result), remedy = ""] =
-    /^([A-Z_]+): (.*?)\. ((?:[A-Z]|1\. ).*)$/s.exec(textOf(result)) ?? [];
+    /^([A-Z_]+): (.*?)(?:\.|(?<=[?!])) ((?:[A-Z]|1\. ).*)$/s.exec(textOf(result)) ?? [];
   return new CodedError(code as Uppercase<string>, problem, remedy);
 }
 

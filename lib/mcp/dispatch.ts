@@ -126,6 +126,8 @@ export async function dispatch(request: Request, backend: Backend): Promise<Call
   } catch (thrown) {
     const error = toCodedError(thrown);
     logRefusal(log, error, startMs);
-    return { isError: true, content: [textBlock(backend.respell(error.message))] };
+    // A misspelt argument is often the very cause.
+    const text = [error.message, ...warnings].join(" ");
+    return { isError: true, content: [textBlock(backend.respell(text))] };
   }
 }

@@ -14,7 +14,11 @@ const STEPS: [tool: string, text: string][] = [
   ["view", "Look at every strong candidate with presto_view before you judge it."],
   [
     "label_candidate",
-    "Record your judgement with presto_label_candidate, and give the user the report_html path.",
+    "Record your judgement with presto_label_candidate.",
+  ],
+  [
+    "generate_report_html",
+    "Give the user the search's report_html path; after labelling, make a new page with presto_generate_report_html.",
   ],
   [
     "measure_sensitivity",

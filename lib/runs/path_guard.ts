@@ -2,6 +2,7 @@ import { basename, join, posix } from "path";
 import type { Settings } from "../config/settings.ts";
 import { CodedError, quote } from "../errors.ts";
 import { ifFound, isInside } from "../files.ts";
+import { otherSpellings } from "./path_spellings.ts";
 import { isRunId } from "./run_id.ts";
 
 const MAX_PATH_LENGTH = 1024;
@@ -77,6 +78,26 @@ export class PathGuard {
   constructor(private readonly roots: Roots) {}
 
   async resolve(given: string): Promise<InputFile> {
+    try {
+      return await this.#resolve(given);
+    } catch (error) {
+      const meant = error instanceof CodedError && await this.#findMeant(given);
+      if (!meant) throw error;
+      const offer = `If you meant ${quote(meant)}, give that.`;
+      throw new CodedError(error.code, error.problem, `${offer} ${error.hint}`);
+    }
+  }
+
+  /** Another spelling that the guard would take. It is only ever offered, never used. */
+  async #findMeant(given: string): Promise<string | null> {
+    const trial = new PathGuard(this.roots);
+    for await (const spelling of otherSpellings(given, this.roots.dataDir)) {
+      if (await trial.#find(spelling).catch(() => null)) return spelling;
+    }
+    return null;
+  }
+
+  async #resolve(given: string): Promise<InputFile> {
     const file = await this.#find(given);
     if (file) return file;
     const isProduct = isRunId(splitRelativePath(given)[0]);
@@ -120,7 +141,8 @@ export class PathGuard {
     }
     const info = await Deno.stat(path);
     if (!info.isFile) {
-      throw new CodedError("BAD_PATH", `${quote(given)} is not a regular file`, "Name a file.");
+      const remedy = "Name a file; presto_list_data_files shows them.";
+      throw new CodedError("BAD_PATH", `${quote(given)} is not a regular file`, remedy);
     }
     const file = {
       given,

@@ -17,7 +17,11 @@ test("bad input is refused by its cause, before PRESTO is asked for", async () =
   await home.write("text.fil", "not data at all");
   await home.simulate("headless.fil", { numSamples: 0 });
   const refusals = {
-    [home.path("data", "good.fil")]: /^BAD_PATH: .* is absolute/,
+    [home.path("data", "good.fil")]: /^BAD_PATH: .* is absolute\. If you meant "good.fil", /,
+    "data/folder/empty.fil": /^FILE_NOT_FOUND: .* If you meant "folder\/empty.fil", /,
+    "./good.fil": /^BAD_PATH: .* If you meant "good.fil", /,
+    "data/escape.fil": /^FILE_NOT_FOUND: [^.]*\.fil"\. See /,
+    ...Deno.build.os === "linux" && { "Good.FIL": /^FILE_NOT_FOUND: .* If you meant "good.fil"/ },
     "C:\\data\\a.fil": /^BAD_PATH: .* is absolute/,
     "../outside.fil": /^BAD_PATH: .* holds "\.\."/,
     "folder\\..\\good.fil": /^BAD_PATH: .* holds "\.\."/,
@@ -47,6 +51,10 @@ test("bad input is refused by its cause, before PRESTO is asked for", async () =
   assert.match(
     await server.refusal("prepdata", { input_file, dmm: 5 }),
     /dm is missing.*"dmm".*nearest known one is dm/,
+  );
+  assert.match(
+    await server.refusal("generate_report_html", { run_id: "x" }),
+    /unknown argument "run_id".*nearest known one is run_ids/,
   );
   assert.match(await server.refusal("realfft", { input_file }), /^BAD_FILE: .* is not a .dat/);
   assert.match(
