@@ -32,7 +32,8 @@ function importsOf(file) {
   const pattern = /^(?:import|export) (type )?[^;"]*?from "([^"]+)"|\bimport\("([^"]+)"\)/gm;
   return [...read(file).matchAll(pattern)].map(([, isType, eager, lazy]) => {
     const name = eager ?? lazy;
-    return { target: name.startsWith(".") ? beside(file, name) : name, isType: Boolean(isType) };
+    const target = name.startsWith(".") ? beside(file, name) : name;
+    return { target, isType: Boolean(isType), isLazy: Boolean(lazy) };
   });
 }
 
@@ -74,6 +75,30 @@ test("no imports of code form a cycle", () => {
   }
   for (const file of IMPORTS.keys()) visit(file, []);
   assert.deepEqual(cycles, []);
+});
+
+function loadedWith(...entries) {
+  const loaded = new Set(entries);
+  for (const file of loaded) {
+    for (const { target, isType, isLazy } of IMPORTS.get(file) ?? []) {
+      if (!isType && !isLazy) loaded.add(target);
+    }
+  }
+  return [...loaded];
+}
+
+test("the server starts without tools, and a call loads no plots, PDF, engine or harness", () => {
+  const atStart = loadedWith("main.ts", "lib/cli/serve.ts", "lib/cli/serve_worker.ts");
+  assert.ok(atStart.includes("lib/mcp/server.ts"));
+  assert.deepEqual(
+    atStart.filter((file) => /^(tools\/\w+\/|lib\/(search|report)\/)/.test(file)),
+    [],
+  );
+  const atCall = loadedWith("lib/mcp/dispatch.ts");
+  assert.ok(atCall.includes("tools/search/search.ts"));
+  const heavy =
+    /^(lib\/harness\/\w+\/|lib\/search\/(builtin|presto)\/|pdf-lib|@resvg|d3-|playwright)/;
+  assert.deepEqual([...atStart, ...atCall].filter((file) => heavy.test(file)), []);
 });
 
 function anchorsOf(page) {
