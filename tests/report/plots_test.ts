@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { fileURLToPath } from "node:url";
 import { encode } from "fast-png";
 import { bestProfile } from "../../lib/formats/pfd.ts";
 import { colourTable } from "../../lib/report/plots/colour_maps.ts";
@@ -53,6 +54,11 @@ test("synthetic data are marked in the picture and in its summary", async () => 
   const badge = ({ png }) => [...assertPng(png).data.subarray(3 * (16 * 1200 + 1010)).slice(0, 3)];
   assert.deepEqual([badge(real), badge(marked)], [[255, 255, 255], [0xd5, 0x5e, 0]]);
   assert.match(marked.summary, /^Synthetic data/);
+});
+
+test("a copied ACCEL table is marked by the source that it names", async () => {
+  const path = fileURLToPath(new URL("../fixtures/report/sub_DM50.00_ACCEL_0", import.meta.url));
+  assert.match((await plots.drawAccelFiles([{ path }], {})).summary, /^Synthetic data/);
 });
 
 test("any title is drawn as text, and empty, flat or huge data are drawn too", async () => {

@@ -90,14 +90,16 @@ async function drawBestprof(
 
 export async function drawAccelFiles(files: InputFile[], options: PlotOptions): Promise<Plot> {
   const points = [];
+  let marked = options;
   for (const { path } of files) {
     const { inf, candidates } = await readAccel(path);
+    marked = markIfSynthetic(marked, inf.object);
     for (const { frequencyHz, sigma, number } of candidates) {
       const name = files.length === 1 ? `#${number}` : undefined;
       points.push({ periodS: 1 / frequencyHz, dm: inf.radio?.dm ?? 0, sigma, name });
     }
   }
-  return await drawPeriodsAndDms(points, options);
+  return await drawPeriodsAndDms(points, marked);
 }
 
 const DRAWERS: Partial<Record<FileKind, Drawer>> = {
