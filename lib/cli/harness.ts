@@ -1,6 +1,6 @@
 import { messageOf, quote } from "../errors.ts";
 import { type Answer, HARNESS_COMMANDS, type Request } from "../harness/commands.ts";
-import { listenForInterruption } from "../harness/interruption.ts";
+import { listenForInterruption } from "../interruption.ts";
 import { ResourceBusy } from "../harness/operations/claim.ts";
 import { comparisonTable } from "../harness/runs/compare.ts";
 import { cellText, type PageTable } from "../harness/runs/report.ts";

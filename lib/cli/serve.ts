@@ -1,7 +1,7 @@
 import type { Listener } from "../config/listener.ts";
 import { loadSettings, prepareFolders, type Settings } from "../config/settings.ts";
 import { quote } from "../errors.ts";
-import { listenForInterruption } from "../harness/interruption.ts";
+import { listenForInterruption } from "../interruption.ts";
 import { banner, writeStderr } from "../log/stderr.ts";
 import { startDockerIfDown } from "../sandbox/docker_auto_start.ts";
 import { locatePrograms } from "../sandbox/programs.ts";

@@ -2,7 +2,7 @@ import { loadSettings, prepareFolders, type Settings } from "../config/settings.
 import { messageOf, quote, toCodedError } from "../errors.ts";
 import { lookUp } from "../harness/config/load.ts";
 import type { Table } from "../harness/config/toml.ts";
-import { listenForInterruption } from "../harness/interruption.ts";
+import { listenForInterruption } from "../interruption.ts";
 import { type Bundle, makeBundle, type Suite } from "../harness/presto/bundle.ts";
 import {
   comparisonSuite,

@@ -95,6 +95,6 @@ export async function measureSignal(trial: Trial): Promise<void> {
     recovered: Number(match !== undefined),
     ...match && { snr: match.snr_or_sigma, period_ms: 1000 * match.period_sec!, dm: match.dm },
     other_strong: found.strong_count - Number(match !== undefined),
-    seconds: found.seconds,
+    seconds: Number(found.seconds.toFixed(1)),
   });
 }
