@@ -7,6 +7,7 @@ import { writeBundle } from "./bundle.ts";
 import { deno } from "./command.ts";
 import { DIST_DIR, filesUnder, temporaryFolder, writeChecksum } from "./folders.ts";
 import { writeMcpb } from "./mcpb.ts";
+import { runTask } from "./task.ts";
 
 export const TARGETS: Record<string, string> = {
   "linux-x86_64": "x86_64-unknown-linux-gnu",
@@ -46,7 +47,9 @@ export async function compile(targets: string[], outputDir: string): Promise<voi
 }
 
 if (import.meta.main) {
-  const { values, positionals } = parseFlags(Deno.args, { output: { type: "string" } });
-  const targets = positionals.length > 0 ? positionals : Object.keys(TARGETS);
-  await compile(targets, resolve(values.output ?? DIST_DIR));
+  await runTask(`compile [--output DIR] [${Object.keys(TARGETS).join("|")}]...`, async (args) => {
+    const { values, positionals } = parseFlags(args, { output: { type: "string" } });
+    const targets = positionals.length > 0 ? positionals : Object.keys(TARGETS);
+    await compile(targets, resolve(values.output ?? DIST_DIR));
+  });
 }

@@ -6,19 +6,28 @@ import { BUNDLE_FLAGS } from "../config/installation.ts";
 import { removeTree } from "../files.ts";
 import { writeBundle } from "./bundle.ts";
 import { deno } from "./command.ts";
+import { runTask } from "./task.ts";
 
-const { values } = parseFlags(Deno.args, { root: { type: "string" } });
-const root = resolve(values.root ?? Deno.env.get("DENO_INSTALL_ROOT") ?? join(homedir(), ".deno"));
-// Not "presto-mcp": with the user's home as the root, that is the folder of their results.
-const bundleDir = join(root, "lib", "presto-mcp-bundle");
+async function install(root: string): Promise<void> {
+  // Not "presto-mcp": with the user's home as the root, that is the folder of their results.
+  const bundleDir = join(root, "lib", "presto-mcp-bundle");
 
-// Built aside, so that a failed build leaves the earlier install whole.
-const fresh = `${bundleDir}.new`;
-await removeTree(fresh);
-await writeBundle(fresh);
-await removeTree(bundleDir);
-await Deno.rename(fresh, bundleDir);
+  // Built aside, so that a failed build leaves the earlier install whole.
+  const fresh = `${bundleDir}.new`;
+  await removeTree(fresh);
+  await writeBundle(fresh);
+  await removeTree(bundleDir);
+  await Deno.rename(fresh, bundleDir);
 
-const naming = ["--global", "--force", "--name", "presto-mcp", "--root", root];
-await deno(["install", ...naming, ...BUNDLE_FLAGS, join(bundleDir, "main.js")], bundleDir);
-print(`Installed presto-mcp in ${join(root, "bin")}. That folder and deno must be on your PATH.`);
+  const naming = ["--global", "--force", "--name", "presto-mcp", "--root", root];
+  await deno(["install", ...naming, ...BUNDLE_FLAGS, join(bundleDir, "main.js")], bundleDir);
+}
+
+await runTask("install [--root DIR]", async (args) => {
+  const { values } = parseFlags(args, { root: { type: "string" } }, 0);
+  const root = resolve(
+    values.root ?? Deno.env.get("DENO_INSTALL_ROOT") ?? join(homedir(), ".deno"),
+  );
+  await install(root);
+  print(`Installed presto-mcp in ${join(root, "bin")}. That folder and deno must be on your PATH.`);
+});

@@ -9,6 +9,7 @@ import { archive } from "./command.ts";
 import { DIST_DIR, filesUnder, temporaryFolder, writeChecksum } from "./folders.ts";
 import { DESCRIPTION } from "./mcpb.ts";
 import launcher from "./npm_launcher.mjs" with { type: "text" };
+import { runTask } from "./task.ts";
 
 const MANIFEST = {
   name: "presto-mcp",
@@ -41,5 +42,7 @@ async function writeTarball(outputDir: string): Promise<string> {
   return tarball;
 }
 
-const { values } = parseFlags(Deno.args, { output: { type: "string" } });
-print(await writeTarball(resolve(values.output ?? DIST_DIR)));
+await runTask("npm [--output DIR]", async (args) => {
+  const { values } = parseFlags(args, { output: { type: "string" } }, 0);
+  print(await writeTarball(resolve(values.output ?? DIST_DIR)));
+});

@@ -16,6 +16,7 @@ import {
 } from "./folders.ts";
 import launcherTemplate from "./launcher.sh" with { type: "text" };
 import { writeMcpb } from "./mcpb.ts";
+import { runTask } from "./task.ts";
 
 const FILE_DATE = new Date("2000-01-01T00:00:00Z");
 // As many digits as the launcher compares.
@@ -51,12 +52,12 @@ export async function pack(outputFile: string): Promise<void> {
 }
 
 if (import.meta.main) {
-  const { values } = parseFlags(Deno.args, {
-    output: { type: "string" },
-    mcpb: { type: "boolean" },
+  await runTask("pack [--output FILE] [--mcpb]", async (args) => {
+    const options = { output: { type: "string" }, mcpb: { type: "boolean" } } as const;
+    const { values } = parseFlags(args, options, 0);
+    const outputFile = resolve(values.output ?? join(DIST_DIR, "presto-mcp"));
+    await pack(outputFile);
+    print(outputFile);
+    if (values.mcpb) print(await writeMcpb(outputFile, Deno.build.os));
   });
-  const outputFile = resolve(values.output ?? join(DIST_DIR, "presto-mcp"));
-  await pack(outputFile);
-  print(outputFile);
-  if (values.mcpb) print(await writeMcpb(outputFile, Deno.build.os));
 }

@@ -1,13 +1,12 @@
 // Runs the PRESTO tests on each image, and writes which tools passed into docs/compatibility.md.
-import { parseArgs } from "node:util";
 import { join } from "path";
 import { TOOLS } from "../../tools/index.ts";
-import { print } from "../cli/terminal.ts";
+import { parseFlags, print, usageError } from "../cli/terminal.ts";
 import { CHECKOUT_DIR } from "../config/installation.ts";
 import { compatibilityTable, type ImageResult, withTable } from "./compatibility_table.ts";
+import { runTask } from "./task.ts";
 
 const PAGE = join(CHECKOUT_DIR, "docs", "compatibility.md");
-const USAGE = "Usage: deno task compatibility [--tests FILE]... [--print] IMAGE...";
 
 async function testImage(image: string, tests: string[]): Promise<ImageResult & { ok: boolean }> {
   const recordFile = await Deno.makeTempFile({ suffix: ".jsonl" });
@@ -25,24 +24,25 @@ async function testImage(image: string, tests: string[]): Promise<ImageResult & 
   }
 }
 
-const { values, positionals: images } = parseArgs({
-  args: Deno.args,
-  options: { tests: { type: "string", multiple: true }, print: { type: "boolean" } },
-  allowPositionals: true,
+await runTask("compatibility [--tests FILE]... [--print] IMAGE...", async (args) => {
+  const options = {
+    tests: { type: "string", multiple: true },
+    print: { type: "boolean" },
+  } as const;
+  const { values, positionals: images } = parseFlags(args, options);
+  if (images.length === 0) throw usageError("name at least one image");
+  const results = [];
+  for (const image of images) {
+    results.push(await testImage(image, values.tests ?? ["tests/presto/"]));
+  }
+  const table = compatibilityTable(TOOLS, results);
+  print(table);
+  // Some of the tests, or an image that never ran, must not replace the whole table.
+  const isWhole = !values.tests &&
+    results.every(({ records }) => records.some(({ hasPassed }) => hasPassed));
+  if (isWhole && !values.print) {
+    await Deno.writeTextFile(PAGE, withTable(await Deno.readTextFile(PAGE), table));
+    print(`Wrote ${PAGE}`);
+  }
+  Deno.exitCode = results.every(({ ok }) => ok) ? 0 : 1;
 });
-if (images.length === 0) {
-  print(USAGE);
-  Deno.exit(2);
-}
-const results = [];
-for (const image of images) results.push(await testImage(image, values.tests ?? ["tests/presto/"]));
-const table = compatibilityTable(TOOLS, results);
-print(table);
-// Some of the tests, or an image that never ran, must not replace the whole table.
-const isWhole = !values.tests &&
-  results.every(({ records }) => records.some(({ hasPassed }) => hasPassed));
-if (isWhole && !values.print) {
-  await Deno.writeTextFile(PAGE, withTable(await Deno.readTextFile(PAGE), table));
-  print(`Wrote ${PAGE}`);
-}
-Deno.exit(results.every(({ ok }) => ok) ? 0 : 1);

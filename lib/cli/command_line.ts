@@ -1,24 +1,17 @@
-import { findHome } from "../config/installation.ts";
+import { findHome, returnToCallersFolder } from "../config/installation.ts";
 import { quote, toCodedError } from "../errors.ts";
 import { problemBanner, writeStderr } from "../log/stderr.ts";
+import { nearestName } from "../nearest_name.ts";
 import { VERSION } from "../version.ts";
 import { COMMANDS } from "./commands.ts";
-import { print, usageError } from "./terminal.ts";
+import { commandHelp, generalHelp } from "./help.ts";
+import { asksForHelp, INTERRUPTED_STATUS, print, usageError } from "./terminal.ts";
 
-const UNUSABLE_CODES = ["BAD_USAGE", "BAD_SETTING"];
-
-function help(names: string[]): string {
-  return [
-    "presto-mcp: search radio-telescope data with PRESTO, from an MCP client or from here",
-    "",
-    "Usage: presto-mcp [--directory DIR] [COMMAND]",
-    "",
-    ...names.map((name) => `  ${COMMANDS[name].usage}\n      ${COMMANDS[name].summary}`),
-    "",
-    "  --directory DIR   the home that holds .env, data/, runs/, outputs/ and logs/",
-    "  --help, --version",
-  ].join("\n");
-}
+const EXIT_STATUSES: Record<string, number> = {
+  BAD_USAGE: 2,
+  BAD_SETTING: 2,
+  INTERRUPTED: INTERRUPTED_STATUS,
+};
 
 /** `--directory` may stand anywhere. */
 function takeDirectory(args: string[]): { directory?: string; rest: string[] } {
@@ -30,21 +23,39 @@ function takeDirectory(args: string[]): { directory?: string; rest: string[] } {
   return { directory, rest: args.toSpliced(at, isJoined ? 1 : 2) };
 }
 
-async function runCommand(args: string[]): Promise<number> {
-  const { directory, rest } = takeDirectory(args);
-  const isNamed = rest.length > 0 && !rest[0].startsWith("-");
-  const [name, ...own] = isNamed ? rest : ["serve", ...rest];
-  if (!Object.hasOwn(COMMANDS, name)) throw usageError(`there is no command ${quote(name)}`);
-  if (["--version", "--help", "-h"].includes(own[0])) {
-    const names = isNamed ? [name] : Object.keys(COMMANDS);
-    print(own[0] === "--version" ? `presto-mcp ${VERSION}` : help(names));
-    return 0;
-  }
-  const { run } = await COMMANDS[name].load();
-  return await run({ args: own, homeDir: await findHome(directory) });
+/** `help search` is `search --help`, and `version` is `--version`. */
+function withWordsAsFlags(args: string[]): string[] {
+  return ["help", "version"].includes(args[0]) ? [...args.slice(1), `--${args[0]}`] : args;
 }
 
-/** Gives the exit status: 2 for unusable settings or usage, 1 for any other failure. */
+function requireCommand(name: string): void {
+  if (Object.hasOwn(COMMANDS, name)) return;
+  const meant = /[./\\]/.test(name) ? `search ${name}` : nearestName(name, Object.keys(COMMANDS));
+  throw usageError(`there is no command ${quote(name)}; the nearest is ${quote(meant)}`);
+}
+
+async function runCommand(args: string[]): Promise<number> {
+  const { directory, rest } = takeDirectory(args);
+  const words = withWordsAsFlags(rest);
+  const isNamed = words.length > 0 && !words[0].startsWith("-");
+  const [name, ...own] = isNamed ? words : ["serve", ...words];
+  requireCommand(name);
+  const { load, hasOwnHelp } = COMMANDS[name];
+  if (own[0] === "--version") print(`presto-mcp ${VERSION}`);
+  else if (asksForHelp(own) && !hasOwnHelp) {
+    print(isNamed ? await commandHelp(name, own) : generalHelp());
+  } else {
+    returnToCallersFolder();
+    const invocation = {
+      args: asksForHelp(own) ? ["--help"] : own,
+      homeDir: await findHome(directory),
+    };
+    return await (await load()).run(invocation);
+  }
+  return 0;
+}
+
+/** Gives the exit status. */
 export async function runCommandLine(args: string[]): Promise<number> {
   try {
     return await runCommand(args);
@@ -52,6 +63,6 @@ export async function runCommandLine(args: string[]): Promise<number> {
     const error = toCodedError(thrown);
     const isSetting = error.code === "BAD_SETTING";
     writeStderr(isSetting ? problemBanner("cannot start", error) : `${error.message}\n`);
-    return UNUSABLE_CODES.includes(error.code) ? 2 : 1;
+    return EXIT_STATUSES[error.code] ?? 1;
   }
 }

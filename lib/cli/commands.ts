@@ -4,11 +4,19 @@ export interface Invocation {
   homeDir: string;
 }
 
-export interface CommandEntry {
+interface Command {
+  run(invocation: Invocation): Promise<number>;
+  /** What --help adds to the usage and the summary. */
+  helpDetails?(args: string[]): string;
+}
+
+interface CommandEntry {
   usage: string;
   summary: string;
   /** Loaded on use, so that the server starts without the code of other commands. */
-  load(): Promise<{ run(invocation: Invocation): Promise<number> }>;
+  load(): Promise<Command>;
+  /** It answers --help itself. */
+  hasOwnHelp?: true;
 }
 
 export const COMMANDS: Record<string, CommandEntry> = {
@@ -30,7 +38,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
   },
   call: {
     usage: "call TOOL [JSON] [--image FILE] [--json]",
-    summary: "Call one tool, wait for it to end, and print its result.",
+    summary: "Call one tool, wait for it to end, and print its result. `call --help` lists them.",
     load: () => import("./call.ts"),
   },
   runs: {
@@ -63,5 +71,6 @@ export const COMMANDS: Record<string, CommandEntry> = {
     usage: "harness [--workspace PATH] COMMAND",
     summary: "Run checks and experiments on any pipeline. `harness help` lists the commands.",
     load: () => import("./harness.ts"),
+    hasOwnHelp: true,
   },
 };

@@ -1,16 +1,16 @@
 import { join } from "path";
-import { loadSettings, prepareFolders } from "../config/settings.ts";
+import { quote } from "../errors.ts";
 import { removeTree } from "../files.ts";
 import type { Candidate } from "../formats/candidates.ts";
 import { writeStderr } from "../log/stderr.ts";
-import { textOf } from "../mcp/client.ts";
+import { type Connection, textOf } from "../mcp/client.ts";
 import { writeSimulatedFilterbank } from "../search/simulated_file.ts";
 import type { Burst, Pulsar } from "../signal/injection.ts";
 import type { Invocation } from "./commands.ts";
-import { connectForCommand } from "./connect.ts";
-import { ProgressBar } from "./progress_bar.ts";
+import { openHome, withServer } from "./connect.ts";
+import { withProgressBar } from "./progress_bar.ts";
 import { formatSearch, searchResultSchema } from "./search_output.ts";
-import { formatTable, parseFlags, print, printJson } from "./terminal.ts";
+import { formatTable, parseFlags, print, printJson, usageError } from "./terminal.ts";
 
 const PULSAR: Pulsar = { periodS: 0.0371234, dm: 50, snr: 25, widthS: 0.002 };
 const BURST: Burst = { timeS: 21.5, dm: 180, snr: 18, widthS: 0.003 };
@@ -18,6 +18,7 @@ const INTERFERENCE = {
   loudChannel: { channel: 10, gain: 6 },
   mains: { frequencyHz: 60, amplitude: 0.02 },
 };
+const ENGINE_TITLES: Record<string, string> = { presto: "PRESTO", builtin: "the built-in engine" };
 const REQUEST = { input_file: "demo.fil", dm_high: 250, zmax: 0 };
 
 interface Comparison {
@@ -60,61 +61,51 @@ function formatComparison(comparison: Comparison[]): string {
   return formatTable([["", "Injected", "Recovered", ""], ...rows]);
 }
 
+/** The code of what keeps PRESTO from reading the file; null if it can. */
+async function findObstacle(server: Connection): Promise<unknown> {
+  const trial = await server.callRaw("presto.readfile", { input_file: REQUEST.input_file });
+  if (trial.isError) return textOf(trial).split(":")[0];
+  const { status, error_code } = trial.structuredContent ?? {};
+  return status === "SUCCESS" ? null : error_code ?? status;
+}
+
 export async function run({ args, homeDir }: Invocation): Promise<number> {
-  const { values: { json, engine: wanted } } = parseFlags(args, {
-    json: { type: "boolean" },
-    engine: { type: "string" },
-  });
+  const options = { json: { type: "boolean" }, engine: { type: "string" } } as const;
+  const { values: { json, engine: wanted } } = parseFlags(args, options, 0);
+  if (wanted !== undefined && !Object.hasOwn(ENGINE_TITLES, wanted)) {
+    throw usageError(`--engine is ${quote(wanted)}; allowed: presto, builtin`);
+  }
   const say = json ? (text: string): void => writeStderr(`${text}\n`) : print;
+  const settings = await openHome(homeDir);
   // Beside the runs and not in the user's data folder, which is never written.
-  const { runsDir } = await prepareFolders(await loadSettings(homeDir));
-  const dataDir = await Deno.makeTempDir({ dir: runsDir, prefix: ".demo-" });
-  await using _tidy = { [Symbol.asyncDispose]: () => removeTree(dataDir) };
-  say("Simulating 34 s of data with a pulsar, a burst, a loud channel and mains hum.");
-  await using server = await connectForCommand(homeDir, {
+  const dataDir = await Deno.makeTempDir({ dir: settings.runsDir, prefix: ".demo-" });
+  // A demo starts no download and no engine.
+  const env = {
     PRESTO_DATA_DIR: dataDir,
-    // A demo starts no download and no engine.
     PRESTO_PULL_IMAGE_ON_START: "false",
     PRESTO_AUTO_START_DOCKER: "false",
-  });
-  await writeSimulatedFilterbank(join(dataDir, REQUEST.input_file), {
-    signals: [PULSAR, BURST],
-    ...INTERFERENCE,
-  });
-  const trial = wanted
-    ? null
-    : await server.callRaw("presto.readfile", { input_file: REQUEST.input_file });
-  const isReady = trial?.structuredContent?.status === "SUCCESS";
-  const engine = wanted ?? (isReady ? "presto" : "builtin");
-  const cause = trial?.structuredContent?.error_code ?? (trial && textOf(trial).split(":")[0]);
-  const why = trial && !isReady
-    ? `, because PRESTO is not ready (${cause}; the doctor command explains)`
-    : "";
-  say(
-    `Searching it through an MCP client with ${
-      engine === "presto" ? "PRESTO" : "the built-in engine"
-    }${why}.`,
-  );
-  const bar = new ProgressBar();
-  const envelope = await server.run("search", { ...REQUEST, engine }, {
-    onProgress: ({ progress = 0, message = "" }) => bar.show(progress, message),
-  }).finally(() => bar[Symbol.dispose]());
+  };
+  say("Simulating 34 s of data with a pulsar, a burst, a loud channel and mains hum.");
+  const envelope = await withServer(settings, { env }, async (server) => {
+    const content = { signals: [PULSAR, BURST], ...INTERFERENCE };
+    await writeSimulatedFilterbank(join(dataDir, REQUEST.input_file), content);
+    const obstacle = wanted ? null : await findObstacle(server);
+    const engine = wanted ?? (obstacle ? "builtin" : "presto");
+    const why = obstacle
+      ? `, because PRESTO is not ready (${obstacle}; the doctor command explains)`
+      : "";
+    say(`Searching it through an MCP client with ${ENGINE_TITLES[engine]}${why}.`);
+    return await withProgressBar((progress) =>
+      server.run("search", { ...REQUEST, engine }, progress)
+    );
+  }).finally(() => removeTree(dataDir));
   const result = searchResultSchema.parse(envelope.result);
+  const { engine, report_html } = result;
   const comparison = compare(result.candidates);
   const agrees = comparison.every((row) => row.agrees);
-  if (json) {
-    printJson({
-      engine,
-      agrees,
-      comparison,
-      run_id: envelope.run_id,
-      report_html: result.report_html,
-    });
-  } else {print(
-      `\n${formatSearch(result)}\n\n${
-        formatComparison(comparison)
-      }\n\nReport: ${result.report_html}`,
-    );}
+  const parts = [formatSearch(result), formatComparison(comparison), `Report: ${report_html}`];
+  if (json) printJson({ engine, agrees, comparison, run_id: envelope.run_id, report_html });
+  else print(`\n${parts.join("\n\n")}`);
   if (!agrees) writeStderr("The recovered values disagree with the injected ones.\n");
   return agrees ? 0 : 1;
 }

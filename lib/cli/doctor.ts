@@ -1,9 +1,10 @@
 import { join } from "path";
 import { z } from "zod";
+import { loadSettings, prepareFolders } from "../config/settings.ts";
 import { ifFound } from "../files.ts";
 import { VERSION } from "../version.ts";
 import type { Invocation } from "./commands.ts";
-import { connectForCommand } from "./connect.ts";
+import { withServer } from "./connect.ts";
 import { parseFlags, print, printJson } from "./terminal.ts";
 
 const checkSchema = z.object({
@@ -15,9 +16,8 @@ const checkSchema = z.object({
 const reportSchema = z.object({ status: z.string(), checks: z.array(checkSchema) });
 type Check = z.infer<typeof checkSchema>;
 
-function isReadyTool({ status, name }: Check): boolean {
-  return status === "OK" && name.startsWith("tool_readiness.");
-}
+const isOfTool = ({ name }: Check): boolean => name.startsWith("tool_readiness.");
+const isReadyTool = (check: Check): boolean => isOfTool(check) && check.status === "OK";
 
 function formatCheck({ status, name, message, remediation }: Check): string {
   const finding = `${status.padEnd(5)} ${name}: ${message}`;
@@ -36,7 +36,8 @@ function conclude(checks: Check[]): string {
   const next = checks.some(({ status }) => status === "ERROR")
     ? "Mend each ERROR, then run doctor again."
     : "Next: `presto-mcp client-config CLIENT`.";
-  return `${readyCount} PRESTO tools are ready. ${next}`;
+  const toolCount = checks.filter(isOfTool).length;
+  return `${readyCount} of the ${toolCount} tools that need PRESTO are ready. ${next}`;
 }
 
 async function describeHome(homeDir: string): Promise<string> {
@@ -48,15 +49,20 @@ async function describeHome(homeDir: string): Promise<string> {
 }
 
 export async function run({ args, homeDir }: Invocation): Promise<number> {
-  const { values } = parseFlags(args, { json: { type: "boolean" } });
+  const { values } = parseFlags(args, { json: { type: "boolean" } }, 0);
+  const settings = await prepareFolders(await loadSettings(homeDir));
   // Looking must not start a download of gigabytes.
-  await using server = await connectForCommand(homeDir, { PRESTO_SKIP_HEALTHCHECK: "true" });
-  const whole = await server.call("validate_environment", { force_refresh: true });
+  const env = { PRESTO_SKIP_HEALTHCHECK: "true" };
+  const whole = await withServer(
+    settings,
+    { env },
+    (server) => server.call("validate_environment", { force_refresh: true }),
+  );
   const { status, checks } = reportSchema.parse(whole);
   if (values.json) printJson(whole);
   else {
     const findings = checks.filter((check) => !isReadyTool(check)).map(formatCheck).join("\n");
     print([await describeHome(homeDir), findings, conclude(checks)].join("\n\n"));
   }
-  return status === "ERROR" ? 1 : 0;
+  return status !== "ERROR" && checks.some(isReadyTool) ? 0 : 1;
 }

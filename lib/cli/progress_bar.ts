@@ -1,4 +1,5 @@
 import { writeStderr } from "../log/stderr.ts";
+import type { CallOptions } from "../mcp/client.ts";
 
 const BAR_CELLS = 24;
 
@@ -22,4 +23,12 @@ export class ProgressBar implements Disposable {
   [Symbol.dispose](): void {
     if (this.#isTerminal) writeStderr("\r\x1b[K");
   }
+}
+
+/** Shows the progress of one call. */
+export async function withProgressBar<T>(call: (options: CallOptions) => Promise<T>): Promise<T> {
+  using bar = new ProgressBar();
+  return await call({
+    onProgress: ({ progress = 0, message = "" }) => bar.show(progress, message),
+  });
 }

@@ -17,14 +17,16 @@ function parseAmount(
   const [, digits, unit] = /^([\d.]+) ?([a-z]?)b?$/.exec(text.toLowerCase()) ?? [];
   const amount = (parseNumber(digits) ?? NaN) * units[unit || Object.keys(units)[0]];
   if (amount >= 0) return amount;
-  throw usageError(
-    `${flag} is ${quote(text)}; give a number and one of the units ${
-      Object.keys(units).join(", ")
-    }`,
-  );
+  const allowed = Object.keys(units).join(", ");
+  throw usageError(`${flag} is ${quote(text)}; give a number and one of the units ${allowed}`);
 }
 
 const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;
+
+function toRow({ runId, tool, bytes, paths }: Prunable): string[] {
+  const more = paths.length > 3 ? ` and ${paths.length - 3} more` : "";
+  return [runId, tool, megabytes(bytes), paths.slice(0, 3).join(" ") + more];
+}
 
 export async function pruneRuns(args: string[], store: RunStore): Promise<number> {
   const { values } = parseFlags(args, {
@@ -32,7 +34,7 @@ export async function pruneRuns(args: string[], store: RunStore): Promise<number
     "keep-under": { type: "string" },
     yes: { type: "boolean" },
     json: { type: "boolean" },
-  });
+  }, 0);
   const olderThanDays = parseAmount("--older-than", values["older-than"], AGE_UNITS);
   const keepUnderBytes = parseAmount("--keep-under", values["keep-under"], SIZE_UNITS);
   const hasRule = olderThanDays !== undefined || keepUnderBytes !== undefined;
@@ -43,16 +45,8 @@ export async function pruneRuns(args: string[], store: RunStore): Promise<number
     store,
     hasRule ? { olderThanDays, keepUnderBytes } : { olderThanDays: 0 },
   );
-  const rows = found.map((
-    { runId, tool, bytes, paths },
-  ) => [
-    runId,
-    tool,
-    megabytes(bytes),
-    paths.slice(0, 3).join(" ") + (paths.length > 3 ? ` and ${paths.length - 3} more` : ""),
-  ]);
   if (!values.json && found.length > 0) {
-    print(formatTable([["Run", "Tool", "Size", "Intermediates"], ...rows]));
+    print(formatTable([["Run", "Tool", "Size", "Intermediates"], ...found.map(toRow)]));
   }
   const runs: Prunable[] = [];
   for (const one of found) if (!values.yes || await prune(store, one)) runs.push(one);
@@ -64,10 +58,9 @@ export async function pruneRuns(args: string[], store: RunStore): Promise<number
       runs: runs.map(({ runId, ...rest }) => ({ run_id: runId, ...rest })),
     });
   } else if (values.yes) print(`Freed ${megabytes(bytes)} in ${runs.length} run(s).`);
-  else {print(
-      `Nothing was deleted. ${hasRule ? "--yes" : "--older-than 0 --yes"} would free ${
-        megabytes(bytes)
-      }.`,
-    );}
+  else {
+    const deleting = hasRule ? "--yes" : "--older-than 0 --yes";
+    print(`Nothing was deleted. ${deleting} would free ${megabytes(bytes)}.`);
+  }
   return 0;
 }

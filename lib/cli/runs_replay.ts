@@ -1,4 +1,3 @@
-import { join } from "path";
 import type { Settings } from "../config/settings.ts";
 import { CodedError } from "../errors.ts";
 import { ifFound } from "../files.ts";
@@ -6,8 +5,9 @@ import { sha256OfFile } from "../runs/hashes.ts";
 import type { Manifest } from "../runs/manifest.ts";
 import type { RunStore } from "../runs/store.ts";
 import { isSameInput } from "../search/resume.ts";
-import { connectForCommand } from "./connect.ts";
-import { isProduct } from "./search_inputs.ts";
+import { withServer } from "./connect.ts";
+import { environmentOfRun } from "./placement.ts";
+import { withProgressBar } from "./progress_bar.ts";
 import { formatTable, print, printJson } from "./terminal.ts";
 
 /** The recorded hash serves even when the product has been pruned since. */
@@ -34,26 +34,35 @@ export function compareProduct(old?: string | null, fresh?: string | null): stri
   return old === fresh ? "identical" : "different";
 }
 
-/** `search` at a terminal takes files from anywhere, so the data folder may have been another. */
-export async function dataDirOf({ input_files }: Manifest, dataDir: string): Promise<string> {
-  const input = input_files.find(({ given }) => !isProduct(given));
-  if (!input || await ifFound(Deno.realPath(join(dataDir, input.given))) === input.path) {
-    return dataDir;
-  }
-  const isThere = input.path.endsWith(join("/", input.given)) &&
-    await ifFound(Deno.stat(input.path));
-  return isThere ? input.path.slice(0, -input.given.length) : dataDir;
-}
-
 async function describeChanges(before: Manifest, after: Manifest): Promise<string[]> {
   const keys = ["image_id", "presto_version", "server_version"] as const;
   const notes = keys.filter((key) => before[key] !== after[key]).map((key) =>
     `${key} was ${before[key]}, and is ${after[key]}.`
   );
   for (const input of before.input_files) {
-    if (!await isSameInput(input)) notes.push(`The input ${input.given} has changed or moved.`);
+    const path = after.input_files.find(({ given }) => given === input.given)?.path ?? input.path;
+    if (path !== input.path) {
+      notes.push(`The input ${input.given} was ${input.path}, and is ${path}.`);
+    } else if (!await isSameInput(input)) notes.push(`The input ${input.given} has changed.`);
   }
   return notes;
+}
+
+async function runAgain(before: Manifest, settings: Settings): Promise<string> {
+  const { run_id, tool, arguments: args } = before;
+  if (!args) {
+    const problem =
+      `${run_id} was made by the Python server, which did not record all its arguments`;
+    const remedy = "Call the tool again with the inputs that `runs show` prints.";
+    throw new CodedError("CANNOT_REPLAY", problem, remedy);
+  }
+  const env = await environmentOfRun(before, settings);
+  const envelope = await withServer(
+    settings,
+    { env },
+    (server) => withProgressBar((progress) => server.run(tool, args, progress)),
+  );
+  return envelope.run_id;
 }
 
 export async function replayRun(
@@ -63,19 +72,7 @@ export async function replayRun(
   json: boolean,
 ): Promise<number> {
   const before = await store.read(runId);
-  if (!before.arguments) {
-    const problem =
-      `${runId} was made by the Python server, which did not record all its arguments`;
-    throw new CodedError(
-      "CANNOT_REPLAY",
-      problem,
-      "Call the tool again with the inputs that `runs show` prints.",
-    );
-  }
-  await using server = await connectForCommand(settings.homeDir, {
-    PRESTO_DATA_DIR: await dataDirOf(before, settings.dataDir),
-  });
-  const after = await store.read((await server.run(before.tool, before.arguments)).run_id);
+  const after = await store.read(await runAgain(before, settings));
   const [old, fresh] = [await productHashes(store, before), await productHashes(store, after)];
   const names = [...new Set([...old.keys(), ...fresh.keys()])].sort();
   const outcome = (name: string): string => compareProduct(old.get(name), fresh.get(name));

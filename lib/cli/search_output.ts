@@ -1,20 +1,24 @@
 import { z } from "zod";
-import { type Candidate, candidateSchema, coverageSchema } from "../formats/candidates.ts";
-import { formatTable } from "./terminal.ts";
+import { searchResult } from "../../tools/search/search_result.ts";
+import type { Candidate } from "../formats/candidates.ts";
+import { writeStderr } from "../log/stderr.ts";
+import { formatTable, print } from "./terminal.ts";
 
 const LISTED_ROWS = 10;
+const NAMED_FAILURES = 3;
 
-export const searchResultSchema = z.object({
-  engine: z.string(),
-  summary: z.string(),
-  coverage: coverageSchema.nullable(),
-  candidates: z.array(candidateSchema),
-  candidate_count: z.number(),
-  strong_count: z.number(),
-  plan: z.record(z.string(), z.unknown()),
-  report_html: z.string().nullable(),
-});
-export type SearchResult = z.infer<typeof searchResultSchema>;
+export const searchResultSchema = z.object(searchResult);
+type SearchResult = z.infer<typeof searchResultSchema>;
+
+export type Outcome =
+  | { input_file: string; error: string }
+  | {
+    input_file: string;
+    run_id: string;
+    skipped: boolean;
+    warnings: string[];
+    result: SearchResult;
+  };
 
 function row(candidate: Candidate): string[] {
   const { candidate_id, verdict, snr_or_sigma, dm, period_sec, time_sec, known_source, reasons } =
@@ -30,10 +34,37 @@ function row(candidate: Candidate): string[] {
   ];
 }
 
+function formatPlan(engine: string, plan: SearchResult["plan"]): string {
+  const round = (value: number): number => Number(value.toPrecision(6));
+  const dms = plan.dm_passes.map(({ dm_low, dm_step, num_dms, downsample }) => {
+    const range = `${round(dm_low)} to ${round(dm_low + (num_dms - 1) * dm_step)}`;
+    return ["DM", `${range} in steps of ${dm_step}, downsampled by ${downsample}`];
+  });
+  const passes = plan.fourier_passes.map((
+    { zmax, wmax, numharm, segments },
+  ) => [
+    "Fourier pass",
+    `${numharm} harmonics, zmax ${zmax}, wmax ${wmax}, ${segments} segment(s)`,
+  ]);
+  const { min_period_s, max_period_s, max_pulse_width_s } = plan;
+  const periods = min_period_s && max_period_s
+    ? `${round(min_period_s)} to ${round(max_period_s)} s; the best ${plan.max_folds} are folded`
+    : "not searched";
+  const memory = `${plan.estimated_memory_mb} MB of memory`;
+  return formatTable([
+    ["Dry run", `engine ${engine}, ${plan.num_dms} DM trial(s), ${plan.frame}, mask: ${plan.mask}`],
+    ...dms,
+    ["Periods", periods],
+    ...passes,
+    ["Single pulses", max_pulse_width_s ? `up to ${max_pulse_width_s} s wide` : "not searched"],
+    ["Estimate", `${plan.estimated_seconds} s, ${plan.estimated_disk_mb} MB of disk, ${memory}`],
+  ]);
+}
+
 export function formatSearch(
   { engine, coverage, candidates, candidate_count, strong_count, plan }: SearchResult,
 ): string {
-  if (!coverage) return JSON.stringify(plan, null, 2);
+  if (!coverage) return formatPlan(engine, plan);
   const { dm_low, dm_high, num_dms, seconds_searched, pct_masked, frame, not_searched } = coverage;
   const shown = candidates.slice(0, Math.max(LISTED_ROWS, strong_count));
   const header = ["Id", "Verdict", "S/N", "DM", "Period (ms)", "Time (s)", "Note"];
@@ -45,4 +76,25 @@ export function formatSearch(
     ...shown.length > 0 ? [formatTable([header, ...shown.map(row)])] : [],
     `${strong_count} strong of ${candidate_count} candidate(s).`,
   ].join("\n");
+}
+
+/** Results on stdout. Failures come last, on stderr, and those with one cause as one line. */
+export function printOutcomes(outcomes: Outcome[]): void {
+  for (const outcome of outcomes.filter((one) => "result" in one)) {
+    const { input_file, run_id, skipped, warnings, result } = outcome;
+    print(`${input_file} (run ${run_id}${skipped ? ", searched before; --again repeats it" : ""})`);
+    print(
+      [...warnings.map((warning) => `Warning: ${warning}`), formatSearch(result), ""].join("\n"),
+    );
+  }
+  const failures = outcomes.filter((one) => "error" in one);
+  for (const [error, group] of Map.groupBy(failures, ({ error }) => error)) {
+    const names = group.slice(0, NAMED_FAILURES).map(({ input_file }) => input_file).join(", ");
+    const more = group.length > NAMED_FAILURES ? ` and ${group.length - NAMED_FAILURES} more` : "";
+    const forTerminal = error.replace(
+      'call presto_search with engine "builtin"',
+      "add --engine builtin",
+    );
+    writeStderr(`${names}${more}: ${forTerminal}\n`);
+  }
 }

@@ -2,6 +2,9 @@ import { parseArgs, type ParseArgsConfig } from "node:util";
 import { CodedError, messageOf, quote } from "../errors.ts";
 import { nearestName } from "../nearest_name.ts";
 
+/** What a shell gives after Ctrl-C. */
+export const INTERRUPTED_STATUS = 130;
+
 export function print(text: string): void {
   const bytes = new TextEncoder().encode(`${text}\n`);
   try {
@@ -17,7 +20,7 @@ export function printJson(value: unknown): void {
 }
 
 export function usageError(problem: string): CodedError {
-  return new CodedError("BAD_USAGE", problem, "Add --help for the usage.");
+  return new CodedError("BAD_USAGE", problem, "See --help.");
 }
 
 export function asksForHelp(args: string[]): boolean {

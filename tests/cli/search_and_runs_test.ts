@@ -1,24 +1,23 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { selfCommand } from "../../lib/config/installation.ts";
+import { writeJson } from "../../lib/files.ts";
 import { RunStore } from "../../lib/runs/store.ts";
+import { commandIn, runCommand } from "../support/command_line.ts";
 import { makeHome } from "../support/home.ts";
 import { pythonSeries, writePythonRun } from "../support/python_runs.ts";
-import { cleanEnv, WITHOUT_PRESTO } from "../support/server.ts";
 import { test } from "../support/tiers.ts";
 
-async function runCommand(home, ...args) {
-  const [program, ...start] = selfCommand();
-  const options = {
-    args: [...start, "--directory", home.dir, ...args],
-    env: cleanEnv(WITHOUT_PRESTO),
-    clearEnv: true,
-  };
-  const { code, ...output } = await new Deno.Command(program, options).output();
-  const [stdout, stderr] = [output.stdout, output.stderr].map((bytes) =>
-    new TextDecoder().decode(bytes)
-  );
-  return { code, stdout, stderr, json: () => JSON.parse(stdout) };
+const SMALL = { numSamples: 2 ** 14, numChannels: 16, channelWidthMhz: 16 };
+
+/** Sends SIGINT to the command alone, as soon as its search reports progress. */
+async function interrupt(home, ...args) {
+  const child = commandIn(home.dir, args, { stdout: "null" }).spawn();
+  let stderr = "";
+  for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) {
+    if (!/masking/.test(stderr) && /masking/.test(stderr + text)) child.kill("SIGINT");
+    stderr += text;
+  }
+  return { code: (await child.status).code, stderr };
 }
 
 test("demo finds its pulsar and burst with no PRESTO, and says which engine it used", async () => {
@@ -33,13 +32,12 @@ test("demo finds its pulsar and burst with no PRESTO, and says which engine it u
 test("search takes a folder: a bad file stops nothing, and a second run skips what is done", async () => {
   await using home = await makeHome();
   await using elsewhere = await makeHome();
-  const small = { numSamples: 2 ** 14, numChannels: 16, channelWidthMhz: 16 };
   await elsewhere.simulate("beam 1.fil", {
-    ...small,
+    ...SMALL,
     signals: [{ periodS: 0.05, dm: 30, snr: 25, widthS: 0.004 }],
   });
   await elsewhere.write("beam 2.fil", "cut");
-  await elsewhere.simulate("night2/beam3.FIL", { ...small, seed: 2 });
+  await elsewhere.simulate("night2/beam3.FIL", { ...SMALL, seed: 2 });
   await elsewhere.write("notes.txt", "no observation");
   const search = (...more) =>
     runCommand(home, "search", elsewhere.path("data"), "--engine", "builtin", "--json", ...more);
@@ -57,10 +55,50 @@ test("search takes a folder: a bad file stops nothing, and a second run skips wh
   const replay = (await runCommand(home, "runs", "replay", searches[0].run_id, "--json")).json();
   assert.deepEqual([replay.same_result, replay.different, replay.missing], [true, [], []]);
   assert.ok(replay.identical.includes("candidates.json"));
-  await elsewhere.simulate("beam 1.fil", { ...small, seed: 9 });
+  await elsewhere.simulate("beam 1.fil", { ...SMALL, seed: 9 });
   const changed = (await runCommand(home, "runs", "replay", searches[0].run_id, "--json")).json();
   assert.ok(changed.different.includes("candidates.json"));
   assert.match(changed.notes.join(), /beam 1\.fil has changed/);
+});
+
+test("without PRESTO, search names the other engine's flag once, and a dry run reads as a plan", async () => {
+  await using home = await makeHome();
+  await using disk = await makeHome();
+  await disk.simulate("a.fil", SMALL);
+  await disk.simulate("night/b.fil", SMALL);
+  await Deno.mkdir(home.path("survey"));
+  await Deno.symlink(disk.path("data"), home.path("survey", "disk"));
+  const { code, stderr } = await runCommand(home, "search", home.path("survey"));
+  assert.equal(code, 1);
+  assert.match(stderr, /^a\.fil, night\/b\.fil: DOCKER_CLI_MISSING.* add --engine builtin.*\n$/);
+  const plan = await runCommand(
+    home,
+    "search",
+    home.path("survey"),
+    "--dry-run",
+    "--dm-high=9",
+    "--dm-step=3",
+  );
+  assert.match(plan.stdout, /^DM +0 to 9 in steps of 3[^]*^night\/b\.fil /m);
+  assert.match((await runCommand(home, "runs")).stdout, /SUCCESS .* a\.fil +dry run/);
+});
+
+test("Ctrl-C stops a search in order, and it resumes although its file lies elsewhere", async () => {
+  await using home = await makeHome();
+  await using elsewhere = await makeHome();
+  await elsewhere.simulate("obs.fil", SMALL);
+  await home.write("obs.fil", "another file of the same name");
+  const search = ["search", elsewhere.path("data/obs.fil"), "--engine=builtin", "--dm-high=50"];
+  const stopped = await interrupt(home, ...search);
+  assert.equal(stopped.code, 130);
+  assert.match(stopped.stderr, /INTERRUPTED: .* Run it again to go on where it stopped\.\n$/);
+  const [run] = await new RunStore(home.path("runs")).list(1);
+  // On a quick machine the search ends before its server does.
+  const asStopped = { ...run, status: "FAILED", error_code: "INTERRUPTED" };
+  await writeJson(home.path("runs", run.run_id, "manifest.json"), asStopped);
+  assert.match((await runCommand(home, "runs")).stdout, /FAILED .* INTERRUPTED/);
+  const resumed = await runCommand(home, "search", "--resume-run-id", run.run_id, "--json");
+  assert.deepEqual([resumed.code, resumed.json().run_id], [0, run.run_id], resumed.stdout);
 });
 
 test("prune shows first, and spares manifests, new runs and live runs", async () => {

@@ -5,12 +5,11 @@ import { writeMcpb } from "../../lib/build/mcpb.ts";
 import { CLIENTS, variablesToCarry } from "../../lib/config/clients.ts";
 import { renderEnvExample } from "../../lib/config/env_example.ts";
 import { parseEnvFile } from "../../lib/config/env_file.ts";
-import { selfCommand } from "../../lib/config/installation.ts";
 import { parseSettings } from "../../lib/config/settings.ts";
 import { VARIABLE_NAMES } from "../../lib/config/variables.ts";
-import { command } from "../sandbox/image.ts";
+import { runCommand } from "../support/command_line.ts";
 import { makeHome } from "../support/home.ts";
-import { cleanEnv, startServer, WITHOUT_PRESTO } from "../support/server.ts";
+import { startServer } from "../support/server.ts";
 import { test } from "../support/tiers.ts";
 
 const WINDOWS_LAUNCH = {
@@ -19,9 +18,10 @@ const WINDOWS_LAUNCH = {
   env: { DOCKER_HOST: "npipe:////./pipe/docker_engine" },
 };
 
-function runIn(homeDir, ...args) {
-  const options = { env: cleanEnv(WITHOUT_PRESTO), clearEnv: true };
-  return command([...selfCommand(), "--directory", homeDir, ...args], options);
+async function runIn(dir, ...args) {
+  const { code, stdout, stderr } = await runCommand({ dir }, ...args);
+  assert.equal(code, 0, stderr);
+  return stdout;
 }
 
 test("the example .env names every setting, and uncommented it changes nothing", () => {
@@ -100,12 +100,7 @@ test("an MCP Bundle holds the executable that its manifest starts", async () => 
 
 test("doctor gives the fix for a missing runtime, and does not call the set-up ready", async () => {
   await using home = await makeHome();
-  const [program, ...args] = [...selfCommand(), "--directory", home.dir, "doctor"];
-  const options = { args, env: cleanEnv(WITHOUT_PRESTO), clearEnv: true };
-  const { code, stdout } = await new Deno.Command(program, options).output();
+  const { code, stdout } = await runCommand(home, "doctor");
   assert.equal(code, 1);
-  assert.match(
-    new TextDecoder().decode(stdout),
-    /ERROR .*DOCKER_CLI_MISSING.*\n +Fix: [^]*PRESTO cannot run yet/,
-  );
+  assert.match(stdout, /ERROR .*DOCKER_CLI_MISSING.*\n +Fix: [^]*PRESTO cannot run yet/);
 });

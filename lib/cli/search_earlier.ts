@@ -1,0 +1,27 @@
+import { isDeepStrictEqual } from "node:util";
+import { isUnfinished, type Manifest } from "../runs/manifest.ts";
+import { isSameInput } from "../search/resume.ts";
+import type { Args } from "./placement.ts";
+
+function optionsOf(args: Args): unknown {
+  return JSON.parse(JSON.stringify({ ...args, input_file: undefined, workflow_run_id: undefined }));
+}
+
+/** The newest search of this very file with these very options that is done or can go on. */
+export async function findEarlier(
+  searches: Manifest[],
+  args: Args,
+  realPath?: string,
+): Promise<Manifest | null> {
+  for (const manifest of searches) {
+    const { input_files, status } = manifest;
+    const before = manifest.arguments ?? {};
+    if (input_files[0]?.path !== realPath) continue;
+    if (!isDeepStrictEqual(optionsOf(before), optionsOf(args))) continue;
+    // A resumed search opens its file by the old name, which another data folder may not have.
+    const needsResuming = status !== "SUCCESS" && !isUnfinished(manifest);
+    if (needsResuming && before.input_file !== args.input_file) continue;
+    if ((await Promise.all(input_files.map(isSameInput))).every(Boolean)) return manifest;
+  }
+  return null;
+}
