@@ -1,7 +1,7 @@
 import type { Environment } from "../config/child_environment.ts";
 import { loadSettings, prepareFolders, type Settings } from "../config/settings.ts";
 import { CodedError } from "../errors.ts";
-import { listenForInterruption } from "../harness/interruption.ts";
+import { listenForInterruption } from "../interruption.ts";
 import { writeStderr } from "../log/stderr.ts";
 import { type Connection, connectToServer } from "../mcp/client.ts";
 import { INTERRUPTED_STATUS } from "./terminal.ts";
