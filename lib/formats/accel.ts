@@ -1,9 +1,11 @@
+import { SPEED_OF_LIGHT_M_S } from "../signal/constants.ts";
 import { BinaryReader } from "./binary_reader.ts";
 import { type Inf, parseInf } from "./inf.ts";
-import { badFile, parseNumber, readText } from "./text.ts";
-import { SPEED_OF_LIGHT_M_S } from "../signal/constants.ts";
+import { badFile, parseNumber, readText, rowsOf } from "./text.ts";
 
 const RECORD_BYTES = 88;
+// accelsearch prints four digits of a candidate's number.
+const LAST_WHOLE_NUMBER = 9999;
 const MAX_ACCEL_BYTES = 64 * 2 ** 20;
 
 /** Frequency and its two derivatives at mid-observation, in Fourier bins. */
@@ -42,12 +44,12 @@ export async function readCandRecords(path: string): Promise<FourierRecord[]> {
 }
 
 /** Values look like `37.123(1)` and `7.30(6)x10^3`. */
-export function parseValueWithError(text: string | undefined): number | null {
+function parseValueWithError(text: string | undefined): number | null {
   return parseNumber(text?.replace(/\([^()]*\)/, "").replace("x10^", "e"));
 }
 
 /** The text table. `records`, from its .cand file, give r and z without the table's rounding. */
-export function parseAccel(path: string, text: string, records: FourierRecord[] = []): AccelFile {
+function parseAccel(path: string, text: string, records: FourierRecord[]): AccelFile {
   const infAt = text.indexOf(" Data file name");
   if (!/^Cand\s+Sigma\s+Power/m.test(text) || infAt < 0) {
     throw badFile(path, "is no whole accelsearch result: its table or its closing .inf is missing");
@@ -62,13 +64,21 @@ export function parseAccel(path: string, text: string, records: FourierRecord[] 
       if (typeof cells[at] === "number") return cells[at];
       throw badFile(path, `has no number in column ${at + 1} of candidate ${index + 1}`);
     };
+    // Candidates are known by their place, here and in the .cand file.
+    if (index < LAST_WHOLE_NUMBER && cell(0) !== index + 1) {
+      const remedy = "Give the table as accelsearch wrote it, with no row removed or moved.";
+      throw badFile(path, `has candidate ${cell(0)} in the place of ${index + 1}`, remedy);
+    }
     const { r, z, w } = records[index] ?? { r: cell(7), z: cell(9), w: isJerk ? cell(10) : 0 };
+    if (Math.abs(r - cell(7)) > Math.max(1, 1e-4 * r)) {
+      const remedy = "The .cand file is of another search: remove it, or search again.";
+      throw badFile(path, `and its .cand file differ in candidate ${index + 1}`, remedy);
+    }
     const [frequencyHz, accelerationMS2] = [r / lengthS, z * SPEED_OF_LIGHT_M_S / (r * lengthS)];
     if (!(r > 0) || ![frequencyHz, 1 / frequencyHz, accelerationMS2].every(Number.isFinite)) {
       throw badFile(path, `has no frequency for candidate ${index + 1}`);
     }
     return {
-      // Past 9999 the printed number is cut, so count.
       number: index + 1,
       sigma: cell(1),
       summedPower: cell(2),
@@ -98,11 +108,10 @@ export interface AccelPeak extends FourierRecord {
 
 /** The .txtcand file: every point that was the best of its neighbourhood when it was reached. */
 export async function readAccelPeaks(path: string): Promise<AccelPeak[]> {
-  const rows = (await readText(path, MAX_ACCEL_BYTES)).split("\n").filter((line) => line.trim());
-  return rows.map((row, index) => {
-    const cells = row.trim().split(/\s+/).map(parseNumber);
+  return Array.from(rowsOf(await readText(path, MAX_ACCEL_BYTES)), ({ lineNumber, words }) => {
+    const cells = words.map(parseNumber);
     if (cells.length !== 7 || cells.includes(null)) {
-      throw badFile(path, `has no seven numbers in line ${index + 1}`);
+      throw badFile(path, `has no seven numbers in line ${lineNumber}`);
     }
     const [summedPower, sigma, numHarmonics, r, , z, w] = cells as number[];
     return { summedPower, sigma, numHarmonics, r, z, w };

@@ -22,6 +22,12 @@ export interface Bestprof {
   /** Barycentric where there is one. */
   spin: Spin;
   profile: number[];
+  /** Of one bin. */
+  noise: number | null;
+}
+
+export function isBestprofText(text: string): boolean {
+  return /^#[ \t]*Profile Bins[ \t]*=/im.test(text);
 }
 
 export function parseBestprof(path: string, text: string): Bestprof {
@@ -65,6 +71,7 @@ export function parseBestprof(path: string, text: string): Bestprof {
     barycentric,
     spin,
     profile,
+    noise: values("Profile StdDev")[0],
   };
 }
 

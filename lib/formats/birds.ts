@@ -1,5 +1,5 @@
 import { quote } from "../errors.ts";
-import { badFile, parseNumber, readText } from "./text.ts";
+import { badFile, parseNumber, readText, rowsOf } from "./text.ts";
 
 const MAX_BANDS = 200_000;
 const LAYOUT = "Each line is `frequency width [harmonics [grow [barycentric]]]` in Hz, " +
@@ -50,12 +50,10 @@ function parsePulsar(line: string): Birds["pulsars"][number] | null {
 
 export function parseBirds(path: string, text: string): Birds {
   const { bands, pulsars }: Birds = { bands: [], pulsars: [] };
-  for (const [index, given] of text.split("\n").entries()) {
-    const line = given.replace(/#.*/, "").trim();
-    if (line === "") continue;
+  for (const { line, lineNumber } of rowsOf(text)) {
     const [pulsar, lineBands] = [parsePulsar(line), parseBands(line)];
     if (!pulsar && !lineBands) {
-      throw badFile(path, `has ${quote(line)} on line ${index + 1}, which is no birdie`, LAYOUT);
+      throw badFile(path, `has ${quote(line)} on line ${lineNumber}, which is no birdie`, LAYOUT);
     }
     if (pulsar) pulsars.push(pulsar);
     for (const band of lineBands ?? []) bands.push(band);
@@ -81,12 +79,7 @@ export function formatZaplist(bands: ZapBand[]): string {
   return `# Frequency (Hz) and width (Hz). B marks a barycentric frequency.\n${lines.join("")}`;
 }
 
-/** As makezaplist.py and simple_zapbirds.py read it. */
-export function formatBirds({ bands, pulsars }: Birds): string {
-  return [
-    ...bands.map(({ frequencyHz, widthHz, isBarycentric }) =>
-      `${plain(frequencyHz)} ${plain(widthHz)} 1 0 ${Number(isBarycentric)}\n`
-    ),
-    ...pulsars.map(({ name, numHarmonics }) => `P ${name} ${numHarmonics}\n`),
-  ].join("");
+/** The lines of a .birds file that makezaplist.py looks up in PRESTO's catalogue. */
+export function formatPulsarLines(pulsars: Birds["pulsars"]): string {
+  return pulsars.map(({ name, numHarmonics }) => `P ${name} ${numHarmonics}\n`).join("");
 }

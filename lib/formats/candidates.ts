@@ -39,7 +39,7 @@ export const coverageSchema = z.object({
 export type Coverage = z.infer<typeof coverageSchema>;
 
 /** A candidate with what it takes to draw it. */
-export const storedCandidateSchema = candidateSchema.extend({
+const storedCandidateSchema = candidateSchema.extend({
   /** Products of the same run that hold its fold (a .pfd) or its burst (a .spd). */
   evidence_file: z.string().nullable().default(null),
   /** Its strength at each DM where it was seen, as [dm, sigma]. */
@@ -47,7 +47,7 @@ export const storedCandidateSchema = candidateSchema.extend({
 });
 export type StoredCandidate = z.infer<typeof storedCandidateSchema>;
 
-export const candidatesFileSchema = z.object({
+const candidatesFileSchema = z.object({
   format_version: z.literal(1),
   engine: z.enum(["presto", "builtin"]),
   /** Paths as tools take them; later parts of the observation follow the first. */

@@ -1,8 +1,9 @@
 import { readHead } from "../files.ts";
+import { isBestprofText } from "./bestprof.ts";
 import { isFits } from "./fits.ts";
 import { isGroupsText } from "./pulse_groups.ts";
 import { isSigproc } from "./sigproc_header.ts";
-import { badFile, decodeText } from "./text.ts";
+import { badFile, decodeText, rowsOf } from "./text.ts";
 
 const HEAD_BYTES = 64 * 1024;
 
@@ -69,19 +70,22 @@ const KINDS = {
   pfd: { fits: isPfd, name: /\.pfd$/ },
   mask: { fits: isMask, name: /\.mask$/ },
   accel: { fits: holds(/^Cand\s+Sigma\s+Power/m), name: /accel_\d+(_jerk_\d+)?$/ },
-  bestprof: { fits: holds(/^#\s*Profile Bins\s*=/im), name: /\.bestprof$/ },
+  bestprof: { fits: ({ text }) => isBestprofText(text), name: /\.bestprof$/ },
   inf: { fits: holds(/^[ \t]*Number of bins in the time series/im), name: /\.inf$/ },
   groups: { fits: ({ text }) => isGroupsText(text), name: /\.groups$/ },
   singlepulse: { fits: isSinglepulse, name: /\.singlepulse$/ },
   par: { fits: holds(/^[ \t]*[FP]0[ \t]+[-+\d.]/im), name: /\.par$/ },
   polycos: { fits: holds(/^\s*\S+\s+\d+-[a-z]{3}-\d+\s+[\d.]+\s+[\d.]+\s/i), name: /\.polycos$/ },
   toas: { fits: holds(/^[ \t]*FORMAT\s+1\s*$/im), name: /\.(tim|toa)$/ },
+  profile: { fits: holds(/^[ \t]*fwhm\w*[ \t]*=/im), name: /\.(prof|gaussians)$/ },
   events: { fits: allRows(/^[-+]?[\d.]+([ed][-+]?\d+)?$/i), name: /\.events$/ },
   birds: {
-    fits: allRows(/^(p(sr)? \S+ \d+|b? ?[\d.][-+\d.ed]*( [-+\d.ed]+){1,4})$/i),
+    fits: allRows(/^(p(sr)? \S+ \d+|b? ?(?!0 )[\d.][-+\d.ed]*( [-+\d.ed]+){1,4})$/i),
     name: /\.(birds|zaplist)$/,
   },
   // These have no header.
+  weights: { name: /\.weights$/ },
+  channels: { name: /\.(zapchans|ignorechan)$/ },
   dat: { name: /\.dat$/ },
   fft: { name: /\.fft$/ },
   cand: { name: /(?<!_bin\d+)\.cand$/ },
@@ -89,13 +93,23 @@ const KINDS = {
 
 export type FileKind = keyof typeof KINDS;
 
+/** Text that may be nothing but numbers, and then looks like birdies or event times. */
+const BARE_TABLES: (FileKind | undefined)[] = [
+  "birds",
+  "events",
+  "singlepulse",
+  "toas",
+  "profile",
+  "weights",
+  "channels",
+];
+
 async function readSample(path: string): Promise<Sample> {
   const [head, { size }] = [await readHead(path, HEAD_BYTES), await Deno.stat(path)];
   const decoded = decodeText(head);
   const text = decoded.includes("\0") ? "" : decoded;
-  const lines = text.split("\n").slice(0, size > HEAD_BYTES ? -1 : undefined);
-  const rows = lines.map((line) => line.split("#")[0].trim()).filter(Boolean)
-    .map((line) => line.split(/\s+/));
+  const wholeLines = size > HEAD_BYTES ? text.slice(0, text.lastIndexOf("\n") + 1) : text;
+  const rows = Array.from(rowsOf(wholeLines), ({ words }) => words);
   return { head, view: new DataView(head.buffer, 0, head.length), sizeBytes: size, text, rows };
 }
 
@@ -104,15 +118,13 @@ export async function findFileKind(path: string, name: string): Promise<FileKind
   const sample = await readSample(path);
   const kinds = Object.entries(KINDS) as [FileKind, { fits?(s: Sample): boolean; name?: RegExp }][];
   const named = kinds.find(([, kind]) => kind.name?.test(name.toLowerCase()))?.[0];
-  // An empty .singlepulse file is PRESTO's way to say that there were no events.
-  if (sample.sizeBytes === 0 && named !== "singlepulse") {
+  // An empty list says that there were no events, or no bad channels.
+  if (sample.sizeBytes === 0 && named !== "singlepulse" && named !== "channels") {
     throw badFile(name, "is empty", "If it is a cloud placeholder, download it first.");
   }
   const found = kinds.find(([, kind]) => kind.fits?.(sample))?.[0];
-  // Any table of numbers looks like birdies, so there a known name counts for more.
-  const kind = found === "birds" && (named === "singlepulse" || named === "toas")
-    ? named
-    : found ?? named;
+  const isNameBetter = (found === "birds" || found === "events") && BARE_TABLES.includes(named);
+  const kind = isNameBetter ? named : found ?? named;
   if (kind) return kind;
   throw badFile(
     name,

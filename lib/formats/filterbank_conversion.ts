@@ -1,8 +1,8 @@
 import { readAt, readHead, writeAll } from "../files.ts";
+import { SECONDS_PER_DAY } from "../signal/constants.ts";
 import type { Observation, Spectra } from "./observation.ts";
 import { readSigprocHeader } from "./sigproc_header.ts";
 import { blockSpans, writeFilterbank } from "./sigproc_writer.ts";
-import { SECONDS_PER_DAY } from "../signal/constants.ts";
 
 const COPY_BYTES = 4 * 2 ** 20;
 
@@ -143,7 +143,7 @@ export async function writeRescaled(
   const { numChannels, numSamples } = observation;
   using spectra = await observation.open();
   const probeCount = Math.min(numSamples, Math.max(64, Math.floor(2 ** 22 / numChannels)));
-  const probe = await spectra.read((numSamples - probeCount) >>> 1, probeCount);
+  const probe = await spectra.read(Math.floor((numSamples - probeCount) / 2), probeCount);
   const [means, sigma] = measureLevels(probe, numChannels);
   let clipped = 0;
   await writeFilterbank(path, { ...observation, bitsPerSample: 8 }, async (first, count) => {

@@ -50,7 +50,7 @@ async function readUnit(path: string, file: Deno.FsFile, offset: number): Promis
   const cards = new Map<string, string>();
   for (let index = 1; index <= MAX_HEADER_RECORDS; index++) {
     const record = await readAt(file, offset + (index - 1) * RECORD_BYTES, RECORD_BYTES);
-    if (record.length < RECORD_BYTES) break;
+    if (record.length < RECORD_BYTES) throw badFile(path, "is cut or damaged inside a FITS header");
     const text = new TextDecoder("latin1").decode(record);
     for (let at = 0; at < RECORD_BYTES; at += CARD_BYTES) {
       const key = text.slice(at, at + 8).trim();
@@ -58,13 +58,17 @@ async function readUnit(path: string, file: Deno.FsFile, offset: number): Promis
       if (text[at + 8] === "=") cards.set(key, cardValue(text.slice(at + 9, at + CARD_BYTES)));
     }
   }
-  throw badFile(path, "is cut or damaged inside a FITS header");
+  const maxCards = MAX_HEADER_RECORDS * RECORD_BYTES / CARD_BYTES;
+  throw badFile(path, `has a FITS header that does not end within ${maxCards} cards`);
 }
 
 /** The headers in order, skipping the data between them. */
 export async function* readFitsUnits(path: string, file: Deno.FsFile): AsyncGenerator<FitsUnit> {
   const { size } = await file.stat();
-  for (let offset = 0, count = 0; offset < size && count < MAX_UNITS; count++) {
+  for (let offset = 0, count = 0; offset < size; count++) {
+    if (count === MAX_UNITS) {
+      throw badFile(path, `has over ${MAX_UNITS - 2} tables before its data`);
+    }
     const unit = await readUnit(path, file, offset);
     yield unit;
     if (!(unit.dataBytes >= 0)) throw badFile(path, "has a FITS table of impossible size");

@@ -108,7 +108,7 @@ export function parseInf(path: string, text: string): Inf {
 }
 
 export async function readInf(path: string): Promise<Inf> {
-  return parseInf(path, await readText(path, 2 ** 20));
+  return parseInf(path, await readText(path));
 }
 
 /** In the order and spacing that PRESTO's C reader needs. */

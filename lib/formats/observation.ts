@@ -2,7 +2,7 @@ import type { SkyPosition } from "./sky.ts";
 import { badFile } from "./text.ts";
 
 export const MAX_CHANNELS = 2 ** 18;
-export const SAMPLE_BITS = [1, 2, 4, 8, 16, 32];
+const SAMPLE_BITS = [1, 2, 4, 8, 16, 32];
 
 /** The time and frequency grid of raw data. Frequencies are those of channel centres. */
 export interface Grid {
@@ -47,6 +47,21 @@ export interface Observation extends ObservationHeader {
 
 export function bottomChannelMhz(grid: Grid): number {
   return grid.topChannelMhz - (grid.numChannels - 1) * grid.channelWidthMhz;
+}
+
+/** A band as PRESTO's products give it: channel 0 is the lowest. */
+export interface RisingBand {
+  lowChannelMhz: number;
+  channelWidthMhz: number;
+  numChannels: number;
+}
+
+export function channelMhz(band: RisingBand, channel: number): number {
+  return Number((band.lowChannelMhz + channel * band.channelWidthMhz).toPrecision(13));
+}
+
+export function highChannelMhz(band: RisingBand): number {
+  return channelMhz(band, band.numChannels - 1);
 }
 
 export function durationS(grid: Pick<Grid, "numSamples" | "sampleTimeS">): number {

@@ -1,9 +1,9 @@
 import { basename } from "path";
+import { SECONDS_PER_DAY } from "../signal/constants.ts";
 import { type Orbit, velocityAmplitudeKmS } from "../signal/orbit.ts";
 import { ParLines } from "./par_lines.ts";
 import { parseSexagesimal, type SkyPosition } from "./sky.ts";
 import { readText } from "./text.ts";
-import { SECONDS_PER_DAY } from "../signal/constants.ts";
 
 const DEGREE = Math.PI / 180;
 const OBLIQUITY = 84_381.406 / 3600 * DEGREE;
@@ -129,7 +129,7 @@ export function parsePar(path: string, text: string): Par {
 }
 
 export async function readPar(path: string): Promise<Par> {
-  return parsePar(path, await readText(path, 2 ** 20));
+  return parsePar(path, await readText(path));
 }
 
 /** The spin period at a date, without the orbit's Doppler shift. */

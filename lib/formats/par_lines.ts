@@ -1,5 +1,5 @@
 import { quote } from "../errors.ts";
-import { badFile, parseNumber } from "./text.ts";
+import { badFile, parseNumber, rowsOf } from "./text.ts";
 
 // deno-fmt-ignore
 const ALIASES: Record<string, string> = {
@@ -7,16 +7,17 @@ const ALIASES: Record<string, string> = {
   PMLAMBDA: "PMELONG", PMBETA: "PMELAT", E: "ECC", FB: "FB0", A1DOT: "XDOT", ECCDOT: "EDOT",
 };
 
-/** The `KEY value` lines of a .par, under one spelling of each key. The first of equal keys wins. */
+/** The `KEY value` lines of a .par, under one spelling of each key. */
 export class ParLines {
   readonly values: Map<string, string> = new Map();
+  readonly #laterValues: Map<string, string> = new Map();
 
   constructor(readonly path: string, text: string) {
-    for (const line of text.split("\n")) {
-      const [word, value] = line.replace(/#.*/, "").trim().split(/\s+/);
+    for (const { words: [word, value = ""] } of rowsOf(text)) {
       const key = ALIASES[word.toUpperCase()] ?? word.toUpperCase();
-      if (key === "" || key === "C" || this.values.has(key)) continue;
-      this.values.set(key, value?.replaceAll("\u2212", "-") ?? "");
+      if (key === "C") continue;
+      if (!this.values.has(key)) this.values.set(key, value);
+      else if (value !== this.values.get(key)) this.#laterValues.set(key, value);
     }
   }
 
@@ -24,14 +25,16 @@ export class ParLines {
     return keys.map((key) => this.values.get(key)).find(Boolean) ?? null;
   }
 
-  /** Null where the key is absent. A value that cannot be read is refused, never skipped. */
+  /** Null where the key is absent. An unreadable or ambiguous value is refused, never skipped. */
   number(key: string, parse: (text: string) => number | null = parseNumber): number | null {
     const text = this.values.get(key);
     if (text === undefined) return null;
+    const later = this.#laterValues.get(key) ?? text;
     // Papers and catalogues put the uncertainty of the last digits in brackets.
-    const value = parse(text.replace(/\(\d+\)/, ""));
+    const [value, laterValue] = [text, later].map((given) => parse(given.replace(/\(\d+\)/, "")));
     if (value === null) throw this.refusal(`has ${quote(text)} for ${key}, which is no number`);
-    return value;
+    if (laterValue === value) return value;
+    throw this.refusal(`gives ${key} twice, as ${quote(text)} and ${quote(later)}`);
   }
 
   refusal(cause: string): Error {

@@ -25,7 +25,7 @@ function fromTcb(key: string, value: number): number {
 }
 
 /** Refuses an orbit that tempo2 would leave out or misplace without a word. */
-export function binaryModelOf({ isBinary, binaryModel, orbit, lines }: Par): string | null {
+function binaryModelOf({ isBinary, binaryModel, orbit, lines }: Par): string | null {
   if (!isBinary) return null;
   if (!orbit || orbit.periastronMjd === null) {
     throw lines.refusal("has an incomplete orbit: folding needs PB or FB0, A1, and T0 or TASC");

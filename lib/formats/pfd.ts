@@ -1,4 +1,4 @@
-export { foldDm, type PeriodTerms, type Pfd } from "./pfd/layout.ts";
+export { foldDm, type PeriodTerms, type Pfd, samplesFolded } from "./pfd/layout.ts";
 export { newPfd } from "./pfd/new.ts";
 export { readPfd } from "./pfd/read.ts";
 export { writePfd } from "./pfd/write.ts";

@@ -1,4 +1,4 @@
-import { badFile, parseNumber } from "./text.ts";
+import { badFile, parseNumber, readText } from "./text.ts";
 
 const MINUTES_PER_DAY = 1440;
 // PRESTO's reader takes the second line of an entry in two pieces, the first 79 characters long.
@@ -33,6 +33,19 @@ export function parsePolycos(path: string, text: string): Polyco[] {
     at = end;
   }
   return entries;
+}
+
+export async function readPolycos(path: string): Promise<Polyco[]> {
+  const entries = parsePolycos(path, await readText(path));
+  if (entries.length === 0) throw badFile(path, "holds no polycos");
+  return entries;
+}
+
+/** Whether an entry lies within its span of the date: looser than cover, for files of others. */
+export function polycosReach(entries: Polyco[], mjd: number): boolean {
+  return entries.some((entry) =>
+    Math.abs(entry.midMjd - mjd) * MINUTES_PER_DAY <= entry.spanMinutes
+  );
 }
 
 /** The entries that hold between two dates, in order; null if they leave a gap. */

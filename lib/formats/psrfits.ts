@@ -1,10 +1,10 @@
 import { quote } from "../errors.ts";
+import { SECONDS_PER_DAY } from "../signal/constants.ts";
 import { type FitsUnit, readColumns, readFitsUnits } from "./fits.ts";
 import { checkHeader, MAX_CHANNELS, type Observation } from "./observation.ts";
 import { openPsrfitsSpectra, readRowCell, type SubintTable } from "./psrfits_spectra.ts";
 import { parsePosition } from "./sky.ts";
 import { badFile } from "./text.ts";
-import { SECONDS_PER_DAY } from "../signal/constants.ts";
 
 const PROBED_ROWS = 8;
 

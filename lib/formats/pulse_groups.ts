@@ -1,7 +1,5 @@
 import { formatSinglepulse, parseSinglepulse, type PulseEvent } from "./singlepulse.ts";
-import { badFile, parseNumber, readText } from "./text.ts";
-
-const MAX_GROUPS_BYTES = 128 * 2 ** 20;
+import { badFile, MAX_LIST_BYTES, parseNumber, readText } from "./text.ts";
 
 /** rrattrap's ranks. Those from 3 to 6 peak ever more clearly at one DM. */
 export const RANK = { undecided: 0, noise: 1, interference: 2, best: 6 };
@@ -18,8 +16,11 @@ export function isGroupsText(text: string): boolean {
   return /^\s*(Number of rank \d+ groups:|Group of \d+ single pulses)/.test(text);
 }
 
-export function extent(events: PulseEvent[], key: keyof PulseEvent): [low: number, high: number] {
-  const values = Float64Array.from(events, (event) => event[key]).sort();
+export function extent<Key extends string>(
+  items: Record<Key, number>[],
+  key: Key,
+): [low: number, high: number] {
+  const values = Float64Array.from(items, (item) => item[key]).sort();
   return [values[0], values[values.length - 1]];
 }
 
@@ -49,7 +50,7 @@ export function formatGroups(groups: RankedGroup[]): string {
 }
 
 export async function readGroups(path: string): Promise<RankedGroup[]> {
-  const text = await readText(path, MAX_GROUPS_BYTES);
+  const text = await readText(path, MAX_LIST_BYTES);
   if (!isGroupsText(text)) {
     throw badFile(path, "is no list of pulse groups", "Make one with presto_rrattrap.");
   }

@@ -1,16 +1,18 @@
 import { basename } from "path";
 import { CodedError, quote } from "../errors.ts";
 import { readHead } from "../files.ts";
+import { SECONDS_PER_DAY } from "../signal/constants.ts";
 import { resampleSpectra } from "../signal/filler.ts";
 import { isFits } from "./fits.ts";
 import type { Observation, Spectra } from "./observation.ts";
 import { readPsrfits } from "./psrfits.ts";
 import { readSigproc } from "./sigproc.ts";
 import { isSigproc } from "./sigproc_header.ts";
+import { separationDeg } from "./sky.ts";
 import { badFile } from "./text.ts";
-import { SECONDS_PER_DAY } from "../signal/constants.ts";
 
 const FILLER_SOURCE_VALUES = 2 ** 22;
+const SAME_POINTING_DEG = 0.1;
 const SETUP_KEYS = [
   "numChannels",
   "topChannelMhz",
@@ -62,7 +64,7 @@ function checkSameSetup(first: Observation, part: Observation): void {
     throw notOneObservation(part, "differs from the first part in format, band or sampling");
   }
   const [here, there] = [first.position, part.position];
-  if (here && there && Math.hypot(here.raDeg - there.raDeg, here.decDeg - there.decDeg) > 0.1) {
+  if (here && there && separationDeg(here, there) > SAME_POINTING_DEG) {
     throw notOneObservation(part, "points elsewhere than the first part");
   }
 }

@@ -42,7 +42,7 @@ export function isSigproc(head: Uint8Array): boolean {
   return new TextDecoder().decode(head.subarray(0, 16)) === "\x0c\0\0\0HEADER_START";
 }
 
-export function parseSigprocHeader(path: string, bytes: Uint8Array): SigprocHeader {
+function parseSigprocHeader(path: string, bytes: Uint8Array): SigprocHeader {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const cut = (): Error => badFile(path, "is cut or damaged inside its SIGPROC header");
   function stringAt(at: number): { text: string; end: number } | null {

@@ -1,6 +1,5 @@
-import { badFile, parseNumber, readText } from "./text.ts";
+import { badFile, MAX_LIST_BYTES, parseNumber, readText, rowsOf } from "./text.ts";
 
-const MAX_SINGLEPULSE_BYTES = 128 * 2 ** 20;
 const MAX_DM_OR_SECONDS = 1e9;
 const HEADER = "# DM      Sigma      Time (s)     Sample    Downfact\n";
 
@@ -21,22 +20,20 @@ export interface PulseEvents {
 /** An empty file is PRESTO's way to say that there were no events. */
 export function parseSinglepulse(path: string, text: string): PulseEvents {
   const found: PulseEvents = { events: [], unmeasuredCount: 0 };
-  for (const [index, line] of text.split("\n").entries()) {
-    const cells = line.split("#")[0].trim().split(/\s+/);
-    if (cells[0] === "") continue;
-    const [dm, sigma, timeS, sample, widthSamples] = cells.map(parseNumber);
-    if (/^[+-]?(inf|nan)/i.test(cells[1] ?? "")) found.unmeasuredCount++;
+  for (const { lineNumber, words } of rowsOf(text)) {
+    const [dm, sigma, timeS, sample, widthSamples] = words.map(parseNumber);
+    if (/^[+-]?(inf|nan)/i.test(words[1] ?? "")) found.unmeasuredCount++;
     else if (dm === null || sigma === null || timeS === null || sample === null || !widthSamples) {
-      throw badFile(path, `is no .singlepulse file: line ${index + 1} is not five numbers`);
+      throw badFile(path, `is no .singlepulse file: line ${lineNumber} is not five numbers`);
     } else if (widthSamples < 0 || Math.max(...[dm, timeS].map(Math.abs)) > MAX_DM_OR_SECONDS) {
-      throw badFile(path, `has an impossible DM, time or width on line ${index + 1}`);
+      throw badFile(path, `has an impossible DM, time or width on line ${lineNumber}`);
     } else found.events.push({ dm, sigma, timeS, sample, widthSamples });
   }
   return found;
 }
 
 export async function readSinglepulse(path: string): Promise<PulseEvents> {
-  return parseSinglepulse(path, await readText(path, MAX_SINGLEPULSE_BYTES));
+  return parseSinglepulse(path, await readText(path, MAX_LIST_BYTES));
 }
 
 export function formatSinglepulse(events: PulseEvent[]): string {

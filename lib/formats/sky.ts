@@ -9,7 +9,9 @@ export interface SkyPosition {
 export function parseSexagesimal(text: string | undefined): number | null {
   const trimmed = text?.trim() ?? "";
   const parts = trimmed.replace(/^[+-]/, "").split(":").map(parseNumber);
-  if (parts.length > 3 || parts.includes(null)) return null;
+  const isInRange = (part: number | null, at: number): boolean =>
+    part !== null && part >= 0 && (at === 0 || part <= 60);
+  if (parts.length > 3 || !parts.every(isInRange)) return null;
   const size = parts.reduce<number>((sum, part, index) => sum + part! / 60 ** index, 0);
   return trimmed.startsWith("-") ? -size : size;
 }
@@ -36,4 +38,12 @@ export function toPosition(raHours: number | null, decDeg: number | null): SkyPo
 
 export function parsePosition(ra: string | undefined, dec: string | undefined): SkyPosition | null {
   return toPosition(parseSexagesimal(ra), parseSexagesimal(dec));
+}
+
+export function separationDeg(a: SkyPosition, b: SkyPosition): number {
+  const radians = Math.PI / 180;
+  const [decA, decB] = [a.decDeg * radians, b.decDeg * radians];
+  const cosine = Math.sin(decA) * Math.sin(decB) +
+    Math.cos(decA) * Math.cos(decB) * Math.cos((a.raDeg - b.raDeg) * radians);
+  return Math.acos(Math.max(-1, Math.min(1, cosine))) / radians;
 }

@@ -2,6 +2,10 @@ import { basename } from "path";
 import { CodedError, quote } from "../errors.ts";
 
 const MAX_TEXT_BYTES = 16 * 2 ** 20;
+/** For the formats that have a line for each event. */
+export const MAX_LIST_BYTES = 128 * 2 ** 20;
+// A spreadsheet's #N/A is a lost value, and must not pass for a comment.
+const COMMENT = /#(?!N\/A\b|DIV\/0!|(?:VALUE|REF|NUM)!|NAME\?)/;
 
 /** The refusal of every reader: it names the file and the cause. */
 export function badFile(
@@ -29,7 +33,8 @@ export function decodeText(bytes: Uint8Array): string {
   } catch {
     text = new TextDecoder("windows-1252").decode(bytes);
   }
-  return text.replace(/\r+\n?/g, "\n").replaceAll("\ufeff", "").replaceAll("\u00a0", " ");
+  return text.replace(/\r+\n?/g, "\n").replaceAll("\ufeff", "").replaceAll("\u00a0", " ")
+    .replaceAll("\u2212", "-");
 }
 
 export async function readText(path: string, maxBytes: number = MAX_TEXT_BYTES): Promise<string> {
@@ -42,9 +47,27 @@ export async function readText(path: string, maxBytes: number = MAX_TEXT_BYTES):
   return text;
 }
 
+export interface Row {
+  /** Counted from 1. */
+  lineNumber: number;
+  line: string;
+  words: string[];
+}
+
+/** The lines of a table, without blank lines and `#` comments. */
+export function* rowsOf(text: string): Generator<Row> {
+  for (let start = 0, lineNumber = 1; start < text.length; lineNumber++) {
+    const found = text.indexOf("\n", start);
+    const end = found < 0 ? text.length : found;
+    const line = text.slice(start, end).split(COMMENT, 1)[0].trim();
+    if (line !== "") yield { lineNumber, line, words: line.split(/\s+/) };
+    start = end + 1;
+  }
+}
+
 /** A finite decimal number, Fortran's D exponent included; null for anything else. */
 export function parseNumber(text: string | undefined): number | null {
-  const plain = text?.trim().replace(/[dD]/, "e").replace("\u2212", "-") ?? "";
+  const plain = text?.trim().replace(/[dD]/, "e") ?? "";
   if (!/^[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?$/.test(plain)) return null;
   const value = Number(plain);
   return Number.isFinite(value) ? value : null;

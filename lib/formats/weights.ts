@@ -1,21 +1,19 @@
 import { quote } from "../errors.ts";
 import { MAX_CHANNELS } from "./observation.ts";
-import { badFile, parseNumber, readText } from "./text.ts";
+import { badFile, parseNumber, readText, rowsOf } from "./text.ts";
 
 const LAYOUT = "Each line is `channel weight`, with channel 0 the lowest frequency.";
 
 /** A .weights file, as channel to weight. */
 export async function readWeights(path: string): Promise<Map<number, number>> {
   const weights = new Map<number, number>();
-  for (const [index, given] of (await readText(path)).split("\n").entries()) {
-    const line = given.replace(/#.*/, "").trim();
-    if (line === "") continue;
-    const cells = line.split(/\s+/).map(parseNumber);
+  for (const { line, lineNumber, words } of rowsOf(await readText(path))) {
+    const cells = words.map(parseNumber);
     const [channel, weight] = cells as number[];
     const isSound = cells.length >= 2 && !cells.includes(null) && Number.isInteger(channel) &&
       channel >= 0 && channel < MAX_CHANNELS && weight >= 0 && !weights.has(channel);
     if (!isSound) {
-      const cause = `has ${quote(line)} on line ${index + 1}, which is no new channel and weight`;
+      const cause = `has ${quote(line)} on line ${lineNumber}, which is no new channel and weight`;
       throw badFile(path, cause, LAYOUT);
     }
     weights.set(channel, weight);
@@ -48,4 +46,21 @@ export function toRanges(sorted: number[]): [number, number][] {
 export function formatRanges(sorted: number[]): string {
   return toRanges(sorted).map(([first, last]) => first === last ? first : `${first}:${last}`)
     .join();
+}
+
+/** A .zapchans or .ignorechan file: channels and `first:last` ranges, by commas or lines. */
+export async function readChannelList(path: string): Promise<number[]> {
+  const isListed = new Uint8Array(MAX_CHANNELS);
+  let end = 0;
+  for (const { line, lineNumber } of rowsOf(await readText(path))) {
+    for (const range of line.split(/[\s,]+/).filter(Boolean)) {
+      const [, first, last = first] = /^(\d+)(?::(\d+))?$/.exec(range) ?? [];
+      if (!(+first <= +last && +last < MAX_CHANNELS)) {
+        throw badFile(path, `has ${quote(range)} on line ${lineNumber}, which is no channel`);
+      }
+      isListed.fill(1, +first, +last + 1);
+      end = Math.max(end, +last + 1);
+    }
+  }
+  return [...isListed.subarray(0, end).keys()].filter((channel) => isListed[channel]);
 }

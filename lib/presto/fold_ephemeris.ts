@@ -2,13 +2,13 @@ import { CodedError, invalidArgument, quote } from "../errors.ts";
 import { type Par, readPar, spinPeriodAtS } from "../formats/par.ts";
 import { formatPar } from "../formats/par_writer.ts";
 import { formatPolycos, parsePolycos, type Polyco, polycosBetween } from "../formats/polycos.ts";
-import type { SkyPosition } from "../formats/sky.ts";
+import { separationDeg } from "../formats/sky.ts";
 import { readText } from "../formats/text.ts";
 import type { InputFile } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
+import { SECONDS_PER_DAY } from "../signal/constants.ts";
 import type { FoldSetting } from "./fold_input.ts";
 import { BARYCENTRE, findTimingSite, GEOCENTRE, type TimingSite } from "./timing_sites.ts";
-import { SECONDS_PER_DAY } from "../signal/constants.ts";
 
 // The speed of the equator, over that of light.
 const EARTH_SPIN_SHIFT = 1.6e-6;
@@ -58,14 +58,6 @@ export function requireFoldable({ file, par }: ParInput, setting: FoldSetting): 
   if (!(spinPeriodAtS(par, setting.startMjd) > 0)) {
     throw cannotPredict(`${quote(file.name)} gives no positive period at the data's date`);
   }
-}
-
-function separationDeg(a: SkyPosition, b: SkyPosition): number {
-  const radians = Math.PI / 180;
-  const [decA, decB] = [a.decDeg * radians, b.decDeg * radians];
-  const cosine = Math.sin(decA) * Math.sin(decB) +
-    Math.cos(decA) * Math.cos(decB) * Math.cos((a.raDeg - b.raDeg) * radians);
-  return Math.acos(Math.min(1, cosine)) / radians;
 }
 
 function warnOfAssumptions(run: Run, par: Par, setting: FoldSetting, site: TimingSite): void {

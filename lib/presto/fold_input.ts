@@ -1,5 +1,5 @@
 import { type Inf, realSamples } from "../formats/inf.ts";
-import { durationS } from "../formats/observation.ts";
+import { durationS, highChannelMhz } from "../formats/observation.ts";
 import { isRawData } from "../formats/raw_data.ts";
 import type { SkyPosition } from "../formats/sky.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
@@ -36,10 +36,8 @@ export function settingOf(input: RawOrSeries): FoldSetting {
   if (!("inf" in input)) {
     return { ...input.observation, lengthS: durationS(input.observation), isBarycentred: false };
   }
-  const { inf, inf: { radio } } = input;
-  const topChannelMhz = radio
-    ? radio.lowChannelMhz + (radio.numChannels - 1) * radio.channelWidthMhz
-    : 0;
+  const { inf } = input;
+  const topChannelMhz = inf.radio ? highChannelMhz(inf.radio) : 0;
   return { ...inf, startMjd: Number(inf.epochMjd), lengthS: durationS(inf), topChannelMhz };
 }
 

@@ -11,7 +11,7 @@ export function isPresto6OrLater({ version }: Capabilities): boolean {
 }
 
 /** PRESTO would go ahead in most of these cases, from a wrong place or towards a wrong one. */
-export function barycentringObstacle(
+function barycentringObstacle(
   observation: Observation,
   presto: Capabilities,
 ): string | null {

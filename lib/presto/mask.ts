@@ -3,8 +3,8 @@ import { type Mask, maskedFraction, readMask } from "../formats/mask.ts";
 import { bottomChannelMhz, durationS, type Observation } from "../formats/observation.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
-import { requireSideFile } from "./series.ts";
 import { SECONDS_PER_DAY } from "../signal/constants.ts";
+import { requireSideFile } from "./series.ts";
 
 const HEAVY_MASK_FRACTION = 0.5;
 

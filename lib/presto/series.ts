@@ -5,6 +5,7 @@ import { badFile } from "../formats/text.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { productError } from "../runs/workspace.ts";
+import { SECONDS_PER_DAY } from "../signal/constants.ts";
 import { dispersionDelayS } from "../signal/dispersion.ts";
 import { safeStem, stemOf } from "./names.ts";
 
@@ -41,6 +42,12 @@ export async function requireSideFile(
   );
 }
 
+export function requireLengthOf({ numSamples }: Inf, { name, sizeBytes }: InputFile): void {
+  if (sizeBytes === 4 * numSamples) return;
+  const cause = `has ${sizeBytes} bytes where its .inf describes ${4 * numSamples}`;
+  throw badFile(name, `${cause}: it is cut, or the .inf is another file's`);
+}
+
 async function openSeries(
   file: InputFile,
   guard: PathGuard,
@@ -53,10 +60,7 @@ async function openSeries(
   }
   if (file.sizeBytes === 0) throw badFile(file.name, "is empty");
   const inf = await readInf((await requireSideFile(file, "inf", guard)).path);
-  if (file.sizeBytes !== 4 * inf.numSamples) {
-    const cause = `has ${file.sizeBytes} bytes where its .inf describes ${4 * inf.numSamples}`;
-    throw badFile(file.name, `${cause}: it is cut, or the .inf is another file's`);
-  }
+  requireLengthOf(inf, file);
   const fault = await findSeriesFault(file.path);
   if (fault) throw badFile(file.name, fault);
   return { file, suffix, inf };
@@ -111,7 +115,7 @@ export async function keepSeries(
 /** For tools that match events by time or spins by frequency, which holds in one observation. */
 export function warnIfMixed(run: Run, infs: Inf[]): void {
   const starts = infs.map(({ epochMjd }) => Number(epochMjd));
-  const spreadS = 86_400 * (Math.max(...starts) - Math.min(...starts));
+  const spreadS = SECONDS_PER_DAY * (Math.max(...starts) - Math.min(...starts));
   const frames = new Set(infs.map(({ isBarycentred }) => isBarycentred));
   // A barycentred start moves with the DM, by the delay at the top of the band.
   const slackS = Math.max(

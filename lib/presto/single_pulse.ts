@@ -11,7 +11,7 @@ import { type SeriesInput, stageInf } from "./series.ts";
 const CHUNK_SAMPLES = 8000;
 const FILLER_SOURCE_SAMPLES = 1000;
 
-export function singlePulseLength(numSamples: number): number {
+function singlePulseLength(numSamples: number): number {
   return Math.max(2, Math.ceil(numSamples / CHUNK_SAMPLES)) * CHUNK_SAMPLES;
 }
 

@@ -1,8 +1,8 @@
 import { CodedError, invalidArgument, quote } from "../errors.ts";
 import { type Inf, readInf } from "../formats/inf.ts";
-import { type Pfd, writePfd } from "../formats/pfd.ts";
-import { formatPolycos, parsePolycos, type Polyco } from "../formats/polycos.ts";
-import { parseNumber, readText } from "../formats/text.ts";
+import { type Pfd, samplesFolded, writePfd } from "../formats/pfd.ts";
+import { formatPolycos, type Polyco, polycosReach, readPolycos } from "../formats/polycos.ts";
+import { parseNumber } from "../formats/text.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import type { FoldCube } from "../signal/fold_cube.ts";
@@ -31,17 +31,13 @@ export async function openForTiming(file: InputFile, guard: PathGuard): Promise<
   const { polycosFile, infFile } = fold;
   return {
     ...fold,
-    polycos: polycosFile && parsePolycos(polycosFile.path, await readText(polycosFile.path)),
+    polycos: polycosFile && await readPolycos(polycosFile.path),
     inf: infFile && await readInf(infFile.path),
   };
 }
 
 function isTopocentric(pfd: Pfd): boolean {
   return pfd.topocentricMjd > 0;
-}
-
-function samplesFolded({ counts, numSubbands }: FoldCube): number {
-  return counts.reduce((sum, count, at) => at % numSubbands ? sum : sum + count, 0);
 }
 
 function wasSearched({ cube, best }: Pfd): boolean {
@@ -73,6 +69,9 @@ export function requireTimeable({ file, pfd, polycos, inf }: TimingInput): void 
     );
   }
   if (!isTopocentric(pfd)) return;
+  if (polycos && !polycosReach(polycos, pfd.topocentricMjd)) {
+    throw missing(".polycos for its own date");
+  }
   // Such a fold with a barycentric date came from PRESTO's catalogue, and has no polycos.
   if (pfd.candidate.startsWith("PSR_") && !polycos && !pfd.barycentricMjd) {
     throw missing(".polycos");
@@ -128,7 +127,7 @@ export async function stageForTiming(
   const staged: Pfd = {
     ...pfd,
     ...inf?.radio && { ...inf.radio, best: { ...pfd.best, dm: inf.radio.dm } },
-    candidate: polycos?.length ? `PSR_${polycos[0].pulsar}` : "Cand",
+    candidate: polycos ? `PSR_${polycos[0].pulsar}` : "Cand",
     dataFile: "data.dat",
     // It knows few telescopes, and only copies the name into its lines.
     telescope: "Geocenter",

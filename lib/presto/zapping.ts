@@ -2,7 +2,7 @@ import { CodedError, invalidArgument, quote } from "../errors.ts";
 import { writeAll } from "../files.ts";
 import {
   type Birds,
-  formatBirds,
+  formatPulsarLines,
   formatZaplist,
   readBirds,
   type ZapBand,
@@ -14,6 +14,7 @@ import type { InputFile } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { productError } from "../runs/workspace.ts";
 import type { Needs } from "../sandbox/capabilities.ts";
+import { SECONDS_PER_DAY } from "../signal/constants.ts";
 import { EARTH_VELOCITY_ERROR, earthVelocityOverC } from "../signal/earth_velocity.ts";
 import { median } from "../signal/significance.ts";
 import { keepSeries, type SeriesInput, stageInf, stageSeries } from "./series.ts";
@@ -40,7 +41,7 @@ export async function resolveBands(run: Run, birds: BirdsInput, inf: Inf): Promi
   const { bands, pulsars } = birds;
   if (pulsars.length === 0) return bands;
   await stageInf(run, inf, "pulsars");
-  const staged = await run.files.stage("pulsars.birds", formatBirds({ bands: [], pulsars }));
+  const staged = await run.files.stage("pulsars.birds", formatPulsarLines(pulsars));
   const { stdout } = await run.exec(["makezaplist.py", staged]);
   if (stdout.includes("#0 in the database")) {
     throw new CodedError(
@@ -63,12 +64,12 @@ export function requireVelocity({ file, inf }: SeriesInput, givenOverC?: number)
 }
 
 function middleVelocityOverC({ position, epochMjd, ...sampling }: Inf): number {
-  const mjd = Number(epochMjd) + durationS(sampling) / 2 / 86_400;
+  const mjd = Number(epochMjd) + durationS(sampling) / 2 / SECONDS_PER_DAY;
   return position ? earthVelocityOverC(position.raDeg, position.decDeg, mjd) : 0;
 }
 
 /** Moves each band into the spectrum's frame: interference if that is barycentric, else pulsars. */
-export function toFrameOf(inf: Inf, bands: ZapBand[], givenOverC?: number): ZapBand[] {
+function toFrameOf(inf: Inf, bands: ZapBand[], givenOverC?: number): ZapBand[] {
   const toBarycentre = 1 + (givenOverC ?? middleVelocityOverC(inf));
   const doubt = givenOverC === undefined ? EARTH_VELOCITY_ERROR : 0;
   return bands.map((band) =>

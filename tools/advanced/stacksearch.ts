@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
 import { durationS } from "../../lib/formats/observation.ts";
-import { parseNumber, readText } from "../../lib/formats/text.ts";
+import { parseNumber, readText, rowsOf } from "../../lib/formats/text.ts";
 import { isPresto6OrLater } from "../../lib/presto/frame.ts";
 import { distinctStems } from "../../lib/presto/names.ts";
 import { openSpectrum, type SeriesInput, stageSeries } from "../../lib/presto/series.ts";
@@ -55,8 +55,8 @@ function doubtsAbout(spectra: SeriesInput[]): string[] {
 
 /** Rows of sigma, frequency, period, bin, power and harmonics. */
 function parseRows(text: string): number[][] {
-  return text.split("\n").filter((line) => !/^\s*(#|$)/.test(line)).map((line) => {
-    const cells = line.trim().split(/\s+/).map(parseNumber);
+  return Array.from(rowsOf(text), ({ line, words }) => {
+    const cells = words.map(parseNumber);
     if (cells.length === 6 && !cells.includes(null)) return cells as number[];
     throw productError(`stacksearch.py wrote the unreadable row ${quote(line)}`);
   });

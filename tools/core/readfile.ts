@@ -1,54 +1,11 @@
 import { z } from "zod";
-import { bottomChannelMhz, durationS, type Observation } from "../../lib/formats/observation.ts";
-import { formatSexagesimal } from "../../lib/formats/sky.ts";
 import { parseKeyValues } from "../../lib/formats/text.ts";
 import { openRawData, stageRawData } from "../../lib/presto/raw_data.ts";
 import { productError } from "../../lib/runs/workspace.ts";
-import type { Tool, Values } from "../define.ts";
+import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file } from "../file_parameters.ts";
-import { maybeText } from "../parameters.ts";
-
-const headerShape = {
-  file_format: z.string(),
-  telescope: z.string(),
-  source_name: z.string(),
-  mjd_start: z.number(),
-  ra: maybeText,
-  dec: maybeText,
-  sample_time_us: z.number(),
-  central_freq_mhz: z.number(),
-  low_channel_mhz: z.number(),
-  high_channel_mhz: z.number(),
-  channel_width_mhz: z.number(),
-  num_channels: z.int(),
-  total_bandwidth_mhz: z.number(),
-  duration_s: z.number(),
-  bits_per_sample: z.int(),
-};
-
-/** From our own reader, which is right also where PRESTO's is not. */
-export function headerFields(observation: Observation): Values<typeof headerShape> {
-  const { position, topChannelMhz, channelWidthMhz, numChannels } = observation;
-  const tidy = (value: number): number => Number(value.toPrecision(13));
-  return {
-    file_format: observation.format,
-    telescope: observation.telescope,
-    source_name: observation.sourceName,
-    mjd_start: observation.startMjd,
-    ra: position && formatSexagesimal(position.raDeg / 15),
-    dec: position && formatSexagesimal(position.decDeg),
-    sample_time_us: tidy(observation.sampleTimeS * 1e6),
-    central_freq_mhz: tidy((topChannelMhz + bottomChannelMhz(observation)) / 2),
-    low_channel_mhz: tidy(bottomChannelMhz(observation)),
-    high_channel_mhz: tidy(topChannelMhz),
-    channel_width_mhz: tidy(channelWidthMhz),
-    num_channels: numChannels,
-    total_bandwidth_mhz: tidy(numChannels * channelWidthMhz),
-    duration_s: tidy(durationS(observation)),
-    bits_per_sample: observation.bitsPerSample,
-  };
-}
+import { headerFields, headerShape } from "../header_fields.ts";
 
 export const readfile: Tool = defineRunTool({
   name: "readfile",

@@ -1,8 +1,20 @@
 import { type FileKind, findFileKind } from "../../lib/formats/file_kind.ts";
-import { accelFields, bestprofFields, candFields, pfdFields } from "./periodic_fields.ts";
+import {
+  accelFields,
+  bestprofFields,
+  candFields,
+  pfdFields,
+  profileFields,
+} from "./periodic_fields.ts";
 import type { Fields, Inspection } from "./inspection.ts";
 import { groupsFields, singlepulseFields, spdFields } from "./pulse_fields.ts";
-import { birdsFields, maskFields, statsFields } from "./rfi_fields.ts";
+import {
+  birdsFields,
+  channelsFields,
+  maskFields,
+  statsFields,
+  weightsFields,
+} from "./rfi_fields.ts";
 import { datFields, fftFields, infFields, rawFields } from "./sample_fields.ts";
 import { eventsFields, parFields, polycosFields, toasFields } from "./timing_fields.ts";
 
@@ -20,8 +32,11 @@ const INSPECTORS: Record<FileKind, [format: string, (inspection: Inspection) => 
     mask: ["rfifind mask", maskFields],
     stats: ["rfifind statistics", statsFields],
     birds: ["birdie list", birdsFields],
+    weights: ["channel weights", weightsFields],
+    channels: ["channel list", channelsFields],
     pfd: ["prepfold fold", pfdFields],
     bestprof: ["prepfold profile", bestprofFields],
+    profile: ["pulse profile", profileFields],
     accel: ["accelsearch table", accelFields],
     cand: ["accelsearch .cand", candFields],
     singlepulse: ["single-pulse events", singlepulseFields],

@@ -1,10 +1,12 @@
 import { readAccel, readCandRecords } from "../../lib/formats/accel.ts";
 import { readBestprof } from "../../lib/formats/bestprof.ts";
 import { readInf } from "../../lib/formats/inf.ts";
-import { durationS } from "../../lib/formats/observation.ts";
+import { durationS, highChannelMhz } from "../../lib/formats/observation.ts";
 import { bestProfile, foldDm, readPfd } from "../../lib/formats/pfd.ts";
+import { readTemplate } from "../../lib/formats/profile.ts";
 import { tidySexagesimal } from "../../lib/formats/sky.ts";
-import { type Fields, frameName, type Inspection, LISTED, tidy } from "./inspection.ts";
+import { tidy } from "../header_fields.ts";
+import { type Fields, frameName, type Inspection, LISTED } from "./inspection.ts";
 
 /** `period_s` is barycentric where the fold has such a period, as for a .bestprof. */
 export async function pfdFields({ file }: Inspection): Promise<Fields> {
@@ -33,7 +35,7 @@ export async function pfdFields({ file }: Inspection): Promise<Fields> {
     ...pfd.numChannels > 1 && {
       num_channels: pfd.numChannels,
       low_channel_mhz: lowChannelMhz,
-      high_channel_mhz: tidy(lowChannelMhz + (pfd.numChannels - 1) * pfd.channelWidthMhz),
+      high_channel_mhz: highChannelMhz(pfd),
     },
   };
 }
@@ -56,6 +58,12 @@ export async function bestprofFields({ file }: Inspection): Promise<Fields> {
     seconds_folded: tidy(found.samplesFolded * found.sampleTimeS, 9),
     num_bins: found.profile.length,
   };
+}
+
+export async function profileFields({ file }: Inspection): Promise<Fields> {
+  const values = await readTemplate(file.path);
+  const [min, max] = [Math.min(...values), Math.max(...values)];
+  return { num_bins: values.length, min, max, peak_phase: values.indexOf(max) / values.length };
 }
 
 export async function accelFields({ file, guard }: Inspection): Promise<Fields> {

@@ -1,8 +1,9 @@
 import { extent, readGroups } from "../../lib/formats/pulse_groups.ts";
 import { readSinglepulse } from "../../lib/formats/singlepulse.ts";
 import { readSpd } from "../../lib/formats/spd.ts";
+import { tidy } from "../header_fields.ts";
 import { groupRow, pulseRow } from "../single_pulse/rows.ts";
-import { type Fields, type Inspection, LISTED, tidy } from "./inspection.ts";
+import { type Fields, type Inspection, LISTED } from "./inspection.ts";
 
 export async function singlepulseFields({ file, warnings }: Inspection): Promise<Fields> {
   const { events, unmeasuredCount } = await readSinglepulse(file.path);

@@ -1,23 +1,19 @@
 import { readBirds } from "../../lib/formats/birds.ts";
-import { readInf } from "../../lib/formats/inf.ts";
-import { type Mask, maskedFraction, readMask } from "../../lib/formats/mask.ts";
-import { channelMedians, readRfiStats } from "../../lib/formats/rfi_stats.ts";
-import { findSideFile } from "../../lib/presto/series.ts";
+import { maskedFraction, readMask } from "../../lib/formats/mask.ts";
+import { channelMhz, highChannelMhz, type RisingBand } from "../../lib/formats/observation.ts";
+import { channelMedians } from "../../lib/formats/rfi_stats.ts";
+import { readChannelList, readWeights } from "../../lib/formats/weights.ts";
+import { openStats } from "../../lib/presto/rfi_files.ts";
 import { median } from "../../lib/signal/significance.ts";
-import { type Fields, type Inspection, LISTED, tidy } from "./inspection.ts";
+import { tidy } from "../header_fields.ts";
+import { type Fields, type Inspection, LISTED } from "./inspection.ts";
 
 const CHANNEL_ORDER = "Channel 0 is the lowest frequency.";
 
-type Band = Pick<Mask, "lowChannelMhz" | "channelWidthMhz" | "numChannels">;
-
-function mhzOf(band: Band, channel: number): number {
-  return tidy(band.lowChannelMhz + channel * band.channelWidthMhz, 10);
-}
-
-function bandFields(band: Band): Fields {
+function bandFields(band: RisingBand): Fields {
   return {
-    low_channel_mhz: mhzOf(band, 0),
-    high_channel_mhz: mhzOf(band, band.numChannels - 1),
+    low_channel_mhz: channelMhz(band, 0),
+    high_channel_mhz: highChannelMhz(band),
     channel_width_mhz: band.channelWidthMhz,
   };
 }
@@ -42,38 +38,27 @@ export async function maskFields({ file }: Inspection): Promise<Fields> {
     frequency_sigma: mask.frequencySigma,
     pct_masked: tidy(100 * maskedFraction(mask, intervals.length * mask.intervalSamples), 4),
     masked_channels: all.filter(isAlways),
-    masked_channels_mhz: all.filter(isAlways).map((channel) => mhzOf(mask, channel)),
+    masked_channels_mhz: all.filter(isAlways).map((channel) => channelMhz(mask, channel)),
     masked_intervals: [...intervals.keys()].filter((at) => intervals[at] === "all"),
     partly_masked_channels: sometimes.sort((a, b) => counts[b] - counts[a]).slice(0, LISTED)
       .map((channel) => ({
         channel,
-        mhz: mhzOf(mask, channel),
+        mhz: channelMhz(mask, channel),
         pct_masked: tidy(100 * counts[channel] / partial.length, 3),
       })),
   };
 }
 
-async function findBand({ file, guard }: Inspection): Promise<Band | null> {
-  const mask = await findSideFile(file, "mask", guard);
-  if (mask) return await readMask(mask.path);
-  const inf = await findSideFile(file, "inf", guard);
-  return inf && (await readInf(inf.path)).radio;
-}
-
-export async function statsFields(inspection: Inspection): Promise<Fields> {
-  const stats = await readRfiStats(inspection.file.path);
-  const found = await findBand(inspection);
-  const band = found?.numChannels === stats.numChannels ? found : null;
-  if (!band) {
-    inspection.warnings.push("Without its .mask or .inf beside it, channels have no frequencies.");
-  }
+export async function statsFields({ file, guard, warnings }: Inspection): Promise<Fields> {
+  const { stats, band } = await openStats(file, guard);
+  if (!band) warnings.push("Without its .mask or .inf beside it, channels have no frequencies.");
   const [means, deviations, powers] = [stats.means, stats.deviations, stats.powers]
     .map((values) => channelMedians(stats, values));
   const highest = (values: Float64Array, name: string): Fields[] =>
     [...values.keys()].sort((a, b) => values[b] - values[a]).slice(0, LISTED / 2)
       .map((channel) => ({
         channel,
-        mhz: band && mhzOf(band, channel),
+        mhz: band && channelMhz(band, channel),
         [name]: tidy(values[channel], 5),
       }));
   return {
@@ -101,4 +86,17 @@ export async function birdsFields({ file }: Inspection): Promise<Fields> {
     })),
     pulsars: pulsars.map(({ name, numHarmonics }) => ({ name, num_harmonics: numHarmonics })),
   };
+}
+
+export async function weightsFields({ file }: Inspection): Promise<Fields> {
+  const weights = await readWeights(file.path);
+  return {
+    num_channels: weights.size,
+    channel_order: CHANNEL_ORDER,
+    zero_weight_channels: [...weights.keys()].filter((channel) => weights.get(channel) === 0),
+  };
+}
+
+export async function channelsFields({ file }: Inspection): Promise<Fields> {
+  return { channel_order: CHANNEL_ORDER, channels: await readChannelList(file.path) };
 }

@@ -1,6 +1,5 @@
-import { quote } from "../../lib/errors.ts";
 import { type Inf, readInf, realSamples } from "../../lib/formats/inf.ts";
-import { durationS, type Observation } from "../../lib/formats/observation.ts";
+import { durationS, highChannelMhz, type Observation } from "../../lib/formats/observation.ts";
 import { readRawHeader } from "../../lib/formats/raw_data.ts";
 import { readFloats } from "../../lib/formats/series.ts";
 import {
@@ -10,9 +9,9 @@ import {
 } from "../../lib/formats/series_summary.ts";
 import { readSigprocHeader } from "../../lib/formats/sigproc_header.ts";
 import { badFile } from "../../lib/formats/text.ts";
-import { findSideFile } from "../../lib/presto/series.ts";
-import { headerFields } from "../core/readfile.ts";
-import { type Fields, frameName, type Inspection, positionFields, tidy } from "./inspection.ts";
+import { findSideFile, requireLengthOf } from "../../lib/presto/series.ts";
+import { headerFields, positionFields, tidy } from "../header_fields.ts";
+import { type Fields, frameName, type Inspection } from "./inspection.ts";
 
 // About a second of reading.
 const MAX_VALUES_READ = 2 ** 26;
@@ -87,7 +86,7 @@ function describeInf(inf: Inf): Fields {
     dm: radio?.dm ?? null,
     ...radio && {
       low_channel_mhz: radio.lowChannelMhz,
-      high_channel_mhz: tidy(radio.lowChannelMhz + (radio.numChannels - 1) * radio.channelWidthMhz),
+      high_channel_mhz: highChannelMhz(radio),
       channel_width_mhz: radio.channelWidthMhz,
       num_channels: radio.numChannels,
       total_bandwidth_mhz: radio.bandwidthMhz,
@@ -115,11 +114,8 @@ async function readOwnInf(
     return null;
   }
   const inf = await readInf(infFile.path);
-  if (file.sizeBytes === 4 * inf.numSamples) return inf;
-  const cause = `has ${file.sizeBytes} bytes where ${quote(infFile.name)} describes ${
-    4 * inf.numSamples
-  }`;
-  throw badFile(file.name, `${cause}: it is cut, or the .inf is another file's`);
+  requireLengthOf(inf, file);
+  return inf;
 }
 
 export async function datFields(inspection: Inspection): Promise<Fields> {

@@ -1,10 +1,12 @@
+import { quote } from "../../lib/errors.ts";
+import { readEventTimes, readTim } from "../../lib/formats/arrival_times.ts";
 import { readPar } from "../../lib/formats/par.ts";
-import { parsePolycos } from "../../lib/formats/polycos.ts";
-import { badFile, parseNumber, readText } from "../../lib/formats/text.ts";
-import { type Fields, type Inspection, positionFields, tidy } from "./inspection.ts";
+import { readPolycos } from "../../lib/formats/polycos.ts";
+import { extent } from "../../lib/formats/pulse_groups.ts";
+import { parseNumber } from "../../lib/formats/text.ts";
 import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
-
-const MAX_LIST_BYTES = 128 * 2 ** 20;
+import { positionFields, tidy } from "../header_fields.ts";
+import { type Fields, type Inspection } from "./inspection.ts";
 
 export async function parFields({ file }: Inspection): Promise<Fields> {
   const par = await readPar(file.path);
@@ -29,8 +31,7 @@ export async function parFields({ file }: Inspection): Promise<Fields> {
 }
 
 export async function polycosFields({ file }: Inspection): Promise<Fields> {
-  const sets = parsePolycos(file.path, await readText(file.path));
-  if (sets.length === 0) throw badFile(file.name, "holds no polycos");
+  const sets = await readPolycos(file.path);
   const [head, spin] = sets[0].lines.map((line) => line.trim().split(/\s+/).map(parseNumber));
   return {
     pulsar_name: sets[0].pulsar,
@@ -45,42 +46,21 @@ export async function polycosFields({ file }: Inspection): Promise<Fields> {
   };
 }
 
-async function readRows({ file }: Inspection): Promise<string[][]> {
-  const lines = (await readText(file.path, MAX_LIST_BYTES)).split("\n");
-  return lines.map((line) => line.split("#")[0].trim().split(/\s+/)).filter(([first]) => first);
-}
-
-function ends(values: number[]): [first: number, last: number] {
-  const sorted = Float64Array.from(values).sort();
-  return [sorted[0], sorted[sorted.length - 1]];
-}
-
-/** Tempo2's format: name, MHz, MJD, error in microseconds, site. Other lines are commands. */
-export async function toasFields(inspection: Inspection): Promise<Fields> {
-  const toas = (await readRows(inspection)).filter((row) =>
-    row[0] !== "C" && row.length >= 5 && row.slice(1, 4).every((cell) => parseNumber(cell) !== null)
-  );
-  if (toas.length === 0) {
-    throw badFile(inspection.file.name, "holds no arrival times in Tempo2's format");
+export async function toasFields({ file, warnings }: Inspection): Promise<Fields> {
+  const { toas, includes } = await readTim(file.path);
+  if (includes.length > 0) {
+    warnings.push(`Not counted: what it includes, ${quote(includes.join(", "))}.`);
   }
-  const [mhz, mjds, errors] = [1, 2, 3].map((at) => ends(toas.map((row) => parseNumber(row[at])!)));
+  const [[first_mjd, last_mjd], [low_mhz, high_mhz], [min_error_us, max_error_us]] =
+    (["mjd", "frequencyMhz", "errorUs"] as const).map((key) => extent(toas, key));
   return {
     num_toas: toas.length,
-    first_mjd: mjds[0],
-    last_mjd: mjds[1],
-    low_mhz: mhz[0],
-    high_mhz: mhz[1],
-    min_error_us: errors[0],
-    max_error_us: errors[1],
-    sites: [...new Set(toas.map((row) => row[4]))],
+    ...{ first_mjd, last_mjd, low_mhz, high_mhz, min_error_us, max_error_us },
+    sites: [...new Set(toas.map(({ site }) => site))],
   };
 }
 
-export async function eventsFields(inspection: Inspection): Promise<Fields> {
-  const times = (await readRows(inspection)).map(([time]) => parseNumber(time));
-  if (times.length === 0 || times.includes(null)) {
-    throw badFile(inspection.file.name, "is no list of events: each line must begin with a time");
-  }
-  const [first_time, last_time] = ends(times as number[]);
-  return { event_count: times.length, first_time, last_time };
+export async function eventsFields({ file }: Inspection): Promise<Fields> {
+  const times = Float64Array.from(await readEventTimes(file.path)).sort();
+  return { event_count: times.length, first_time: times[0], last_time: times.at(-1) };
 }

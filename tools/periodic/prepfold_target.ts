@@ -12,9 +12,10 @@ import {
 import { chooseFrame, type Frame } from "../../lib/presto/frame.ts";
 import { type MaskInput, requireMaskFits } from "../../lib/presto/mask.ts";
 import type { Run } from "../../lib/runs/run.ts";
+import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
 
 // Barycentring moves a start time by up to 500 s, and dispersion by some more.
-const SAME_START_DAYS = { topocentric: 1 / 86_400, barycentric: 1200 / 86_400 };
+const SAME_START_DAYS = { topocentric: 1 / SECONDS_PER_DAY, barycentric: 1200 / SECONDS_PER_DAY };
 
 export interface FoldRequest {
   input_file: RawOrSeries;

@@ -4,10 +4,10 @@ import { parseDdplan } from "../../lib/formats/ddplan.ts";
 import { MAX_CHANNELS } from "../../lib/formats/observation.ts";
 import { openRawData, type RawInput, stageRawData } from "../../lib/presto/raw_data.ts";
 import { productError } from "../../lib/runs/workspace.ts";
-import { headerFields } from "../core/readfile.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, optional } from "../file_parameters.ts";
+import { headerFields } from "../header_fields.ts";
 import { dm, maybeText, outputPrefix, texts } from "../parameters.ts";
 
 const MAX_DM_SPAN = 5000;

@@ -9,11 +9,12 @@ import { eventWidthS } from "../../lib/presto/pulse_events.ts";
 import type { RawInput } from "../../lib/presto/raw_data.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import { bestBoxcar, cutWaterfall } from "../../lib/signal/burst.ts";
+import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
 import { dispersionDelayS, sweepS } from "../../lib/signal/dispersion.ts";
 
 /** The Earth's speed over that of light: by so much can barycentred time run ahead or behind. */
 const MAX_CLOCK_DRIFT = 1.05e-4;
-const MAX_BARYCENTRE_DELAY_DAYS = 600 / 86_400;
+const MAX_BARYCENTRE_DELAY_DAYS = 600 / SECONDS_PER_DAY;
 const NOISE_BINS = 256;
 
 export const burstRowSchema = z.object({
@@ -49,10 +50,10 @@ export function checkBurstSource(
   const bandwidthMhz = observation.numChannels * observation.channelWidthMhz;
   const isSameBand =
     Math.abs(inf.radio.lowChannelMhz - bottomChannelMhz(observation)) < bandwidthMhz / 2;
-  const slackDays = inf.isBarycentred ? MAX_BARYCENTRE_DELAY_DAYS : 1 / 86_400;
+  const slackDays = inf.isBarycentred ? MAX_BARYCENTRE_DELAY_DAYS : 1 / SECONDS_PER_DAY;
   // PRESTO refers a barycentred epoch to infinite frequency.
   const delayDays = inf.isBarycentred
-    ? dispersionDelayS(inf.radio.dm, observation.topChannelMhz, Infinity) / 86_400
+    ? dispersionDelayS(inf.radio.dm, observation.topChannelMhz, Infinity) / SECONDS_PER_DAY
     : 0;
   if (
     isSameBand && Math.abs(Number(inf.epochMjd) - observation.startMjd) <= slackDays + delayDays

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
 import { type Inf, readInf } from "../../lib/formats/inf.ts";
-import { durationS } from "../../lib/formats/observation.ts";
+import { durationS, highChannelMhz } from "../../lib/formats/observation.ts";
 import {
   formatGroups,
   formatRankCounts,
@@ -39,9 +39,8 @@ export async function openRadioInf({ given, path }: InputFile): Promise<RadioInf
       "Give the .inf of a series that was searched.",
     );
   }
-  const { lowChannelMhz, numChannels, channelWidthMhz } = inf.radio;
-  const topMhz = lowChannelMhz + (numChannels - 1) * channelWidthMhz;
-  return { given, inf, sweepPerDmS: dispersionDelayS(1, lowChannelMhz, topMhz) };
+  const sweepPerDmS = dispersionDelayS(1, inf.radio.lowChannelMhz, highChannelMhz(inf.radio));
+  return { given, inf, sweepPerDmS };
 }
 
 export const groupingInput = {

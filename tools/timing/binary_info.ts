@@ -7,6 +7,7 @@ import { openPar, type ParInput } from "../../lib/presto/fold_ephemeris.ts";
 import { safeStem, stemOf } from "../../lib/presto/names.ts";
 import type { InputFile } from "../../lib/runs/path_guard.ts";
 import { artifactPath } from "../../lib/runs/uris.ts";
+import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
 import {
   observedPeriodRangeS,
   observedPeriodS,
@@ -18,7 +19,6 @@ import {
 import { type Call, defineTool, type Tool } from "../define.ts";
 import { file, optional } from "../file_parameters.ts";
 import { maybeText, texts } from "../parameters.ts";
-import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
 
 const SOLAR_MASS_S = 4.925490947e-6;
 

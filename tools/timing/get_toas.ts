@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
 import type { Pfd } from "../../lib/formats/pfd.ts";
-import { formatProfile, parseGaussians, parseProfile } from "../../lib/formats/profile.ts";
-import { readText } from "../../lib/formats/text.ts";
+import { formatProfile, readTemplate } from "../../lib/formats/profile.ts";
 import { safeStem, stemOf } from "../../lib/presto/names.ts";
 import {
   openForTiming,
@@ -24,16 +23,13 @@ import { defineRunTool } from "../define_run.ts";
 import { file, optional } from "../file_parameters.ts";
 import { texts } from "../parameters.ts";
 
-const TEMPLATE_BINS = 2048;
 // Below this a template locks on to noise as often as on to the pulse.
 const LEAST_SNR = 6;
 
 const count = z.int().min(1).max(4096).default(1);
 
 async function openTemplate(file: InputFile): Promise<{ file: InputFile; values: number[] }> {
-  const text = await readText(file.path);
-  const values = parseGaussians(file.path, text, TEMPLATE_BINS) ?? parseProfile(file.path, text);
-  return { file, values };
+  return { file, values: await readTemplate(file.path) };
 }
 
 function checkDivision({ cube }: Pfd, numSubints: number, numSubbands: number): void {

@@ -1,39 +1,15 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
-import { readInf } from "../../lib/formats/inf.ts";
-import { type Mask, readMask } from "../../lib/formats/mask.ts";
-import { readRfiStats, type RfiStats } from "../../lib/formats/rfi_stats.ts";
+import { channelMhz, type RisingBand } from "../../lib/formats/observation.ts";
+import type { RfiStats } from "../../lib/formats/rfi_stats.ts";
 import { formatWeights, toRanges } from "../../lib/formats/weights.ts";
 import { safeStem, stemOf } from "../../lib/presto/names.ts";
-import { findSideFile } from "../../lib/presto/series.ts";
-import type { InputFile, PathGuard } from "../../lib/runs/path_guard.ts";
+import { openMaskAlone, openStats } from "../../lib/presto/rfi_files.ts";
 import { type Bandpass, findBadChannels } from "../../lib/signal/bad_channels.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, optional } from "../file_parameters.ts";
 import { maybeText, texts } from "../parameters.ts";
-
-type Band = Pick<Mask, "lowChannelMhz" | "channelWidthMhz">;
-
-interface MaskFile {
-  file: InputFile;
-  mask: Mask;
-}
-
-async function openMaskAlone(file: InputFile): Promise<MaskFile> {
-  return { file, mask: await readMask(file.path) };
-}
-
-async function openStats(
-  file: InputFile,
-  guard: PathGuard,
-): Promise<{ file: InputFile; stats: RfiStats; ownMask?: MaskFile; band?: Band | null }> {
-  const stats = await readRfiStats(file.path);
-  const maskFile = await findSideFile(file, "mask", guard);
-  if (maskFile) return { file, stats, ownMask: await openMaskAlone(maskFile) };
-  const infFile = await findSideFile(file, "inf", guard);
-  return { file, stats, band: infFile && (await readInf(infFile.path)).radio };
-}
 
 /** Averages over the intervals that are not masked whole, or over all if none is left. */
 function averageBandpass(stats: RfiStats, badIntervals: number[]): Bandpass {
@@ -52,11 +28,7 @@ function averageBandpass(stats: RfiStats, badIntervals: number[]): Bandpass {
   return { means, deviations, powers };
 }
 
-function channelMhz({ lowChannelMhz, channelWidthMhz }: Band, channel: number): number {
-  return Number((lowChannelMhz + channel * channelWidthMhz).toFixed(6));
-}
-
-function formatBandpass({ means, deviations, powers }: Bandpass, band?: Band | null): string {
+function formatBandpass({ means, deviations, powers }: Bandpass, band: RisingBand | null): string {
   const rows = Array.from(means, (mean, at) => {
     const figures = [mean, deviations[at], powers[at]].map((value) => value.toPrecision(6));
     return `${at} ${band ? channelMhz(band, at) : "nan"} ${figures.join(" ")}\n`;

@@ -52,6 +52,10 @@ export function foldDm({ best, numChannels, lowChannelMhz }: Pfd): number | null
   return numChannels > 1 || lowChannelMhz > 0 ? best.dm : null;
 }
 
+export function samplesFolded({ counts, numSubbands }: FoldCube): number {
+  return counts.reduce((sum, count, at) => at % numSubbands ? sum : sum + count, 0);
+}
+
 /** The share of the bins that stays independent when prepfold folds; its chi-square allows for it. */
 export function independentShare(periodS: number, numBins: number, sampleTimeS: number): number {
   const samplesPerBin = periodS / numBins / sampleTimeS;

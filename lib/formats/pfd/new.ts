@@ -2,7 +2,7 @@ import { sweepS } from "../../signal/dispersion.ts";
 import type { FoldCube, FoldTrial } from "../../signal/fold_cube.ts";
 import { bottomChannelMhz, type ObservationHeader } from "../observation.ts";
 import { formatSexagesimal } from "../sky.ts";
-import type { PeriodTerms, Pfd } from "./layout.ts";
+import { type PeriodTerms, type Pfd, samplesFolded } from "./layout.ts";
 
 const ROUNDING = 1e-14;
 
@@ -59,7 +59,7 @@ export function withPeriodsOfBest(pfd: Pfd): Pfd {
 export function newPfd(fold: NewPfd): Pfd {
   const { cube, best, header, isBarycentric = false } = fold;
   const { numBins, frequencyHz } = cube;
-  const samples = cube.counts.reduce((sum, count, at) => at % cube.numSubbands ? sum : sum + count);
+  const samples = samplesFolded(cube);
   const lengthS = samples * cube.sampleTimeS;
   const toPeriodDerivative = (derivativeHzS: number): number =>
     0 - derivativeHzS / frequencyHz ** 2;

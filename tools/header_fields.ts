@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { bottomChannelMhz, durationS, type Observation } from "../lib/formats/observation.ts";
+import { formatSexagesimal, type SkyPosition } from "../lib/formats/sky.ts";
+import type { Values } from "./define.ts";
+import { maybeText } from "./parameters.ts";
+
+/** Without the digits that only rounding made. */
+export function tidy(value: number, digits = 13): number {
+  return Number(value.toPrecision(digits));
+}
+
+export function positionFields(position: SkyPosition | null): Record<"ra" | "dec", string | null> {
+  return {
+    ra: position && formatSexagesimal(position.raDeg / 15),
+    dec: position && formatSexagesimal(position.decDeg),
+  };
+}
+
+export const headerShape = {
+  file_format: z.string(),
+  telescope: z.string(),
+  source_name: z.string(),
+  mjd_start: z.number(),
+  ra: maybeText,
+  dec: maybeText,
+  sample_time_us: z.number(),
+  central_freq_mhz: z.number(),
+  low_channel_mhz: z.number(),
+  high_channel_mhz: z.number(),
+  channel_width_mhz: z.number(),
+  num_channels: z.int(),
+  total_bandwidth_mhz: z.number(),
+  duration_s: z.number(),
+  bits_per_sample: z.int(),
+};
+
+/** From our own reader, which is right also where PRESTO's is not. */
+export function headerFields(observation: Observation): Values<typeof headerShape> {
+  const { position, topChannelMhz, channelWidthMhz, numChannels } = observation;
+  return {
+    file_format: observation.format,
+    telescope: observation.telescope,
+    source_name: observation.sourceName,
+    mjd_start: observation.startMjd,
+    ...positionFields(position),
+    sample_time_us: tidy(observation.sampleTimeS * 1e6),
+    central_freq_mhz: tidy((topChannelMhz + bottomChannelMhz(observation)) / 2),
+    low_channel_mhz: tidy(bottomChannelMhz(observation)),
+    high_channel_mhz: tidy(topChannelMhz),
+    channel_width_mhz: tidy(channelWidthMhz),
+    num_channels: numChannels,
+    total_bandwidth_mhz: tidy(numChannels * channelWidthMhz),
+    duration_s: tidy(durationS(observation)),
+    bits_per_sample: observation.bitsPerSample,
+  };
+}
