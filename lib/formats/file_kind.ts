@@ -2,6 +2,7 @@ import { readHead } from "../files.ts";
 import { isBestprofText } from "./bestprof.ts";
 import { isFits } from "./fits.ts";
 import { isGroupsText } from "./pulse_groups.ts";
+import { statsBytes } from "./rfi_stats.ts";
 import { isSigproc } from "./sigproc_header.ts";
 import { badFile, decodeText, rowsOf } from "./text.ts";
 
@@ -39,7 +40,7 @@ function isMask(sample: Sample): boolean {
 
 function isStats(sample: Sample): boolean {
   const [numChannels, numIntervals] = ints(sample, 0, 2);
-  return numChannels > 0 && sample.sizeBytes === 20 + 12 * numChannels * numIntervals;
+  return numChannels > 0 && sample.sizeBytes === statsBytes(numChannels, numIntervals);
 }
 
 function startsWith(magic: string): (sample: Sample) => boolean {

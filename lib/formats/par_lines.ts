@@ -1,3 +1,4 @@
+import { basename } from "path";
 import { quote } from "../errors.ts";
 import { badFile, parseNumber, rowsOf } from "./text.ts";
 
@@ -7,9 +8,11 @@ const ALIASES: Record<string, string> = {
   PMLAMBDA: "PMELONG", PMBETA: "PMELAT", E: "ECC", FB: "FB0", A1DOT: "XDOT", ECCDOT: "EDOT",
 };
 
-/** The `KEY value` lines of a .par, under one spelling of each key. */
+/** The `KEY value` lines of a .par, under one spelling of each key. The first of equal keys wins. */
 export class ParLines {
   readonly values: Map<string, string> = new Map();
+  /** Of the numbers read so far. */
+  readonly warnings: Set<string> = new Set();
   readonly #laterValues: Map<string, string> = new Map();
 
   constructor(readonly path: string, text: string) {
@@ -25,7 +28,7 @@ export class ParLines {
     return keys.map((key) => this.values.get(key)).find(Boolean) ?? null;
   }
 
-  /** Null where the key is absent. An unreadable or ambiguous value is refused, never skipped. */
+  /** Null where the key is absent. A value that cannot be read is refused, never skipped. */
   number(key: string, parse: (text: string) => number | null = parseNumber): number | null {
     const text = this.values.get(key);
     if (text === undefined) return null;
@@ -33,8 +36,11 @@ export class ParLines {
     // Papers and catalogues put the uncertainty of the last digits in brackets.
     const [value, laterValue] = [text, later].map((given) => parse(given.replace(/\(\d+\)/, "")));
     if (value === null) throw this.refusal(`has ${quote(text)} for ${key}, which is no number`);
-    if (laterValue === value) return value;
-    throw this.refusal(`gives ${key} twice, as ${quote(text)} and ${quote(later)}`);
+    if (laterValue !== value) {
+      const both = `as ${quote(text)} and ${quote(later)}`;
+      this.warnings.add(`${quote(basename(this.path))} gives ${key} ${both}: the first is used.`);
+    }
+    return value;
   }
 
   refusal(cause: string): Error {

@@ -14,6 +14,10 @@ export interface RfiStats {
   deviations: Float32Array;
 }
 
+export function statsBytes(numChannels: number, numIntervals: number): number {
+  return 20 + 12 * numChannels * numIntervals;
+}
+
 export async function readRfiStats(path: string): Promise<RfiStats> {
   const reader = await BinaryReader.open(path, "an rfifind .stats file", MAX_STATS_BYTES);
   const [numChannels, numIntervals, intervalSamples] = reader.int32s(5);

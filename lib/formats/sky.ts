@@ -42,8 +42,8 @@ export function parsePosition(ra: string | undefined, dec: string | undefined): 
 
 export function separationDeg(a: SkyPosition, b: SkyPosition): number {
   const radians = Math.PI / 180;
-  const [decA, decB] = [a.decDeg * radians, b.decDeg * radians];
-  const cosine = Math.sin(decA) * Math.sin(decB) +
-    Math.cos(decA) * Math.cos(decB) * Math.cos((a.raDeg - b.raDeg) * radians);
-  return Math.acos(Math.max(-1, Math.min(1, cosine))) / radians;
+  const haversine = (degrees: number): number => Math.sin(degrees * radians / 2) ** 2;
+  const squared = haversine(a.decDeg - b.decDeg) +
+    Math.cos(a.decDeg * radians) * Math.cos(b.decDeg * radians) * haversine(a.raDeg - b.raDeg);
+  return 2 * Math.asin(Math.min(1, Math.sqrt(squared))) / radians;
 }

@@ -50,17 +50,21 @@ export function formatRanges(sorted: number[]): string {
 
 /** A .zapchans or .ignorechan file: channels and `first:last` ranges, by commas or lines. */
 export async function readChannelList(path: string): Promise<number[]> {
-  const isListed = new Uint8Array(MAX_CHANNELS);
-  let end = 0;
+  // By a range's first channel: repeated wide ranges then cost no more than one.
+  const ends: number[] = [];
   for (const { line, lineNumber } of rowsOf(await readText(path))) {
     for (const range of line.split(/[\s,]+/).filter(Boolean)) {
       const [, first, last = first] = /^(\d+)(?::(\d+))?$/.exec(range) ?? [];
       if (!(+first <= +last && +last < MAX_CHANNELS)) {
         throw badFile(path, `has ${quote(range)} on line ${lineNumber}, which is no channel`);
       }
-      isListed.fill(1, +first, +last + 1);
-      end = Math.max(end, +last + 1);
+      ends[+first] = Math.max(ends[+first] ?? 0, +last + 1);
     }
   }
-  return [...isListed.subarray(0, end).keys()].filter((channel) => isListed[channel]);
+  const channels: number[] = [];
+  for (let at = 0, end = 0; at < Math.max(end, ends.length); at++) {
+    end = Math.max(end, ends[at] ?? 0);
+    if (at < end) channels.push(at);
+  }
+  return channels;
 }

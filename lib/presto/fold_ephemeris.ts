@@ -78,6 +78,7 @@ function warnOfAssumptions(run: Run, par: Par, setting: FoldSetting, site: Timin
     ],
   ];
   for (const [applies, text] of assumptions) if (applies) run.warn(text);
+  par.lines.warnings.forEach((warning) => run.warn(warning));
 }
 
 /** As tempo2 prints it and get_TOAs.py looks it up: no J or B, no underscore, ten characters. */

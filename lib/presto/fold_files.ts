@@ -1,6 +1,8 @@
 import { posix } from "path";
 import { type Pfd, readPfd } from "../formats/pfd.ts";
+import { appendSyntheticMark, endsWithSyntheticMark } from "../formats/synthetic.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
+import type { Run } from "../runs/run.ts";
 import { stemOf } from "./names.ts";
 import { findSideFile } from "./series.ts";
 
@@ -12,6 +14,7 @@ export interface FoldInput {
   polycosFile: InputFile | null;
   /** The band and DM of the time series that was folded. */
   infFile: InputFile | null;
+  isSynthetic: boolean;
 }
 
 export async function openFold(file: InputFile, guard: PathGuard): Promise<FoldInput> {
@@ -25,6 +28,13 @@ export async function openFold(file: InputFile, guard: PathGuard): Promise<FoldI
     file,
     pfd,
     infFile,
+    isSynthetic: await endsWithSyntheticMark(file.path),
     polycosFile: await guard.sibling(file, (name) => `${name}.polycos`),
   };
+}
+
+/** Lets folds and profiles of an injected signal say so wherever they are copied. */
+export async function markFoldsIfSynthetic(run: Run, ...artifactNames: string[]): Promise<void> {
+  if (!run.manifest.synthetic) return;
+  for (const name of artifactNames) await appendSyntheticMark(run.files.artifactPath(name));
 }

@@ -1,6 +1,8 @@
 import { CodedError, quote } from "../errors.ts";
 import { type Mask, maskedFraction, readMask } from "../formats/mask.ts";
 import { bottomChannelMhz, durationS, type Observation } from "../formats/observation.ts";
+import { statsBytes } from "../formats/rfi_stats.ts";
+import { badFile } from "../formats/text.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { SECONDS_PER_DAY } from "../signal/constants.ts";
@@ -17,7 +19,12 @@ export interface MaskInput {
 
 export async function openMask(file: InputFile, guard: PathGuard): Promise<MaskInput> {
   const mask = await readMask(file.path);
-  return { file, mask, statsFile: await requireSideFile(file, "stats", guard) };
+  const statsFile = await requireSideFile(file, "stats", guard);
+  if (statsFile.sizeBytes === statsBytes(mask.numChannels, mask.intervals.length)) {
+    return { file, mask, statsFile };
+  }
+  const remedy = "Put the two files of one presto_rfifind run in one folder.";
+  throw badFile(statsFile.name, `is cut, or is not that of ${quote(file.name)}`, remedy);
 }
 
 function findMismatch(mask: Mask, observation: Observation): string | null {

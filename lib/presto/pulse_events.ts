@@ -13,13 +13,27 @@ export interface EventsInput {
   path: string;
   given: string;
   inf: Inf | null;
+  count: number;
 }
 
 /** The events are checked here but not kept: a call may name thousands of files. */
 export async function openEvents(file: InputFile, guard: PathGuard): Promise<EventsInput> {
-  await readSinglepulse(file.path);
+  const { events } = await readSinglepulse(file.path);
   const infFile = await findSideFile(file, "inf", guard);
-  return { path: file.path, given: file.given, inf: infFile && await readInf(infFile.path) };
+  const inf = infFile && await readInf(infFile.path);
+  return { path: file.path, given: file.given, inf, count: events.length };
+}
+
+function tooManyEvents(): Error {
+  return invalidArgument(
+    `the files hold over ${MAX_EVENTS} events`,
+    "Search again with a mask or a higher threshold, or give fewer files.",
+  );
+}
+
+export function requireFewEvents(inputs: Pick<EventsInput, "path" | "count">[]): void {
+  const counts = new Map(inputs.map(({ path, count }) => [path, count]));
+  if (counts.values().reduce((sum, count) => sum + count, 0) > MAX_EVENTS) throw tooManyEvents();
 }
 
 /** A file that is named twice counts once. */
@@ -27,11 +41,7 @@ export async function readAllEvents(inputs: { path: string }[]): Promise<PulseEv
   const events: PulseEvent[] = [];
   for (const path of new Set(inputs.map((input) => input.path))) {
     for (const event of (await readSinglepulse(path)).events) events.push(event);
-    if (events.length <= MAX_EVENTS) continue;
-    throw invalidArgument(
-      `the files hold over ${MAX_EVENTS} events`,
-      "Search again with a mask or a higher threshold, or give fewer files.",
-    );
+    if (events.length > MAX_EVENTS) throw tooManyEvents();
   }
   return events;
 }

@@ -1,5 +1,5 @@
 import type { Par } from "../formats/par.ts";
-import type { SkyPosition } from "../formats/sky.ts";
+import { separationDeg } from "../formats/sky.ts";
 import { observedPeriodRangeS } from "../signal/orbit.ts";
 import type { KnownSource } from "./engine.ts";
 import { findRatio, formatRatio } from "./harmonics.ts";
@@ -13,14 +13,6 @@ const MAX_KNOWN_RATIO_TERM = 8;
 /** A few beams of a mid-sized dish, since bright pulsars come in through the side lobes. */
 export function matchRadiusDeg({ centreMhz }: SourceFacts): number {
   return Math.max(0.5, Math.min(5, 1400 / centreMhz));
-}
-
-export function separationDeg(a: SkyPosition, b: SkyPosition): number {
-  const radians = Math.PI / 180;
-  const haversine = (degrees: number): number => Math.sin(degrees * radians / 2) ** 2;
-  const sum = haversine(a.decDeg - b.decDeg) +
-    Math.cos(a.decDeg * radians) * Math.cos(b.decDeg * radians) * haversine(a.raDeg - b.raDeg);
-  return 2 * Math.asin(Math.min(1, Math.sqrt(sum))) / radians;
 }
 
 export function fromPar(par: Par, fallbackName: string): KnownSource {

@@ -6,6 +6,8 @@ import { readPfd, writePfd } from "../../lib/formats/pfd.ts";
 import { parseGaussians } from "../../lib/formats/profile.ts";
 import { readObservation } from "../../lib/formats/raw_data.ts";
 import { readOrbitCandidates } from "../../lib/formats/search_bin.ts";
+import { openMask } from "../../lib/presto/mask.ts";
+import { PathGuard } from "../../lib/runs/path_guard.ts";
 import { writeSamples } from "../fuzz/samples.ts";
 import { makeHome } from "../support/home.ts";
 import { test } from "../support/tiers.ts";
@@ -44,4 +46,12 @@ test("numbers that would overflow are refused, or blank their channel", async ()
     await writePfd(path("b.pfd"), pfd);
     await assert.rejects(readPfd(path("b.pfd")), refused);
   }
+});
+
+test("a mask is refused beside a .stats that is cut", async () => {
+  await using home = await makeHome();
+  await home.write("a.stats", (await writeSamples(home)).get("a.stats").subarray(0, 100));
+  const roots = { dataDir: home.path("data"), runsDir: home.path("runs"), linkedDataDirs: [] };
+  const guard = new PathGuard(roots);
+  await assert.rejects(openMask(await guard.resolve("a.mask"), guard), /"a.stats" is cut/);
 });

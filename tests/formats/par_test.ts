@@ -2,13 +2,14 @@ import assert from "node:assert/strict";
 import { orbitAt, parsePar, readPar } from "../../lib/formats/par.ts";
 import { formatPar } from "../../lib/formats/par_writer.ts";
 import { formatPolycos, parsePolycos, polycosBetween } from "../../lib/formats/polycos.ts";
+import { decodeText } from "../../lib/formats/text.ts";
 import { assertNear } from "../support/assertions.ts";
 import { publicDataTest, publicFile, test } from "../support/tiers.ts";
 
 const CLEAN =
   "PSRJ J1234+5645\nRAJ 12:34:00\nDECJ -00:45:00\nF0 200\nF1 -1e-15\nPEPOCH 60000\nDM 50\n";
 const ORBIT = "BINARY BT\nPB 0.1\nA1 2\nECC 0.1\nT0 60000\nOM 30\n";
-const parse = (text) => parsePar("a.par", text);
+const parse = (text) => parsePar("a.par", decodeText(new TextEncoder().encode(text)));
 
 test("a .par as people write it goes on as a clean one does", () => {
   const untidy = "C made by hand\n psrj\tJ1234+5645\nra 12:34:00(2) 1\ndec \u221200:45:00\n" +

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { CodedError } from "../../lib/errors.ts";
 import { readAccel, readAccelPeaks, readCandRecords } from "../../lib/formats/accel.ts";
+import { readEventTimes, readTim } from "../../lib/formats/arrival_times.ts";
 import { readBestprof } from "../../lib/formats/bestprof.ts";
 import { readBirds } from "../../lib/formats/birds.ts";
 import { readCandidatesFile } from "../../lib/formats/candidates.ts";
@@ -9,24 +10,36 @@ import { findFileKind } from "../../lib/formats/file_kind.ts";
 import { readInf } from "../../lib/formats/inf.ts";
 import { readMask } from "../../lib/formats/mask.ts";
 import { readPar } from "../../lib/formats/par.ts";
+import { formatPar } from "../../lib/formats/par_writer.ts";
 import { readPfd } from "../../lib/formats/pfd.ts";
-import { parsePolycos } from "../../lib/formats/polycos.ts";
-import { parseGaussians, parseProfile } from "../../lib/formats/profile.ts";
+import { readPolycos } from "../../lib/formats/polycos.ts";
+import { readTemplate } from "../../lib/formats/profile.ts";
 import { parseProgress } from "../../lib/formats/progress_lines.ts";
 import { readGroups } from "../../lib/formats/pulse_groups.ts";
 import { readObservation } from "../../lib/formats/raw_data.ts";
 import { channelMedians, readRfiStats } from "../../lib/formats/rfi_stats.ts";
 import { readOrbitCandidates } from "../../lib/formats/search_bin.ts";
 import { findSeriesFault } from "../../lib/formats/series.ts";
+import { summariseSpectrum } from "../../lib/formats/series_summary.ts";
 import { readSinglepulse } from "../../lib/formats/singlepulse.ts";
 import { readSpd } from "../../lib/formats/spd.ts";
-import { readText } from "../../lib/formats/text.ts";
-import { readWeights } from "../../lib/formats/weights.ts";
+import { parseKeyValues, readText } from "../../lib/formats/text.ts";
+import { readChannelList, readWeights } from "../../lib/formats/weights.ts";
+import { parseToas } from "../../lib/presto/toas.ts";
 import { makeHome } from "../support/home.ts";
 import { damage, damaged } from "./damage.ts";
 import { writeSamples } from "./samples.ts";
 
-const ofText = (parse) => async (path) => parse(path, await readText(path));
+async function readAndRewritePar(path) {
+  const par = await readPar(path);
+  assert.doesNotMatch(formatPar(par), /^(?!PSRJ).*(NaN|Infinity)/m);
+  return par;
+}
+
+async function readProgramOutput(path) {
+  const text = await readText(path);
+  return [parseDdplan(text), parseProgress(text), parseKeyValues(text), parseToas(text)];
+}
 
 async function readRaw(path) {
   const observation = await readObservation(path);
@@ -48,21 +61,29 @@ async function readStats(path) {
 /** Each sample's reader. It gets the damaged file, and a way to the others, which are whole. */
 const READERS = {
   "a.fil": readRaw,
+  "unusual.fil": readRaw,
+  "series.fil": readRaw,
   "a.fits": readRaw,
+  "unusual.fits": readRaw,
   "a.mask": readMask,
   "a.stats": readStats,
   "a.pfd": readPfd,
   "a.spd": readSpd,
-  "a.par": readPar,
-  "ell1.par": readPar,
-  "a.polycos": ofText(parsePolycos),
+  "pickled.spd": readSpd,
+  "a.par": readAndRewritePar,
+  "ell1.par": readAndRewritePar,
+  "a.polycos": readPolycos,
+  "a.tim": readTim,
+  "a.events": readEventTimes,
+  "a.zapchans": readChannelList,
   "a.birds": readBirds,
   "a.zaplist": readBirds,
   "a.weights": readWeights,
-  "a.prof": ofText(parseProfile),
-  "a.gaussians": ofText((path, text) => parseGaussians(path, text, 32)),
+  "a.prof": readTemplate,
+  "a.gaussians": readTemplate,
   "series.inf": readInf,
   "series.dat": findSeriesFault,
+  "series.fft": (path) => summariseSpectrum(path, Math.max(1, Deno.statSync(path).size >> 3)),
   "series.singlepulse": readSinglepulse,
   "series.bestprof": readBestprof,
   "series_ACCEL_0": (path) => readAccel(path),
@@ -72,7 +93,7 @@ const READERS = {
   ],
   "series_ACCEL_0.txtcand": readAccelPeaks,
   "groups.txt": readGroups,
-  "ddplan.txt": ofText((_path, text) => [parseDdplan(text), parseProgress(text)]),
+  "ddplan.txt": readProgramOutput,
   "orbits.cand": (path, other) => readOrbitCandidates(path, other("orbits.txt")),
   "candidates.json": readCandidatesFile,
 };

@@ -1,9 +1,12 @@
-// A small valid file of each format. Those in tests/fixtures/fuzz are PRESTO's, of a simulated tone.
+// A small valid file of each format. Those in tests/fixtures/fuzz are PRESTO's or NumPy's, of simulations.
+import { encode as encodePng } from "fast-png";
 import { encodeMask } from "../../lib/formats/mask.ts";
 import { newPfd, writePfd } from "../../lib/formats/pfd.ts";
 import { formatProfile } from "../../lib/formats/profile.ts";
 import { formatGroups } from "../../lib/formats/pulse_groups.ts";
 import { readObservation } from "../../lib/formats/raw_data.ts";
+import { encodeSigprocHeader } from "../../lib/formats/sigproc_header.ts";
+import { sigprocFields } from "../../lib/formats/sigproc_writer.ts";
 import { formatSinglepulse } from "../../lib/formats/singlepulse.ts";
 import { writeBurstSpd } from "../../lib/formats/spd_cut.ts";
 import { formatWeights } from "../../lib/formats/weights.ts";
@@ -22,6 +25,7 @@ const FIXTURES = [
   "series_ACCEL_0.cand",
   "series_ACCEL_0.txtcand",
   "series.bestprof",
+  "pickled.spd",
 ];
 
 const bytesOf = (...arrays) =>
@@ -36,6 +40,27 @@ function psrfits() {
   ));
   const channelsMhz = filled(8, (at) => HEADER.topChannelMhz - 32 * at);
   return encodePsrfits(HEADER, { channelsMhz, polarisation: "AA+BB", rowSamples: 256, rows });
+}
+
+/** Two polarisations of 4 bits in a rising band, with a row missing. */
+function unusualPsrfits() {
+  const rows = [0.5, 1.5, 3.5].map((at) => ({
+    ...{ centreS: at * 0.256, weights: filled(8, () => 1) },
+    ...{ offsets: filled(16, () => 3), scales: filled(16, () => 0.5) },
+    stored: filled(256 * 16, (at) => at * at % 13),
+  }));
+  const table = { channelsMhz: filled(8, (at) => 1308 + 32 * at), rowSamples: 256, rows };
+  return encodePsrfits({ ...HEADER, bitsPerSample: 4 }, { ...table, polarisation: "AABB" });
+}
+
+/** Two bits, with a table of frequencies and a key of its writer's own. */
+function unusualFilterbank() {
+  const table = [1308, 1340, 1372].map((mhz) => ["fchannel", mhz]);
+  const fields = sigprocFields({ ...HEADER, numChannels: 3, bitsPerSample: 2 }).set("nifs", 2);
+  const head = encodeSigprocHeader([
+    ...[...fields, ["gain", 0.5], ["FREQUENCY_START", null], ...table, ["FREQUENCY_END", null]],
+  ]);
+  return bytesOf(head, Uint8Array.from(filled(1536, (at) => at * at % 251)));
 }
 
 function fold() {
@@ -57,6 +82,14 @@ function contents() {
     `1234+56 24-Feb-23 0.00 ${mjd} 50.0 -0.421-11.151\n -219.8 26.9 gbt 60 3 1400.0\n 1D-9 2e-4 3e-6\n`;
   return {
     "a.fits": psrfits(),
+    "unusual.fits": unusualPsrfits(),
+    "unusual.fil": unusualFilterbank(),
+    "series.fil": bytesOf(
+      encodeSigprocHeader(sigprocFields({ ...HEADER, numChannels: 1, bitsPerSample: 32 })),
+      Float32Array.from(filled(1024, (at) => Math.sin(at * at))),
+    ),
+    "a.png": encodePng({ width: 8, height: 8, data: Uint8Array.from(filled(256, (at) => at)) }),
+    "a.zapchans": "2\n4:6,0\n",
     "a.mask": encodeMask({
       ...{ timeSigma: 10, frequencySigma: 4, startMjd: HEADER.startMjd, intervalS: 1.024 },
       ...{ lowChannelMhz: 1308, channelWidthMhz: 32, numChannels: 8, intervalSamples: 1024 },
@@ -82,7 +115,8 @@ function contents() {
     "a.tim": "FORMAT 1\na 1400.0 60000.123456789 2.5 gbt\na 1400.0 60000.223456789 2.5 gbt\n",
     "a.events": "0.5\n1.25\n2.75\n",
     "ddplan.txt": "  Low DM    High DM     dDM  DownSamp   #DMs  WorkFract\n" +
-      "    0.000    100.000    0.50       1     200    1\n",
+      "    0.000    100.000    0.50       1     200    1\n" +
+      "fold.pfd 1400.0 60000.123456789 2.5\nAmount complete = 50%\n",
     "orbits.cand": bytesOf(Float64Array.of(4096, 4.096, 0, 64, 10, 20, 2, 7.5, 0.027, 0.5)),
     "orbits.txt": "1 7.5 0.5 0.027 0 0 0 0 0 0 0 harmonic of 2\n",
     "candidates.json": JSON.stringify({

@@ -4,6 +4,7 @@ import { textOf } from "../../lib/mcp/client.ts";
 import { damage, damaged } from "./damage.ts";
 import { anyPath } from "./paths.ts";
 import { writeSamples } from "./samples.ts";
+import { USES } from "./uses.ts";
 
 /** By a parameter's name and description, the files that take a call past its first check. */
 const FITTING_FILES = [
@@ -116,12 +117,15 @@ export async function fuzzFiles(check, server, tools) {
         for (const file of asked) await assertAnswered(server, `presto_${tool}`, { file });
       });
     }
-    if (/\.(fil|fits|inf)$/.test(file)) {
-      const input_file = file.replace(/\.inf$/, ".dat");
-      await check(`plan of ${file}`, damage, async (harm) => {
-        await server.home.write(file, damaged(bytes, harm));
-        await assertAnswered(server, "presto_search", { input_file, dry_run: true });
-      });
+    if (file in USES) {
+      await check(
+        `uses of ${file}`,
+        fc.tuple(damage, fc.constantFrom(...USES[file])),
+        async ([harm, [tool, args]]) => {
+          await server.home.write(file, damaged(bytes, harm));
+          await assertAnswered(server, `presto_${tool}`, args);
+        },
+      );
     }
     await server.home.write(file, bytes);
   }

@@ -54,8 +54,10 @@ prestoTest("bursts are grouped, cut out and drawn, and interference is set aside
   assert.equal(whole.result.plot_pngs.length, 1);
   assert.match((await viewOf(server, { file: whole.result.spd_files[1] })).text, /DM 60 /);
 
+  const runsBefore = await server.call("list_runs");
   const converted = await viewOf(server, { file: found.product(found.result.ps_file) });
-  assert.match(converted.text, /first page, kept as .*\.png/);
+  assert.match(converted.text, /first page/);
+  assert.deepEqual(await server.call("list_runs"), runsBefore);
 
   const short = await server.home.simulate("short.fil", { numSamples: 4800 });
   const failed = await server.call("single_pulse_diagnostic", {

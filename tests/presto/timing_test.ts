@@ -45,6 +45,10 @@ prestoTest("raw data folded by a .par give TOAs on the injected pulses", async (
   assert.equal(fold.result.frame, "topocentric");
   assert.ok(fold.result.sigma > 100);
   const pfd_file = fold.product(fold.result.pfd_file);
+  for (const name of [fold.result.pfd_file, fold.result.bestprof_file]) {
+    const file = await server.home.write(name, await Deno.readFile(fold.hostPath(name)));
+    assert.match((await server.call("inspect_file", { file })).warnings[0], /^Synthetic data/);
+  }
   const split = { gaussian_width: 0.08, num_subints: 4, num_subbands: 2 };
   const toas = await server.run("get_toas", { pfd_file, ...split });
   assertOnPulses(toas.result, "1", 8, HALF_SAMPLE_US);

@@ -2,10 +2,12 @@ import assert from "node:assert/strict";
 import { formatInf } from "../../lib/formats/inf.ts";
 import { newPfd, readPfd, writePfd } from "../../lib/formats/pfd.ts";
 import { formatProfile, parseGaussians, parseProfile } from "../../lib/formats/profile.ts";
+import { appendSyntheticMark } from "../../lib/formats/synthetic.ts";
 import { DEFAULT_SIMULATION } from "../../lib/search/simulated_file.ts";
 import { findBadChannels } from "../../lib/signal/bad_channels.ts";
 import { Random } from "../../lib/signal/random.ts";
 import { assertNear } from "../support/assertions.ts";
+import { viewOf } from "../support/pictures.ts";
 import { asSavedOnWindows, pulseAt, SERIES_INF } from "../support/series.ts";
 import { startServer } from "../support/server.ts";
 import { publicDataTest, test } from "../support/tiers.ts";
@@ -55,6 +57,12 @@ test("periods are compared with harmonics, orbits and bad files", async () => {
   assert.deepEqual(fraction.matches, []);
   assert.match(fraction.notes[0], /3\/8 of that of J2/);
   assert.match(fraction.summary, /may still be known/);
+  const young = await server.home.write("young.par", "PSR B2\nF0 30\nF1 -4e-10\nPEPOCH 50000");
+  const later = await server.call("compare_periods", {
+    period_ms: 1000 / (30 - 4e-10 * 86_400e4),
+    par_files: [young],
+  });
+  assert.deepEqual(later.notes, ["B2 has this period near MJD 60000, as it spins down."]);
   const onlyBad = { period_ms: 1, par_files: ["bad.par"] };
   assert.match(await server.refusal("compare_periods", onlyBad), /^BAD_FILE/);
 
@@ -89,6 +97,12 @@ test("folds are zapped, drawn and summed, and refused for timing once searched",
   const searched = { pfd_file: await writeFold(server.home, "b.pfd", 0.01), gaussian_width: 0.1 };
   assert.match(await server.refusal("get_toas", searched), /search of the period/);
 
+  const entry = "1234+56 24-Feb-23 0.00 50000 50 -0.4 -9.1\n 0.1 2 gbt 60 1 1400\n 1e-9\n";
+  for (const [text, cause] of [["\n", /holds no polycos/], [entry, /for its own date/]]) {
+    await server.home.write("a.pfd.polycos", text);
+    assert.match(await server.refusal("get_toas", { pfd_file, gaussian_width: 0.1 }), cause);
+  }
+
   const profile_files = [];
   for (const [at, numBins] of [128, 256, 128, 200].entries()) {
     const random = new Random(at + 1);
@@ -107,6 +121,23 @@ test("folds are zapped, drawn and summed, and refused for timing once searched",
     await server.refusal("sum_profiles", { profile_files: ["0.prof", "0.prof"] }),
     /twice/,
   );
+});
+
+test("folds and profiles of an injected signal stay marked when copied", async () => {
+  await using server = await startServer();
+  const isMarked = ({ warnings }) => warnings.some((warning) => /^Synthetic data/.test(warning));
+  const copy = async (run, name) =>
+    server.home.write(name, await Deno.readFile(run.hostPath(name)));
+  const pfd_file = await writeFold(server.home, "a.pfd");
+  assert.ok(!isMarked(await server.call("inspect_file", { file: pfd_file })));
+  await appendSyntheticMark(server.home.path("data", pfd_file));
+  const zap = await server.run("pfdzap", { pfd_file, zap_commands: ["0"] });
+  const file = await copy(zap, "pfdzap.pfd");
+  assert.match((await viewOf(server, { file })).text, /^Synthetic data/);
+  const sum = await server.run("sum_profiles", { profile_files: [file] });
+  const inspected = await server.call("inspect_file", { file: await copy(sum, "sum.prof") });
+  assert.deepEqual([inspected.fields.num_bins, inspected.fields.peak_phase], [64, 0.5]);
+  assert.ok([zap, sum, inspected].every(isMarked));
 });
 
 test("a template of Gaussians is sampled at its phases and widths", () => {

@@ -3,6 +3,7 @@ import { invalidArgument, quote } from "../../lib/errors.ts";
 import { readJson } from "../../lib/files.ts";
 import { durationS } from "../../lib/formats/observation.ts";
 import { formatProfile } from "../../lib/formats/profile.ts";
+import { markFoldsIfSynthetic } from "../../lib/presto/fold_files.ts";
 import foldSource from "../../lib/presto/python/fourier_profile.py" with { type: "text" };
 import { openSpectrum, stageSeries } from "../../lib/presto/series.ts";
 import { productError } from "../../lib/runs/workspace.ts";
@@ -68,9 +69,11 @@ export const fourierFold: Tool = defineRunTool({
     const { profile, variance } = fold;
     const name = `${stem}_${hz.toFixed(4)}Hz`;
     const plot = (await run.files.listProducts()).find((found) => found.endsWith("Hz.png"));
+    const profile_file = await run.files.writeArtifact(`${name}.prof`, formatProfile(profile));
+    await markFoldsIfSynthetic(run, profile_file);
     return {
       fft_file: fft_file.file.given,
-      profile_file: await run.files.writeArtifact(`${name}.prof`, formatProfile(profile)),
+      profile_file,
       plot_file: await run.files.keep(plot ?? `${name}.png`),
       summary: {
         period_s: period_seconds ?? 1 / hz,

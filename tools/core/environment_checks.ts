@@ -82,7 +82,13 @@ export async function checkDataDir(settings: Settings): Promise<Check[]> {
   return [
     ok("data_dir.exists", settings.dataDir),
     ...problems.length > 0
-      ? [warn("data_dir.scan", problems.join(" "), "Mend or remove what it names.")]
+      ? [
+        warn(
+          "data_dir.scan",
+          problems.join(" "),
+          "Add the folders that links point into to PRESTO_LINKED_DATA_DIRS, or mend what is named.",
+        ),
+      ]
       : [],
     files.length > 0
       ? ok(
@@ -92,7 +98,7 @@ export async function checkDataDir(settings: Settings): Promise<Check[]> {
       : warn(
         "data_dir.has_files",
         "the data folder is empty",
-        "Copy or link observations into it, or set PRESTO_DATA_DIR.",
+        "Copy observations into it, or set PRESTO_DATA_DIR. Links need PRESTO_LINKED_DATA_DIRS.",
       ),
     ...placeholders("data_dir.zero_byte_files", "DATA_ONEDRIVE_PLACEHOLDER", empty, "are empty"),
     ...placeholders(

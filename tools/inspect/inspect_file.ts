@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { isSyntheticName } from "../../lib/formats/synthetic.ts";
+import { PathGuard } from "../../lib/runs/path_guard.ts";
 import { defineTool, type Tool } from "../define.ts";
 import { anyFile, file } from "../file_parameters.ts";
 import { WORKING_PROFILES } from "../parameters.ts";
-import { PathGuard } from "../../lib/runs/path_guard.ts";
+import { isMarkedSynthetic } from "./inspection.ts";
 
 export const inspectFile: Tool = defineTool({
   name: "inspect_file",
@@ -14,7 +16,7 @@ export const inspectFile: Tool = defineTool({
   async handle({ file }, { settings, store, warnings }) {
     const { inspect } = await import("./inspectors.ts");
     const found = await inspect({ file, guard: new PathGuard(settings), warnings });
-    if (file.runId && (await store.readIfWhole(file.runId))?.synthetic) {
+    if (isSyntheticName(String(found.fields.source_name)) || await isMarkedSynthetic(file, store)) {
       warnings.push("Synthetic data: this file descends from an injected signal.");
     }
     return { file: file.given, ...found };

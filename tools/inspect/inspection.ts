@@ -1,4 +1,6 @@
+import { endsWithSyntheticMark } from "../../lib/formats/synthetic.ts";
 import type { InputFile, PathGuard } from "../../lib/runs/path_guard.ts";
+import type { RunStore } from "../../lib/runs/store.ts";
 
 /** How many of a file's candidates, events or lines are shown. */
 export const LISTED = 10;
@@ -14,4 +16,10 @@ export type Fields = Record<string, unknown>;
 
 export function frameName(isBarycentric: boolean): string {
   return isBarycentric ? "barycentric" : "topocentric";
+}
+
+/** By its run's record, or by the mark that a copied fold keeps. A source name can also tell. */
+export async function isMarkedSynthetic(file: InputFile, store: RunStore): Promise<boolean> {
+  const manifest = file.runId ? await store.readIfWhole(file.runId) : null;
+  return manifest?.synthetic || await endsWithSyntheticMark(file.path);
 }

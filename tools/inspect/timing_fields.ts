@@ -8,8 +8,9 @@ import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
 import { positionFields, tidy } from "../header_fields.ts";
 import { type Fields, type Inspection } from "./inspection.ts";
 
-export async function parFields({ file }: Inspection): Promise<Fields> {
+export async function parFields({ file, warnings }: Inspection): Promise<Fields> {
   const par = await readPar(file.path);
+  warnings.push(...par.lines.warnings);
   const { orbit, orbitalPeriodS } = par;
   return {
     pulsar_name: par.name,

@@ -8,7 +8,8 @@ import { isUnfinished, type Manifest } from "../../lib/runs/manifest.ts";
 import { type InputFile, PathGuard } from "../../lib/runs/path_guard.ts";
 import { readSearchCandidates } from "../../lib/runs/search_candidates.ts";
 import type { Call } from "../define.ts";
-import { convertInSandbox } from "./postscript_run.ts";
+import { isMarkedSynthetic } from "./inspection.ts";
+import { withFirstPage } from "./postscript_run.ts";
 
 type View = Pick<plots.Plot, "png" | "summary">;
 type Window = { startS?: number; durationS?: number; dm?: number };
@@ -34,11 +35,12 @@ export async function viewFile(file: InputFile, window: Window, call: Call): Pro
       "Ignored: dm applies only to raw data, start_s and duration_s also to a .dat.",
     );
   }
-  const isSynthetic = file.runId !== null && (await call.store.readIfWhole(file.runId))?.synthetic;
+  const isSynthetic = await isMarkedSynthetic(file, call.store);
   if (kind !== "postscript") return await plots.drawFile(file, guard, { ...window, isSynthetic });
-  const png = await guard.resolve(await convertInSandbox(file.given, call));
-  const plot = await plots.drawFile(png, guard, { isSynthetic });
-  return { ...plot, summary: `${plot.summary} It is the first page, kept as ${png.given}.` };
+  const draw = async (given: string): Promise<View> =>
+    await plots.drawFile(await guard.resolve(given), guard, { isSynthetic });
+  const { png, summary } = await withFirstPage(file.given, call, draw);
+  return { png, summary: `${summary} It is the first page.` };
 }
 
 export async function viewCandidate(runId: string, candidateId: string, call: Call): Promise<View> {

@@ -4,6 +4,7 @@ import { durationS } from "../../lib/formats/observation.ts";
 import { readPfd } from "../../lib/formats/pfd.ts";
 import { openAccel } from "../../lib/presto/accel.ts";
 import { openPar } from "../../lib/presto/fold_ephemeris.ts";
+import { markFoldsIfSynthetic } from "../../lib/presto/fold_files.ts";
 import { openRawOrSeries, samplingOf, stageFoldInput } from "../../lib/presto/fold_input.ts";
 import { profileBins, refinementFlags } from "../../lib/presto/fold_options.ts";
 import { openMask } from "../../lib/presto/mask.ts";
@@ -109,6 +110,7 @@ export const prepfold: Tool = defineRunTool({
     }
     const pfd_file = `${output_prefix}_${name}.pfd`;
     const kept = await keepAllAs(run.files, pfd, pfd_file);
+    await markFoldsIfSynthetic(run, pfd_file, `${pfd_file}.bestprof`);
     // Arrival times need both: a fold holds neither its ephemeris nor a series' band.
     if (polycos) await run.files.writeArtifact(`${pfd_file}.polycos`, polycos);
     if ("inf" in input_file) await keepInf(run, input_file.inf, stemOf(pfd_file));

@@ -3,10 +3,13 @@ import { readJson } from "../../lib/files.ts";
 import { type AccelInput, openAccel } from "../../lib/presto/accel.ts";
 import siftSource from "../../lib/presto/python/sift.py" with { type: "text" };
 import { warnIfMixed } from "../../lib/presto/series.ts";
+import type { Run } from "../../lib/runs/run.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { fileList } from "../file_parameters.ts";
 import { dm, maybeText, texts } from "../parameters.ts";
+
+const [SHORTEST_S, LONGEST_S] = [0.0005, 15];
 
 const siftedSchema = z.array(
   z.object({ file: z.string(), number: z.int(), sigma: z.number(), hits: z.int() }),
@@ -26,6 +29,19 @@ const survivorSchema = z.object({
 
 function dmOf(input: AccelInput): number {
   return input.inf.radio?.dm ?? 0;
+}
+
+/** PRESTO's sifting drops these without a word. */
+function warnOfPeriodsDropped(run: Run, inputs: AccelInput[], leastSigma: number): void {
+  const dropped = inputs.flatMap(({ candidates }) => candidates).filter(({ sigma, frequencyHz }) =>
+    sigma >= leastSigma && (frequencyHz < 1 / LONGEST_S || frequencyHz > 1 / SHORTEST_S)
+  );
+  if (dropped.length === 0) return;
+  const best = dropped.reduce((a, b) => b.sigma > a.sigma ? b : a);
+  run.warn(
+    `${dropped.length} candidates were dropped for periods outside ${SHORTEST_S} to ${LONGEST_S} s; ` +
+      `the best has ${(1 / best.frequencyHz).toPrecision(6)} s and ${best.sigma} sigma.`,
+  );
 }
 
 function summarise(survivors: z.infer<typeof survivorSchema>[]): string {
@@ -73,6 +89,7 @@ export const sifting: Tool = defineRunTool({
         `Only ${dms.length} DM(s) were given, so no candidate can have ${thresholds.min_num_dms} hits.`,
       );
     }
+    warnOfPeriodsDropped(run, inputs, sigma_threshold);
     warnIfMixed(run, inputs.map(({ inf }) => inf));
     await run.files.stage(
       "sift-request.json",

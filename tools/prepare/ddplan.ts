@@ -2,7 +2,12 @@ import { z } from "zod";
 import { invalidArgument } from "../../lib/errors.ts";
 import { parseDdplan } from "../../lib/formats/ddplan.ts";
 import { MAX_CHANNELS } from "../../lib/formats/observation.ts";
-import { openRawData, type RawInput, stageRawData } from "../../lib/presto/raw_data.ts";
+import {
+  openRawData,
+  type RawInput,
+  stagedBlockSamples,
+  stageRawData,
+} from "../../lib/presto/raw_data.ts";
 import { productError } from "../../lib/runs/workspace.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
@@ -95,7 +100,7 @@ export const ddplan: Tool = defineRunTool({
       "-b": setup.bw_mhz,
       "-n": setup.num_channels,
       "-t": setup.sample_time_us / 1e6,
-      "-k": input_file?.observation.blockSamples,
+      "-k": input_file && stagedBlockSamples(input_file.observation),
       "-s": num_subbands,
       "-o": "plan.eps",
     };

@@ -1,12 +1,15 @@
 import { z } from "zod";
 import { invalidArgument } from "../../lib/errors.ts";
+import type { Observation } from "../../lib/formats/observation.ts";
 import { keepDedispersed, requireSweepFits, seriesLength } from "../../lib/presto/dedispersion.ts";
 import { subbandCount } from "../../lib/presto/fold_options.ts";
 import { chooseFrame } from "../../lib/presto/frame.ts";
 import { openMask, requireMaskFits, stageMask } from "../../lib/presto/mask.ts";
 import { stemOf } from "../../lib/presto/names.ts";
 import { openRawData, stagedBlockSamples, stageRawData } from "../../lib/presto/raw_data.ts";
+import type { Run } from "../../lib/runs/run.ts";
 import { productError } from "../../lib/runs/workspace.ts";
+import { sweepS } from "../../lib/signal/dispersion.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, optional } from "../file_parameters.ts";
@@ -16,6 +19,31 @@ import { barycenter, dm, outputPrefix, texts } from "../parameters.ts";
 const MAX_DMS_PER_CALL = 1000;
 const MAX_DM_DECIMALS = 4;
 const LEAST_DM_STEP = 2 * 10 ** -MAX_DM_DECIMALS;
+// Beyond this, a pulse as narrow as the data can show loses over half of its S/N.
+const NOTABLE_WIDENING = 4;
+
+/** Within a subband, all of a call's trials are dedispersed at the DM in their middle. */
+function warnOfSubbandSmearing(
+  run: Run,
+  observation: Observation,
+  plan: { dm_low: number; dm_step: number; num_dms: number; num_subbands: number },
+  downsample: number,
+): void {
+  const { numChannels, sampleTimeS } = observation;
+  if (plan.num_subbands === numChannels) return;
+  const offDm = plan.dm_step * (Math.min(plan.num_dms, MAX_DMS_PER_CALL) - 1) / 2;
+  const smearingS = sweepS(observation, offDm) / plan.num_subbands;
+  const otherwiseS = Math.hypot(
+    sampleTimeS * downsample,
+    sweepS(observation, plan.dm_step / 2),
+    sweepS(observation, plan.dm_low) / numChannels,
+  );
+  if (smearingS < NOTABLE_WIDENING * otherwiseS) return;
+  run.warn(
+    `With ${plan.num_subbands} subbands, the first and last DMs are smeared by ` +
+      `${(1000 * smearingS).toPrecision(2)} ms: use more subbands, or fewer DMs in a call.`,
+  );
+}
 
 export const prepsubband: Tool = defineRunTool({
   name: "prepsubband",
@@ -75,6 +103,7 @@ export const prepsubband: Tool = defineRunTool({
   async run({ input_file, mask_file, barycenter, downsample, ...plan }, run) {
     const { dm_low, dm_step, num_dms, num_subbands, output_prefix } = plan;
     const { observation } = input_file;
+    warnOfSubbandSmearing(run, observation, plan, downsample);
     const frame = await chooseFrame(run, observation, barycenter);
     const { names } = await stageRawData(run, input_file, {
       wholeToDm: dm_low + dm_step * num_dms,

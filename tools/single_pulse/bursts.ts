@@ -117,6 +117,7 @@ export async function writeBursts(
   { inf, prefix, limit }: { inf: Inf | null; prefix: string; limit: number },
 ): Promise<BurstRow[]> {
   const { channelsMaskedIn, writeBurstSpd } = await import("../../lib/formats/spd_cut.ts");
+  observation.warnings.forEach((warning) => run.warn(warning));
   const mask = apply_mask ? mask_file?.mask : undefined;
   if (mask) warnIfHeavy(run, mask, observation);
   else if (mask_file) run.warn("mask_file was not used: that takes apply_mask=true.");

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Spd } from "../../lib/formats/spd.ts";
-import { openEvents, readAllEvents } from "../../lib/presto/pulse_events.ts";
+import { openEvents, readAllEvents, requireFewEvents } from "../../lib/presto/pulse_events.ts";
 import type { InputFile } from "../../lib/runs/path_guard.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
@@ -23,6 +23,7 @@ export const plotSpd: Tool = defineRunTool({
     singlepulse_files: optional(fileList(openEvents, "Adds DM against time", { min: 0 })),
   },
   input: { output_prefix: outputPrefix("spdplot"), just_waterfall: z.boolean().default(false) },
+  check: ({ singlepulse_files = [] }) => requireFewEvents(singlepulse_files),
   result: { input_spd: z.string(), png_file: z.string(), events_png_file: maybeText, notes: texts },
   async run(
     { input_spd: { given, spd }, singlepulse_files = [], output_prefix, just_waterfall },

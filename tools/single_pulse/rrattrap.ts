@@ -7,7 +7,12 @@ import {
   formatRankCounts,
   type RankedGroup,
 } from "../../lib/formats/pulse_groups.ts";
-import { type EventsInput, openEvents, readAllEvents } from "../../lib/presto/pulse_events.ts";
+import {
+  type EventsInput,
+  openEvents,
+  readAllEvents,
+  requireFewEvents,
+} from "../../lib/presto/pulse_events.ts";
 import { warnIfMixed } from "../../lib/presto/series.ts";
 import type { InputFile } from "../../lib/runs/path_guard.ts";
 import type { Run } from "../../lib/runs/run.ts";
@@ -50,7 +55,7 @@ export const groupingInput = {
 
 export async function groupEvents(
   run: Run,
-  inputs: EventsInput[],
+  inputs: Pick<EventsInput, "path" | "inf">[],
   { inf, sweepPerDmS }: RadioInf,
   { min_group, use_dm_plan }: Values<typeof groupingInput>,
 ): Promise<{ groups: RankedGroup[]; noiseCount: number; notes: string[] }> {
@@ -79,6 +84,7 @@ export const rrattrap: Tool = defineRunTool({
     inf_file: file(openRadioInf, ".inf"),
   },
   input: groupingInput,
+  check: ({ singlepulse_files }) => requireFewEvents(singlepulse_files),
   result: {
     input_singlepulse_files: texts,
     inf_file: z.string(),

@@ -88,7 +88,7 @@ const chain = defineRunTool({
     );
     result.singlepulse_files = found.singlepulse_files.map(asPath);
     const events = found.singlepulse_files.map((name, at) => (
-      { given: asPath(name), path: run.files.artifactPath(name), inf: dat_files[at].inf }
+      { path: run.files.artifactPath(name), inf: dat_files[at].inf }
     ));
     const { groups, notes } = await stage(
       run,

@@ -59,6 +59,7 @@ export const waterfaller: Tool = defineRunTool({
   async run(args, run) {
     const { input_file: { observation, file }, start_s, dm, mask_file, nsub } = args;
     const { cutWindow, drawWaterfall, findPeak } = await import("../../lib/report/plots/index.ts");
+    observation.warnings.forEach((warning) => run.warn(warning));
     if (mask_file) warnIfHeavy(run, mask_file.mask, observation);
     const leftS = durationS(observation) - start_s;
     const lengthS = Math.min(windowS(args), leftS);

@@ -120,6 +120,7 @@ export const binaryInfo: Tool = defineTool({
   async handle({ par_file, inf_file, make_plot }, call) {
     const { par: given } = par_file;
     const orbit = inf_file ? orbitAt(given, Number(inf_file.inf.epochMjd)) : given.orbit;
+    call.warnings.push(...given.lines.warnings);
     const notes: [boolean, string][] = [
       [!given.isBinary, "The ephemeris has no orbit."],
       [given.isBinary && !orbit, "Velocities need both PB (or FB0) and A1."],

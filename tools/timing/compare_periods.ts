@@ -3,10 +3,14 @@ import { CodedError } from "../../lib/errors.ts";
 import type { Par } from "../../lib/formats/par.ts";
 import { openPar, type ParInput } from "../../lib/presto/fold_ephemeris.ts";
 import type { InputFile } from "../../lib/runs/path_guard.ts";
+import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
 import { observedPeriodRangeS } from "../../lib/signal/orbit.ts";
 import { defineTool, type Tool } from "../define.ts";
 import { fileList } from "../file_parameters.ts";
 import { texts } from "../parameters.ts";
+
+const SECONDS_PER_YEAR = 365.25 * SECONDS_PER_DAY;
+const OLDEST_EPHEMERIS_YEARS = 60;
 
 const matchSchema = z.object({
   par_file: z.string(),
@@ -51,6 +55,14 @@ function orbitalShift({ orbit }: Par): number {
   return Math.max(...observedPeriodRangeS(1, orbit).map((share) => Math.abs(share - 1)));
 }
 
+/** A young pulsar's period outgrows the tolerance within years, and the call gives no date. */
+function spinDownNote(par: Par, periodMs: number): string | undefined {
+  const years = (1000 / periodMs - par.frequencyHz) / par.frequencyDerivative / SECONDS_PER_YEAR;
+  if (par.epochMjd === null || !(Math.abs(years) < OLDEST_EPHEMERIS_YEARS)) return undefined;
+  const mjd = Math.round(par.epochMjd + years * SECONDS_PER_YEAR / SECONDS_PER_DAY);
+  return `${par.name} has this period near MJD ${mjd}, as it spins down.`;
+}
+
 function compare(
   { file, par }: ParInput,
   periodMs: number,
@@ -63,9 +75,9 @@ function compare(
   if (!whole) {
     const [fraction] = near;
     return {
-      note: fraction &&
+      note: spinDownNote(par, periodMs) ?? (fraction &&
         `The period is ${fraction.times}/${fraction.over} of that of ${par.name}, which a bright ` +
-          "pulsar can produce.",
+          "pulsar can produce."),
     };
   }
   const { times, over, delta } = whole;
@@ -105,7 +117,8 @@ export const comparePeriods: Tool = defineTool({
     summary: z.string(),
     notes: texts,
   },
-  handle({ par_files, period_ms, tolerance, max_harmonic }) {
+  handle({ par_files, period_ms, tolerance, max_harmonic }, { warnings }) {
+    for (const given of par_files) if ("par" in given) warnings.push(...given.par.lines.warnings);
     const faults = par_files.flatMap((given) => "fault" in given ? given.fault : []);
     if (faults.length === par_files.length) throw faults[0];
     const compared = par_files.flatMap((given) =>

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
 import { bestProfile, type Pfd, writePfd } from "../../lib/formats/pfd.ts";
-import { openFold } from "../../lib/presto/fold_files.ts";
+import { markFoldsIfSynthetic, openFold } from "../../lib/presto/fold_files.ts";
 import type { FoldCube } from "../../lib/signal/fold_cube.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
@@ -67,6 +67,7 @@ export const pfdzap: Tool = defineRunTool({
     const name = `${output_prefix}.pfd`;
     const zapped = { ...blank(pfd, axis, indices), plotDevice: `${name}.ps/CPS` };
     await writePfd(run.files.artifactPath(name), zapped);
+    await markFoldsIfSynthetic(run, name);
     const sideFiles = { [`${name}.polycos`]: polycosFile, [`${output_prefix}.inf`]: infFile };
     for (const [kept, side] of Object.entries(sideFiles)) {
       if (side) await run.files.writeArtifact(kept, await Deno.readFile(side.path));

@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
+import { isBestprofText, parseBestprof } from "../../lib/formats/bestprof.ts";
 import { bestProfile, readPfd } from "../../lib/formats/pfd.ts";
 import { formatProfile, parseProfile } from "../../lib/formats/profile.ts";
-import { parseKeyValues, parseNumber, readText } from "../../lib/formats/text.ts";
+import { endsWithSyntheticMark } from "../../lib/formats/synthetic.ts";
+import { readText } from "../../lib/formats/text.ts";
+import { markFoldsIfSynthetic } from "../../lib/presto/fold_files.ts";
 import type { InputFile } from "../../lib/runs/path_guard.ts";
 import { type ProfileInput, sumProfiles as addUp } from "../../lib/signal/profile_sum.ts";
 import type { Tool } from "../define.ts";
@@ -18,24 +21,26 @@ const SAME_PERIOD = 0.01;
 interface ProfileFile extends ProfileInput {
   file: InputFile;
   periodS: number | null;
+  isSynthetic: boolean;
 }
 
-async function openProfile(file: InputFile): Promise<ProfileFile> {
+async function readValues(file: InputFile): Promise<ProfileInput & Pick<ProfileFile, "periodS">> {
   if (/\.pfd$/i.test(file.name)) {
     const pfd = await readPfd(file.path);
     const { profile, noise } = bestProfile(pfd);
-    return { file, values: profile, noise, periodS: 1 / pfd.best.frequencyHz };
+    return { values: profile, noise, periodS: 1 / pfd.best.frequencyHz };
   }
   const text = await readText(file.path);
-  const fields = parseKeyValues(text);
-  const number = (key: string): number | null => parseNumber(fields.get(key)?.split("+/-")[0]);
-  const periodMs = number("P_bary (ms)") ?? number("P_topo (ms)");
+  const best = isBestprofText(text) ? parseBestprof(file.path, text) : null;
   return {
-    file,
     values: parseProfile(file.path, text),
-    noise: number("Profile StdDev") ?? undefined,
-    periodS: periodMs && periodMs / 1000,
+    noise: best?.noise ?? undefined,
+    periodS: best?.spin.periodS ?? null,
   };
+}
+
+async function openProfile(file: InputFile): Promise<ProfileFile> {
+  return { file, ...await readValues(file), isSynthetic: await endsWithSyntheticMark(file.path) };
 }
 
 export const sumProfiles: Tool = defineRunTool({
@@ -82,9 +87,11 @@ export const sumProfiles: Tool = defineRunTool({
       [["Profiles", String(profile_files.length)], ["S/N", snr.toFixed(1)]],
       { title: "Summed profile", isSynthetic: run.manifest.synthetic },
     );
+    const output_profile_file = await run.files.writeArtifact("sum.prof", formatProfile(profile));
+    await markFoldsIfSynthetic(run, output_profile_file);
     return {
       input_profile_files: profile_files.map(({ file }) => file.given),
-      output_profile_file: await run.files.writeArtifact("sum.prof", formatProfile(profile)),
+      output_profile_file,
       plot_file: await run.files.writeArtifact("sum.png", png),
       num_bins: numBins,
       snr,

@@ -1,4 +1,4 @@
-import { parsePosition, type SkyPosition } from "../../formats/sky.ts";
+import { parsePosition, separationDeg, type SkyPosition } from "../../formats/sky.ts";
 import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
 import type { ReportCandidate } from "./candidate.ts";
 import type { ObservationFacts } from "./observation.ts";
@@ -51,13 +51,6 @@ function beamOf(facts: ObservationFacts): Beam {
     position: parsePosition(facts.ra ?? undefined, facts.dec ?? undefined),
     widthDeg: 1.2 * wavelengthMetres / dishMetres * 180 / Math.PI,
   };
-}
-
-function separationDeg(a: SkyPosition, b: SkyPosition): number {
-  const [decA, decB, raGap] = [a.decDeg, b.decDeg, a.raDeg - b.raDeg].map((d) => d * Math.PI / 180);
-  const cosine = Math.sin(decA) * Math.sin(decB) +
-    Math.cos(decA) * Math.cos(decB) * Math.cos(raGap);
-  return Math.acos(Math.min(1, cosine)) * 180 / Math.PI;
 }
 
 /** Without positions nothing tells a second field from a second look at one source. */

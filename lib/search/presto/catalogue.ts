@@ -1,18 +1,10 @@
-import { parsePosition, type SkyPosition } from "../../formats/sky.ts";
+import { parsePosition, separationDeg, type SkyPosition } from "../../formats/sky.ts";
 import { parseNumber } from "../../formats/text.ts";
 import type { KnownSource } from "../engine.ts";
 import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
 
 // For a binary whose orbit is not listed: 300 km/s.
 const UNKNOWN_ORBIT_SHIFT = 3e5 / SPEED_OF_LIGHT_M_S;
-
-function separationDeg(a: SkyPosition, b: SkyPosition): number {
-  const radians = Math.PI / 180;
-  const haversine = (degrees: number): number => Math.sin(degrees * radians / 2) ** 2;
-  const across = Math.cos(a.decDeg * radians) * Math.cos(b.decDeg * radians);
-  const chord = haversine(a.decDeg - b.decDeg) + across * haversine(a.raDeg - b.raDeg);
-  return 2 * Math.asin(Math.min(1, Math.sqrt(chord))) / radians;
-}
 
 /**
  * PRESTO's psr_catalog.txt, an export of the ATNF catalogue with semicolons between its columns.
