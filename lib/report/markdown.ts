@@ -2,6 +2,7 @@ import { markdownTable, markdownText } from "../formats/markdown.ts";
 import { byInterest, type ReportCandidate } from "./findings/candidate.ts";
 import { figures } from "./plots/numbers.ts";
 import type { Report } from "./report.ts";
+import { type Section, sectionsOf } from "./sections.ts";
 import {
   CAUTION,
   describeCandidate,
@@ -9,9 +10,7 @@ import {
   headline,
   rfiFacts,
   runWarnings,
-  type Section,
-  sectionsOf,
-  SYNTHETIC_NOTICE,
+  syntheticNotice,
 } from "./wording.ts";
 
 const TOP_COUNT = 25;
@@ -86,7 +85,7 @@ export function formatMarkdown({ title, findings, bundle }: Report): string {
     .flatMap((kind) => bundle.pathsOf(kind)).concat("manifest.json");
   const blocks = [
     `# ${markdownText(title)}`,
-    findings.isSynthetic ? `> **${SYNTHETIC_NOTICE}**` : "",
+    findings.isSynthetic ? `> **${markdownText(syntheticNotice(findings))}**` : "",
     `**${headline(findings)}** Report ${bundle.id}, status ${bundle.status}.`,
     ...under("## Warnings", list([...bundle.errors, ...bundle.warnings, ...runWarnings(findings)])),
     ...sectionsOf(findings).flatMap(sectionBlocks),

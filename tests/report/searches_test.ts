@@ -72,6 +72,14 @@ test("reports on searches", async (t) => {
     );
   });
 
+  await t.step("real data beside synthetic data are not called synthetic", async () => {
+    const sky = await beam(home, "sky.fil", 11, { sourceName: "J1" });
+    const both = [run_id, await writeSearch(home, sky, [burst(1)])];
+    const result = await server.call("generate_report_html", { run_ids: both, max_pictures: 0 });
+    const page = await (await readBundle(result)).text("report.html");
+    assert.match(page, /Synthetic data in part: [^<]* are in -a\.fil\.</);
+  });
+
   await t.step("a search that failed is never reported as one that found nothing", async () => {
     const failed = await writeRun(home, "search", {}, { status: "FAILED", error: "disk full" });
     const result = await server.call("generate_report_markdown", { run_ids: [failed] });

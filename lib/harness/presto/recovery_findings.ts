@@ -2,7 +2,7 @@ import { join } from "path";
 import { readJson } from "../../files.ts";
 import { box, Figure } from "../../report/plots/figure.ts";
 import { BLUE, MUTED, RED } from "../../report/plots/svg.ts";
-import { thresholdText } from "../../report/wording.ts";
+import { thresholdText } from "../../report/sections.ts";
 import { RecoveryModel } from "../../search/sensitivity/recovery_model.ts";
 import { logChanceOfSigma, median } from "../../signal/significance.ts";
 import { runDir, type RunRecord } from "../runs/record.ts";

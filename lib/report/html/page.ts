@@ -8,6 +8,7 @@ import type { Source } from "../findings/sources.ts";
 import { plural } from "../plots/numbers.ts";
 import { commandLines, provenanceFacts } from "../provenance.ts";
 import type { Report } from "../report.ts";
+import { sectionsOf } from "../sections.ts";
 import * as wording from "../wording.ts";
 import { script, securityPolicy, style } from "./assets.ts";
 import facts from "./facts.mustache" with { type: "text" };
@@ -87,7 +88,7 @@ export async function renderPage(report: Report, embedsPictures: boolean): Promi
     ]
     : [];
   const warnings = [...bundle.errors, ...bundle.warnings, ...cut, ...wording.runWarnings(findings)];
-  const sections = wording.sectionsOf(findings);
+  const sections = sectionsOf(findings);
   const runs = findings.sources.flatMap(runView);
   const cards = await galleryCards(report, addressOf);
   const rfi = wording.rfiFacts(findings);
@@ -98,7 +99,7 @@ export async function renderPage(report: Report, embedsPictures: boolean): Promi
     version: VERSION,
     status: bundle.status,
     isPartial: bundle.status !== "success",
-    synthetic: findings.isSynthetic && wording.SYNTHETIC_NOTICE,
+    synthetic: findings.isSynthetic && wording.syntheticNotice(findings),
     headline: wording.headline(findings),
     caution: wording.CAUTION,
     notes: bundle.notes,

@@ -2,6 +2,7 @@ import { byInterest, type ReportCandidate } from "../findings/candidate.ts";
 import type { Findings } from "../findings/findings.ts";
 import { orSkipped } from "../findings/sources.ts";
 import { provenanceFacts } from "../provenance.ts";
+import { type Section, sectionsOf } from "../sections.ts";
 import * as wording from "../wording.ts";
 import { noImages, type PdfContents } from "./contents.ts";
 import { Pages } from "./document.ts";
@@ -21,7 +22,7 @@ async function writeFacts(pages: Pages, facts: wording.Fact[]): Promise<void> {
   for (const { name, value } of facts) await pages.row("body", [name, value], [0.18, 0.82]);
 }
 
-async function writeSection(pages: Pages, section: wording.Section): Promise<void> {
+async function writeSection(pages: Pages, section: Section): Promise<void> {
   const { name, observation, coverage, gaps, sensitivity } = section;
   await pages.write("heading", `Observation: ${name}`);
   await writeFacts(pages, observation);
@@ -43,7 +44,7 @@ async function writeSummary(pages: Pages, findings: Findings, warnings: string[]
   for (const warning of [...warnings, ...wording.runWarnings(findings)]) {
     await pages.write("notice", warning);
   }
-  for (const section of wording.sectionsOf(findings)) await writeSection(pages, section);
+  for (const section of sectionsOf(findings)) await writeSection(pages, section);
   const best = findings.candidates.toSorted(byInterest).slice(0, LISTED_CANDIDATES);
   if (best.length > 0) {
     const isAll = best.length === findings.candidates.length;
@@ -97,7 +98,7 @@ export async function compilePdf(
       "quiet",
       `Written ${new Date().toISOString().slice(0, 16).replace("T", " ")} UTC`,
     );
-    if (isSynthetic) await pages.write("notice", wording.SYNTHETIC_NOTICE);
+    if (isSynthetic) await pages.write("notice", wording.syntheticNotice(findings));
     if (findings) await writeSummary(pages, findings, warnings);
   }
   const toldCount = warnings.length;
@@ -129,7 +130,7 @@ export async function compilePdf(
     await pages.write("heading", "Left out");
     for (const warning of warnings.slice(toldCount)) await pages.write("body", warning);
   }
-  const bytes = await pages.save(isSynthetic ? "SYNTHETIC DATA." : "");
+  const bytes = await pages.save(isSynthetic ? "Holds SYNTHETIC DATA." : "");
   warnings.push(...pages.lettering.shortfalls);
   return { bytes, pageCount: pages.count, included, skipped, warnings };
 }

@@ -1,0 +1,122 @@
+import type { Coverage } from "../formats/candidates.ts";
+import type { Threshold } from "../formats/sensitivity.ts";
+import type { Chain } from "./findings/chain.ts";
+import type { Findings } from "./findings/findings.ts";
+import type { ObservationFacts } from "./findings/observation.ts";
+import type { Search } from "./findings/search.ts";
+import { figures, plural } from "./plots/numbers.ts";
+import { type Fact, facts } from "./wording.ts";
+
+/** One observation: what it is and what was searched in it. */
+export interface Section {
+  name: string;
+  brief: string;
+  observation: Fact[];
+  coverage: Fact[];
+  gaps: string[];
+  sensitivity: { columns: string[]; rows: string[][]; caption: string } | null;
+}
+
+function observationFacts(seen: ObservationFacts | null): Fact[] {
+  if (!seen) return [{ name: "Header", value: "could not be read" }];
+  const { central_freq_mhz: centre, bandwidth_mhz: band, mjd_start, duration_sec, tsamp_us } = seen;
+  const start = seen.start_time?.slice(0, 19).replace("T", " ");
+  const bits = seen.bits_per_sample ? `, ${plural(seen.bits_per_sample, "bit")}` : "";
+  return facts([
+    ["Source", seen.source_name],
+    ["Telescope", [seen.telescope, seen.instrument].filter(Boolean).join(", ")],
+    [
+      "RA, Dec",
+      seen.ra && `${seen.ra.slice(0, -2)}, ${seen.dec?.slice(0, -3).replace(/^(?!-)/, "+")}`,
+    ],
+    ["Start", mjd_start && `MJD ${mjd_start.toFixed(5)} (${start} UTC)`],
+    ["Length", duration_sec && `${figures(duration_sec, 4)} s`],
+    ["Band", centre && band && `${figures(band, 6)} MHz at ${figures(centre, 6)} MHz`],
+    ["Channels", seen.nchans],
+    ["Sampling", tsamp_us && `${figures(tsamp_us, 6)} µs${bits}`],
+  ]);
+}
+
+function dmRange(
+  { dm_low, dm_high, num_dms }: Pick<Coverage, `dm_${"low" | "high"}` | "num_dms">,
+): string {
+  const range = dm_low === dm_high
+    ? figures(dm_low, 6)
+    : `${figures(dm_low, 6)} to ${figures(dm_high, 6)}`;
+  return `${range} pc/cm³, ${plural(num_dms, "trial")}`;
+}
+
+/** With no value, the bound that the trials do show: all may have come back, or none. */
+export function thresholdText(threshold: Threshold | null): string {
+  const { value = null, low = null, high = null } = threshold ?? {};
+  const text = (bound: number | null): string => bound === null ? "?" : figures(bound, 3);
+  if (value !== null) return `${text(value)} (${text(low)} to ${text(high)})`;
+  if (low !== null) return `over ${text(low)}`;
+  return high === null ? "not measured" : `under ${text(high)}`;
+}
+
+function sensitivityTable(measured: Search["sensitivity"]): Section["sensitivity"] {
+  if (!measured) return null;
+  const { points, method, duty_cycle, runId } = measured;
+  const hasFlux = points.some((point) => point.flux_90_mjy);
+  return {
+    columns: ["P (ms)", "DM", "S/N, 50%", "S/N, 90%", ...hasFlux ? ["mJy, 90%"] : []],
+    rows: points.map((point) => [
+      figures(point.period_s * 1000, 4),
+      figures(point.dm, 4),
+      ...[point.snr_50, point.snr_90, ...hasFlux ? [point.flux_90_mjy] : []].map(thresholdText),
+    ]),
+    caption: "The strength at which that share of injected pulsars came back, with its 95% " +
+      `interval, at a duty cycle of ${figures(100 * duty_cycle, 2)}%. ${method} Run ${runId}.`,
+  };
+}
+
+function searchSection({ stored, observation, candidates, source, sensitivity }: Search): Section {
+  const { coverage, engine, input_files } = stored;
+  const strongCount = candidates.filter(({ verdict }) => verdict === "strong").length;
+  const seconds = `${figures(coverage.seconds_searched, 4)} s`;
+  const masked = `${figures(coverage.pct_masked, 3)}%`;
+  return {
+    name: input_files.join(", "),
+    brief: `${strongCount} strong of ${candidates.length}; DM ${dmRange(coverage)}; ${seconds}; ` +
+      `${masked} masked`,
+    observation: observationFacts(observation),
+    coverage: facts([
+      ["DM", dmRange(coverage)],
+      ["Time", seconds],
+      ["Masked", masked],
+      ["Frame", coverage.frame],
+      ["Engine", engine === "presto" ? "PRESTO" : "built-in"],
+      ["Run", source.id],
+    ]),
+    gaps: coverage.not_searched.map(({ what, why }) => `${what}: ${why}`),
+    sensitivity: sensitivityTable(sensitivity),
+  };
+}
+
+function chainSection(
+  { inputFiles, observation, dms, percentMasked, sources }: Chain,
+): Section {
+  const range = dms.length > 0 &&
+    dmRange({ dm_low: dms[0], dm_high: dms[dms.length - 1], num_dms: dms.length });
+  const others = inputFiles.length > 1 ? [`The header shown is that of ${inputFiles[0]}.`] : [];
+  return {
+    name: inputFiles.join(", ") || "Single runs",
+    brief: plural(sources.length, "single run"),
+    observation: observationFacts(observation),
+    coverage: facts([
+      ["Dedispersed at", range],
+      [
+        "Mask",
+        percentMasked === null ? "none among these runs" : `covers ${figures(percentMasked, 3)}%`,
+      ],
+      ["Runs", plural(sources.length, "single run")],
+    ]),
+    gaps: ["Unknown: unlike a search, single runs keep no record of it.", ...others],
+    sensitivity: null,
+  };
+}
+
+export function sectionsOf({ searches, chain }: Findings): Section[] {
+  return [...searches.map(searchSection), ...chain ? [chainSection(chain)] : []];
+}
