@@ -4,9 +4,10 @@ import type { InputFile } from "../lib/runs/path_guard.ts";
 import { MAX_INLINE_BYTES } from "../lib/runs/summaries.ts";
 import { type Content, JSON_TYPE, jsonContent } from "./define.ts";
 
-export const MAX_LOG_BYTES = 2 ** 17;
+export const MAX_LOG_KIB = 128;
+const MAX_LOG_BYTES = MAX_LOG_KIB * 1024;
 // In base64 this stays well inside the 10 MiB that clients buffer.
-export const MAX_BLOB_BYTES = 4 * 2 ** 20;
+const MAX_BLOB_BYTES = 4 * 2 ** 20;
 
 const BLOB_TYPES: Record<string, string> = {
   ".png": "image/png",
@@ -56,14 +57,13 @@ export async function artifactContent({ name, path, sizeBytes }: InputFile): Pro
   if (bytes && blobType) return { mimeType: blobType, bytes };
   const text = bytes && asText(bytes);
   if (text !== null) return { mimeType: TEXT_TYPES[suffix] ?? "text/plain", text };
+  const why = fits ? "Binary" : "Too large to send";
   return jsonContent({
     kind: fits ? "binary-artifact" : "artifact-metadata",
     name,
     size_bytes: sizeBytes,
     mime: blobType ?? TEXT_TYPES[suffix] ?? "application/octet-stream",
-    note: `${
-      fits ? "Binary" : "Too large to send"
-    }: presto_inspect_file reads it and presto_view draws it.`,
+    note: `${why}: presto_inspect_file reads it and presto_view draws it.`,
     host_path: path,
   });
 }

@@ -1,11 +1,11 @@
+import { CodedError, quote } from "../lib/errors.ts";
 import { listDataFiles } from "../lib/runs/data_files.ts";
 import { PathGuard } from "../lib/runs/path_guard.ts";
 import { requireRunId } from "../lib/runs/run_id.ts";
 import { listArtifacts, summarizeRun, toRunRow } from "../lib/runs/summaries.ts";
 import { artifactPath } from "../lib/runs/uris.ts";
-import { CodedError, quote } from "../lib/errors.ts";
 import { JSON_TYPE, jsonContent, type Resource, type ResourceContext } from "./define.ts";
-import { artifactContent, logContent, MAX_LOG_BYTES } from "./file_content.ts";
+import { artifactContent, logContent, MAX_LOG_KIB } from "./file_content.ts";
 
 function json(
   uri: string,
@@ -26,9 +26,8 @@ function log(stream: "stdout" | "stderr"): Resource {
   return {
     uri: `presto://runs/{run_id}/${stream}`,
     name: `run_${stream}`,
-    description: `What PRESTO wrote to ${stream}. Of a log over ${
-      MAX_LOG_BYTES / 1024
-    } KiB, the start and the end.`,
+    description:
+      `What PRESTO wrote to ${stream}. Of a log over ${MAX_LOG_KIB} KiB, the start and the end.`,
     mimeType: "text/plain",
     async read({ run_id }, { store }) {
       await store.read(run_id);

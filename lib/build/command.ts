@@ -1,7 +1,7 @@
 import { CHECKOUT_DIR } from "../config/installation.ts";
 
 /** Gives the program's output; throws with its complaint if it fails. */
-export async function outputOf(
+async function outputOf(
   [program, ...args]: string[],
   options: Deno.CommandOptions = {},
 ): Promise<Uint8Array<ArrayBuffer>> {

@@ -3,7 +3,7 @@ import type { Tool } from "../../tools/define.ts";
 const [START, END] = ["<!-- table:start -->", "<!-- table:end -->"];
 
 /** One test's line, as tests/support/tool_record.ts writes it. */
-export interface TestRecord {
+interface TestRecord {
   tools: string[];
   hasPassed: boolean;
 }

@@ -11,7 +11,7 @@ function entryPoint(os: string): string {
 }
 
 /** The manifest of an MCP Bundle, which a desktop client installs when the file is opened. */
-export function mcpbManifest(os: string): Record<string, unknown> {
+function mcpbManifest(os: string): Record<string, unknown> {
   return {
     manifest_version: "0.3",
     name: "presto-mcp",

@@ -19,7 +19,7 @@ const infoSchema = z.object({
 
 export type NpmPackage = z.infer<typeof packageSchema>;
 
-export interface ModuleGraph {
+interface ModuleGraph {
   /** The main module, then every Worker that can be reached from it. */
   entries: string[];
   packages: NpmPackage[];

@@ -38,7 +38,8 @@ export const COMMANDS: Record<string, CommandEntry> = {
   },
   call: {
     usage: "call TOOL [JSON] [--image FILE] [--json]",
-    summary: "Call one tool, wait for it to end, and print its result. `call --help` lists them.",
+    summary:
+      "Call one tool, wait for it to end, and print its result. `call --help` lists the tools.",
     load: () => import("./call.ts"),
   },
   runs: {

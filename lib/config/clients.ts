@@ -6,7 +6,7 @@ export interface Launch {
   env?: Environment;
 }
 
-export interface McpClient {
+interface McpClient {
   /** The file that takes the configuration. */
   file(os: string): string;
   configuration(launch: Launch): Record<string, unknown>;

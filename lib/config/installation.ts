@@ -16,7 +16,7 @@ export const PACKED_FILE_VARIABLE = "PACKED_PRESTO_MCP";
  * Deno's flags for every form of the program; the server narrows them (lib/cli/grants.ts). The
  * harness runs any command, and its browser driver reads /proc, which no lesser flag allows.
  */
-export const DENO_FLAGS: readonly string[] = [
+const DENO_FLAGS: readonly string[] = [
   "--no-prompt",
   "--allow-all",
   // Otherwise Deno reads and resolves all code that is loaded on use, at every start.

@@ -11,7 +11,7 @@ import {
   McpError,
   ReadResourceRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
-import { renderPrompt } from "../../prompts/define.ts";
+import { renderPrompt } from "../../prompts/render.ts";
 import { PROMPTS } from "../../prompts/index.ts";
 import { complete } from "../../resources/completion.ts";
 import { matchUri } from "../../resources/define.ts";
