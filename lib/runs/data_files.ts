@@ -1,6 +1,7 @@
 import { basename, extname, join } from "path";
 import { z } from "zod";
 import type { Settings } from "../config/settings.ts";
+import { quote } from "../errors.ts";
 import { ifFound, isInside } from "../files.ts";
 import { dataDirMissing } from "./path_guard.ts";
 
@@ -34,6 +35,20 @@ export interface DataFilter {
   includeHidden?: boolean;
 }
 
+interface RefusedLink {
+  path: string;
+  isBroken: boolean;
+}
+
+function describeRefusedLinks(refused: RefusedLink[]): string[] {
+  return [...Map.groupBy(refused, (link) => link.isBroken)].map(([isBroken, links]) =>
+    `${links.length} symlink(s), such as ${quote(links[0].path)}, are not listed: ` +
+    (isBroken
+      ? "they lead nowhere."
+      : "they leave the data folder. PRESTO_LINKED_DATA_DIRS allows further folders.")
+  );
+}
+
 /** Relative paths of all files, through the symlinks that tools would accept. */
 async function scan(
   settings: Settings,
@@ -44,7 +59,7 @@ async function scan(
   const ours = [settings.runsDir, settings.outputsDir, settings.logsDir];
   const folders = [{ prefix: "", real: settings.dataDir, above: [] as string[] }];
   const paths: string[] = [];
-  const refused: string[] = [];
+  const refused: RefusedLink[] = [];
   for (const { prefix, real, above } of folders) {
     const entries = await Array.fromAsync(Deno.readDir(real)).catch(() => {
       warnings.push(`The folder "${prefix}" cannot be read.`);
@@ -54,7 +69,7 @@ async function scan(
       const own = join(real, entry.name);
       const target = entry.isSymlink ? await Deno.realPath(own).catch(() => null) : own;
       if (!target || !roots.some((root) => isInside(root, target))) {
-        refused.push(prefix + entry.name);
+        refused.push({ path: prefix + entry.name, isBroken: !target });
         continue;
       }
       const { isFile, isDirectory } = entry.isSymlink ? await Deno.stat(target) : entry;
@@ -68,14 +83,7 @@ async function scan(
       break;
     }
   }
-  if (refused.length > 0) {
-    warnings.push(
-      `${refused.length} symlink(s), such as "${
-        refused[0]
-      }", are broken or leave the data folder ` +
-        "and are not listed. PRESTO_LINKED_DATA_DIRS allows further folders.",
-    );
-  }
+  warnings.push(...describeRefusedLinks(refused));
   return paths.sort();
 }
 

@@ -75,12 +75,14 @@ test("a link into an allowed folder is listed and read", async () => {
   });
   await Deno.symlink(archive.path("data", "night1"), server.home.path("data", "linked"));
   await Deno.symlink(archive.dir, server.home.path("data", "too-far"));
+  await Deno.symlink("absent.fil", server.home.path("data", "broken.fil"));
   const { files, warnings } = await server.call("list_data_files", { extensions: '["FIL"]' });
   assert.deepEqual(files.map((file) => [file.relative_path, file.likely_type]), [[
     "linked/a.fil",
     "filterbank",
   ]]);
-  assert.match(warnings[0], /"too-far".*PRESTO_LINKED_DATA_DIRS/);
+  assert.match(warnings.join("\n"), /"too-far".*PRESTO_LINKED_DATA_DIRS/);
+  assert.match(warnings.join("\n"), /"broken.fil".*lead nowhere/);
   const plan = await server.run("search", {
     input_file: "linked/a.fil",
     dry_run: true,
