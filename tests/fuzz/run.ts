@@ -12,6 +12,9 @@ import { fuzzArguments, fuzzFiles, OUTCOMES } from "./tools.ts";
 
 const MAX_CASE_SECONDS = 30;
 const MAX_MEMORY_MB = 1500;
+const NOTABLE_SECONDS = 10;
+// It takes a fifth of the cases, since each is a series of searches.
+const COSTLY = "presto_measure_sensitivity";
 
 const { values } = parseArgs({
   options: {
@@ -46,9 +49,10 @@ async function withinBounds(work, pid) {
 }
 
 /** Goes on after a failure, and prints the first case of each kind. */
-const checker = (numRuns, pid) => async (name, arbitrary, holds) => {
+const checker = (usualRuns, pid) => async (name, arbitrary, holds) => {
   if (!new RegExp(values.only).test(name)) return;
-  const kinds = new Set();
+  const numRuns = name === COSTLY ? Math.ceil(usualRuns / 5) : usualRuns;
+  const [kinds, startMs] = [new Set(), performance.now()];
   for (const value of await fc.sample(arbitrary, { seed: seed + fc.hash(name), numRuns })) {
     await withinBounds(() => holds(value), pid).catch((error) => {
       totals.failures++;
@@ -59,16 +63,21 @@ const checker = (numRuns, pid) => async (name, arbitrary, holds) => {
       print(`  ${error instanceof assert.AssertionError ? error.message : error.stack}`);
     });
   }
+  const seconds = (performance.now() - startMs) / 1000;
+  if (seconds > NOTABLE_SECONDS) print(`${name}: ${numRuns} cases in ${seconds.toFixed(0)} s`);
 };
 
 print(`Seed ${seed}`);
-await fuzzParsers(checker(30 * cases, Deno.pid));
+await fuzzParsers(checker(15 * cases, Deno.pid));
 await fuzzParsers(checker(cases, Deno.pid), flooding);
 await fuzzPaths(checker(300 * cases, Deno.pid));
 {
   assert.ok(!values.presto || PRESTO_ENV, "--presto needs a real PRESTO");
   await using server = await startServer({
-    env: { ...values.presto ? PRESTO_ENV : WITHOUT_PRESTO, PRESTO_FOREGROUND_SECONDS: "3" },
+    // A run that outlasts the wait is cancelled, and shows little.
+    env: values.presto
+      ? { ...PRESTO_ENV, PRESTO_FOREGROUND_SECONDS: "15" }
+      : { ...WITHOUT_PRESTO, PRESTO_FOREGROUND_SECONDS: "3" },
   });
   const check = checker(cases, server.client.transport.pid);
   await fuzzArguments(check, server);

@@ -15,6 +15,7 @@ const FITTING_FILES = [
   [/_ACCEL_/, ["series_ACCEL_0"]],
   [/groups\.txt/, ["groups.txt"]],
 ];
+const NO_NUMBER = /\b(NaN|Infinity)\b/;
 const ODD_NUMBERS = [0, -1, 1, 2, 0.5, 5e-324, 1e-9, 2 ** 31, 2 ** 53, 1e308, -1e308];
 const ODD_TEXTS = ["", " ", "-o", "0:1", "9:0", "__proto__", "[", "*", "<b>", "x".repeat(5000)];
 
@@ -70,23 +71,23 @@ function calls({ properties, required = [] }, context) {
 export const OUTCOMES = {};
 
 /** The client has held the result against the output schema, which a NaN (sent as null) fails. */
-async function assertAnswered(server, name, args) {
+async function assertAnswered(server, name, args, fileBytes) {
   const answer = await server.connection.callRaw(name, args);
   const text = textOf(answer);
   const { run_id, status, error_code } = answer.structuredContent ?? {};
-  const outcome = answer.isError ? text.split(":")[0] : error_code ?? "answered";
+  const outcome = answer.isError ? text.split(":")[0] : error_code ?? status ?? "answered";
   OUTCOMES[outcome] = (OUTCOMES[outcome] ?? 0) + 1;
   if (status === "RUNNING") {
     assert.notEqual((await server.call("cancel_run", { run_id })).status, "RUNNING");
   }
   assert.doesNotMatch(text, /INTERNAL_ERROR/, text.slice(0, 600));
   if (answer.isError) assert.match(text, /^[A-Z_]+: .+\. .+/s);
-  else if (!/NaN|Infinity/.test(JSON.stringify(args))) {
-    // After a sign it is part of a pulsar's damaged name.
+  // A damaged name may hold these words, and is repeated as it is.
+  else if (!/NaN|Infinity/.test(JSON.stringify(args) + new TextDecoder().decode(fileBytes))) {
     assert.doesNotMatch(
       text,
-      /(?<!\d[+-])\b(NaN|Infinity)\b/,
-      /.{0,200}\b(NaN|Infinity)\b/s.exec(text)?.[0],
+      NO_NUMBER,
+      text.slice(Math.max(0, text.search(NO_NUMBER) - 200)).slice(0, 400),
     );
   }
   assert.ok(text.length < 50_000, `an answer of ${text.length} characters`);
@@ -110,22 +111,21 @@ export async function fuzzArguments(check, server) {
 export async function fuzzFiles(check, server, tools) {
   const samples = await writeSamples(server.home);
   for (const [file, bytes] of samples) {
+    async function assertAnsweredAfter(harm, calls) {
+      const harmed = damaged(bytes, harm);
+      await server.home.write(file, harmed);
+      for (const [tool, args] of calls) {
+        await assertAnswered(server, `presto_${tool}`, args, harmed);
+      }
+    }
+    const asked = file === "series.inf" ? [file, "series.dat", "series.fft"] : [file];
     for (const tool of tools) {
-      const asked = file === "series.inf" ? [file, "series.dat", "series.fft"] : [file];
-      await check(`${tool} of ${file}`, damage, async (harm) => {
-        await server.home.write(file, damaged(bytes, harm));
-        for (const file of asked) await assertAnswered(server, `presto_${tool}`, { file });
-      });
+      const calls = asked.map((file) => [tool, { file }]);
+      await check(`${tool} of ${file}`, damage, (harm) => assertAnsweredAfter(harm, calls));
     }
     if (file in USES) {
-      await check(
-        `uses of ${file}`,
-        fc.tuple(damage, fc.constantFrom(...USES[file])),
-        async ([harm, [tool, args]]) => {
-          await server.home.write(file, damaged(bytes, harm));
-          await assertAnswered(server, `presto_${tool}`, args);
-        },
-      );
+      const cases = fc.tuple(damage, fc.constantFrom(...USES[file]));
+      await check(`uses of ${file}`, cases, ([harm, use]) => assertAnsweredAfter(harm, [use]));
     }
     await server.home.write(file, bytes);
   }
