@@ -6,12 +6,14 @@ import { parseNumber } from "../formats/text.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import type { FoldCube } from "../signal/fold_cube.ts";
+import { resampleProfile } from "../signal/profile_sum.ts";
 import { type FoldInput, openFold } from "./fold_files.ts";
 import { BARYCENTRE, findTimingSite, type TimingSite } from "./timing_sites.ts";
 
 const STAGED_PFD = "fold.pfd";
 // get_TOAs.py's limit on how far the best spin may lie from the folded one.
 const MOST_DRIFT_BINS = 0.1;
+const FEWEST_BINS = 32;
 
 export interface TimingInput extends FoldInput {
   polycos: Polyco[] | null;
@@ -40,13 +42,29 @@ function isTopocentric(pfd: Pfd): boolean {
   return pfd.topocentricMjd > 0;
 }
 
+/** FFTFIT takes only powers of two, and gives nothing for a short profile. */
+export function timingBins({ numBins }: FoldCube): number {
+  return Math.max(FEWEST_BINS, 2 ** Math.ceil(Math.log2(numBins)));
+}
+
+function inTimingBins(cube: FoldCube): FoldCube {
+  const numBins = timingBins(cube);
+  if (numBins === cube.numBins) return cube;
+  const sums = new Float64Array(cube.counts.length * numBins);
+  for (const cell of cube.counts.keys()) {
+    const profile = cube.sums.subarray(cell * cube.numBins, (cell + 1) * cube.numBins);
+    sums.set(resampleProfile(profile, numBins), cell * numBins);
+  }
+  return { ...cube, numBins, sums };
+}
+
 function wasSearched({ cube, best }: Pfd): boolean {
   const lengthS = samplesFolded(cube) * cube.sampleTimeS;
   const turns = Math.max(
     Math.abs(best.frequencyHz - cube.frequencyHz) * lengthS,
     Math.abs(best.frequencyDerivativeHzS - cube.frequencyDerivativeHzS) * lengthS ** 2 / 2,
   );
-  return turns * cube.numBins > MOST_DRIFT_BINS;
+  return turns * timingBins(cube) > MOST_DRIFT_BINS;
 }
 
 /** Refuses a fold from which get_TOAs.py would give wrong times, mostly without a word. */
@@ -131,7 +149,7 @@ export async function stageForTiming(
     dataFile: "data.dat",
     // It knows few telescopes, and only copies the name into its lines.
     telescope: "Geocenter",
-    cube: mergeParts(pfd.cube, numParts),
+    cube: inTimingBins(mergeParts(pfd.cube, numParts)),
   };
   const path = await run.files.stagingPath(STAGED_PFD);
   await writePfd(path, staged);

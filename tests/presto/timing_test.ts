@@ -71,6 +71,17 @@ prestoTest("raw data folded by a .par give TOAs on the injected pulses", async (
   assertNear(picture.result.reduced_chi2 / fold.result.reduced_chi2, 1, 0.01);
 });
 
+prestoTest("a fold of 16 bins, too few for FFTFIT, still gives TOAs on the pulses", async () => {
+  await using server = await startPrestoServer();
+  const input_file = await simulatePulsar(server.home, { sampleTimeS: 2e-3, numSamples: 7200 });
+  const at = { period_seconds: SEEN_S, dm: 50, barycenter: "off" };
+  const fold = await server.run("prepfold", { input_file, ...at });
+  const pfd_file = fold.product(fold.result.pfd_file);
+  const toas = await server.run("get_toas", { pfd_file, gaussian_width: 0.12, num_subints: 3 });
+  assertOnPulses(toas.result, "1", 3, 1000 - SEEN_S * 1e6 * (1 / 32 - 1 / 128));
+  assert.match(toas.warnings.join(), /16 bins were interpolated/);
+});
+
 prestoTest("plain folds give TOAs too: raw, and of a series in either frame", async () => {
   await using server = await startPrestoServer();
   const gaussian_width = 0.08;

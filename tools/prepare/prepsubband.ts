@@ -143,6 +143,7 @@ export const prepsubband: Tool = defineRunTool({
     }
     const kept = [];
     for (const text of dmTexts) {
+      run.signal.throwIfAborted();
       kept.push(
         await keepDedispersed(run, observation, `series_DM${text}`, `${output_prefix}_DM${text}`),
       );

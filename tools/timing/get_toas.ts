@@ -11,6 +11,7 @@ import {
   siteOf,
   stageForTiming,
   tempo2Line,
+  timingBins,
 } from "../../lib/presto/toas.ts";
 import type { InputFile } from "../../lib/runs/path_guard.ts";
 import type { Run } from "../../lib/runs/run.ts";
@@ -59,8 +60,8 @@ function warnOfDoubts(run: Run, pfd: Pfd, snrPerToa: number, numMissing: number)
     ],
     [numMissing > 0, `${numMissing} TOAs are missing, since their part of the fold is empty.`],
     [
-      !Number.isInteger(Math.log2(pfd.cube.numBins)),
-      `The fold's ${pfd.cube.numBins} bins are no power of two, so the errors are only nominal.`,
+      timingBins(pfd.cube) !== pfd.cube.numBins,
+      `The fold's ${pfd.cube.numBins} bins were interpolated, so the errors are only rough.`,
     ],
     [
       siteOf(pfd) === null,
@@ -106,8 +107,8 @@ export const getToas: Tool = defineRunTool({
   },
   async run({ pfd_file, template_file, gaussian_width, num_subints, num_subbands }, run) {
     const { pfd, file } = pfd_file;
-    const template = template_file && resampleProfile(template_file.values, pfd.cube.numBins);
-    const { stdout } = await run.exec([
+    const template = template_file && resampleProfile(template_file.values, timingBins(pfd.cube));
+    const { stdout, stderr } = await run.exec([
       ...["get_TOAs.py", "-2", "-n", String(num_subints), "-s", String(num_subbands)],
       ...template
         ? ["-t", await run.files.stage("template.prof", formatProfile(template))]
@@ -116,6 +117,11 @@ export const getToas: Tool = defineRunTool({
     ]);
     const toas = parseToas(stdout);
     if (toas.length === 0) throw productError("get_TOAs.py gave no arrival time");
+    if (stderr.includes("reported error is incorrect")) {
+      run.warn(
+        "The template fit failed for some TOAs: their errors are a guess of a tenth of a bin.",
+      );
+    }
     const snr_per_toa = snrOf(pfd) / Math.sqrt(toas.length);
     warnOfDoubts(run, pfd, snr_per_toa, num_subints * num_subbands - toas.length);
     const [stem, site] = [safeStem(stemOf(file.name)), siteOf(pfd)];
