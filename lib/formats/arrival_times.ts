@@ -1,7 +1,9 @@
 import { quote } from "../errors.ts";
 import { badFile, MAX_LIST_BYTES, parseNumber, readText, rowsOf } from "./text.ts";
 
-export interface ArrivalTime {
+const EARLIEST_MJD = 30_000;
+
+interface ArrivalTime {
   frequencyMhz: number;
   mjd: number;
   errorUs: number;
@@ -27,7 +29,7 @@ export async function readTim(path: string): Promise<TimFile> {
     const [frequencyMhz, mjd, errorUs] = [1, 2, 3].map((at) => parseNumber(words[at]));
     if (frequencyMhz !== null && mjd !== null && errorUs !== null && words[4]) {
       toas.push({ frequencyMhz, mjd, errorUs, site: words[4] });
-    } else if (!/^[A-Z]\w*$/.test(words[0]) || (mjd ?? 0) > 30_000) {
+    } else if (words.length >= 5 || (mjd ?? 0) > EARLIEST_MJD) {
       const cause = `has ${quote(line)} on line ${lineNumber}, which is no arrival time`;
       throw badFile(path, cause, "Use tempo2's format: name, MHz, MJD, error, site.");
     }

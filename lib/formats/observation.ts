@@ -68,6 +68,17 @@ export function durationS(grid: Pick<Grid, "numSamples" | "sampleTimeS">): numbe
   return grid.numSamples * grid.sampleTimeS;
 }
 
+/** The step of a table of two or more channels. Dedispersion takes them as evenly spaced. */
+export function evenStepMhz(path: string, channelsMhz: number[] | Float64Array): number {
+  const stepMhz = (channelsMhz[channelsMhz.length - 1] - channelsMhz[0]) / (channelsMhz.length - 1);
+  // Tables are often rounded. A step that is no number is left to `checkHeader`.
+  const isOff = (mhz: number, at: number): boolean =>
+    Math.abs(mhz - channelsMhz[0] - at * stepMhz) > Math.abs(stepMhz) / 4 + 1e-7 * mhz;
+  if (!channelsMhz.some(isOff)) return stepMhz;
+  const remedy = "Search each evenly spaced part of the band as a file of its own.";
+  throw badFile(path, "lists channels that are not evenly spaced", remedy);
+}
+
 /** Refuses a header whose numbers cannot be, before anything is sized by them. */
 export function checkHeader(path: string, header: ObservationHeader): void {
   const { numChannels, bitsPerSample, sampleTimeS, channelWidthMhz, startMjd } = header;

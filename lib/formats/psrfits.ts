@@ -1,7 +1,7 @@
 import { quote } from "../errors.ts";
 import { SECONDS_PER_DAY } from "../signal/constants.ts";
 import { type FitsUnit, readColumns, readFitsUnits } from "./fits.ts";
-import { checkHeader, MAX_CHANNELS, type Observation } from "./observation.ts";
+import { checkHeader, evenStepMhz, MAX_CHANNELS, type Observation } from "./observation.ts";
 import { openPsrfitsSpectra, readRowCell, type SubintTable } from "./psrfits_spectra.ts";
 import { parsePosition } from "./sky.ts";
 import { badFile } from "./text.ts";
@@ -153,7 +153,9 @@ export async function readPsrfits(path: string): Promise<Observation> {
     numChannels,
     topChannelMhz: Math.max(firstMhz, lastMhz),
     channelWidthMhz: Math.abs(
-      numChannels > 1 ? (lastMhz - firstMhz) / (numChannels - 1) : subint.number("CHAN_BW") ?? 0,
+      numChannels > 1
+        ? evenStepMhz(path, channelsMhz.subarray(0, numChannels))
+        : subint.number("CHAN_BW") ?? 0,
     ),
     sampleTimeS: subint.number("TBIN") ?? NaN,
     numSamples: rows.count * table.rowSamples,

@@ -1,5 +1,5 @@
 import { readAt } from "../files.ts";
-import { checkHeader, type Observation, type Spectra } from "./observation.ts";
+import { checkHeader, evenStepMhz, type Observation, type Spectra } from "./observation.ts";
 import { decodeSamples, toTotalIntensity } from "./samples.ts";
 import { readSigprocHeader, type SigprocHeader } from "./sigproc_header.ts";
 import { toPosition } from "./sky.ts";
@@ -23,12 +23,7 @@ function readBand(path: string, header: SigprocHeader): { firstMhz: number; step
   if (table.length < 2) {
     return { firstMhz: table[0] ?? numbers.get("fch1") ?? NaN, stepMhz: numbers.get("foff") ?? 0 };
   }
-  const stepMhz = (table[table.length - 1] - table[0]) / (table.length - 1);
-  if (table.every((mhz, at) => Math.abs(mhz - table[0] - at * stepMhz) < Math.abs(stepMhz) / 100)) {
-    return { firstMhz: table[0], stepMhz };
-  }
-  const remedy = "Search each evenly spaced part of the band as a file of its own.";
-  throw badFile(path, "lists channels that are not evenly spaced", remedy);
+  return { firstMhz: table[0], stepMhz: evenStepMhz(path, table) };
 }
 
 async function startsWithNonNumbers(path: string, dataOffset: number): Promise<boolean> {
@@ -130,6 +125,12 @@ export async function readSigproc(path: string): Promise<Observation> {
     open,
   };
   checkHeader(path, observation);
+  if (numbers.get("barycentric") === 1) {
+    observation.warnings.push(
+      "The header says that the data are barycentred already: give barycenter off, " +
+        "and take periods and times as barycentric.",
+    );
+  }
   const declared = numbers.get("nsamples") ?? 0;
   if (dataBits % spectrumBits >= 8 || declared > observation.numSamples) {
     observation.warnings.push(

@@ -1,12 +1,16 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { readAccel } from "../../lib/formats/accel.ts";
 import { readTim } from "../../lib/formats/arrival_times.ts";
 import { parseBirds } from "../../lib/formats/birds.ts";
 import { findFileKind } from "../../lib/formats/file_kind.ts";
 import { readInf } from "../../lib/formats/inf.ts";
 import { parsePar } from "../../lib/formats/par.ts";
-import { joinObservations, readObservation } from "../../lib/formats/raw_data.ts";
+import { joinObservations, readObservation, readRawHeader } from "../../lib/formats/raw_data.ts";
+import { encodeSigprocHeader } from "../../lib/formats/sigproc_header.ts";
+import { sigprocFields } from "../../lib/formats/sigproc_writer.ts";
 import { readChannelList } from "../../lib/formats/weights.ts";
+import { DEFAULT_SIMULATION } from "../../lib/search/simulated_file.ts";
 import { writeSamples } from "../fuzz/samples.ts";
 import { makeHome } from "../support/home.ts";
 import { test } from "../support/tiers.ts";
@@ -86,4 +90,18 @@ test("parts of one observation join across 0 h of right ascension", async () => 
     parts.push(await readObservation(home.path("data", name)));
   }
   assert.equal(joinObservations(parts).numSamples, 1728);
+});
+
+test("a spliced band is refused, and data that are barycentred already say so", async () => {
+  await using files = await withSamples();
+  const fits = Buffer.from(files.samples.get("a.fits"));
+  const mhzAt = fits.indexOf(Buffer.from(Float64Array.of(1500).buffer).swap64());
+  fits.writeDoubleBE(1501, mhzAt);
+  assert.equal((await readObservation(await files.place("a.fits", fits))).channelWidthMhz, 32);
+  fits.writeDoubleBE(1520, mhzAt);
+  await assert.rejects(readObservation(await files.place("a.fits", fits)), /not evenly spaced/);
+
+  const header = encodeSigprocHeader(sigprocFields(DEFAULT_SIMULATION).set("barycentric", 1));
+  const { warnings } = await readRawHeader(await files.place("a.fil", header));
+  assert.match(warnings[0], /barycentred already/);
 });
