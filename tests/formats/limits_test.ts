@@ -7,7 +7,7 @@ import { parseProfile } from "../../lib/formats/profile.ts";
 import { readObservation } from "../../lib/formats/raw_data.ts";
 import { encodeSigprocHeader, readSigprocHeader } from "../../lib/formats/sigproc_header.ts";
 import { requireFewEvents } from "../../lib/presto/pulse_events.ts";
-import { showPng } from "../../lib/report/plots/png_file.ts";
+import { showImage } from "../../lib/report/plots/image_file.ts";
 import { writeSamples } from "../fuzz/samples.ts";
 import { makeHome } from "../support/home.ts";
 import { test } from "../support/tiers.ts";
@@ -61,11 +61,17 @@ test("pictures and lists of times are refused unread past their sizes", async ()
   await using home = await makeHome();
   const png = Buffer.from((await writeSamples(home)).get("a.png"));
   png.writeInt32BE(5_000_001, 16);
-  await assert.rejects(showPng(home.path("data", await home.write("a.png", png))), /its size/);
+  await assert.rejects(
+    showImage(home.path("data", await home.write("a.png", png))),
+    /5000001 by 8/,
+  );
   const path = home.path("data", "a.tim");
-  const rows = [["PNG", showPng], ["`.singlepulse`", readTim], ["`.singlepulse`", readEventTimes]];
+  const rows = [["PNG", showImage], ["`.singlepulse`", readTim], [
+    "`.singlepulse`",
+    readEventTimes,
+  ]];
   for (const [row, read] of rows) {
     await Deno.truncate(path, stated(row) * 2 ** 20 + 1);
-    await assert.rejects(read(path), /has \d+ bytes/);
+    await assert.rejects(read(path), /has \d+ bytes|too large/);
   }
 });
