@@ -3,6 +3,7 @@ import { readMask } from "../formats/mask.ts";
 import { readPfd } from "../formats/pfd.ts";
 import { readRfiStats } from "../formats/rfi_stats.ts";
 import { readSpd } from "../formats/spd.ts";
+import { endsWithSyntheticMark } from "../formats/synthetic.ts";
 import { readAllEvents } from "../presto/pulse_events.ts";
 import { PathGuard } from "../runs/path_guard.ts";
 import { byInterest, type ReportCandidate } from "./findings/candidate.ts";
@@ -38,7 +39,10 @@ export async function drawProduct(
     const events = await readAllEvents(source.files.filter((file) => EVENTS_NAME.test(file.name)));
     return await plots.drawEvents(events, { ...options, title: `Events of ${source.id}` });
   }
-  if (!name.endsWith(".mask")) return await plots.drawFold(await readPfd(path), options);
+  if (!name.endsWith(".mask")) {
+    const isSynthetic = options.isSynthetic || await endsWithSyntheticMark(path);
+    return await plots.drawFold(await readPfd(path), { ...options, isSynthetic });
+  }
   const statsFile = source && fileNamed(source, name.replace(/mask$/, "stats"));
   const stats = statsFile ? await readRfiStats(statsFile.path).catch(() => null) : null;
   return await plots.drawMask(await readMask(path), stats, options);

@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import { existsSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { join } from "path";
+import { appendSyntheticMark } from "../../lib/formats/synthetic.ts";
 import { blankPicture, fromPng, toPng } from "../../lib/report/plots/picture.ts";
 import { assertNear } from "../support/assertions.ts";
 import { startServer } from "../support/server.ts";
@@ -251,6 +252,17 @@ test("reports on chains of single runs", async (t) => {
     const result = await server.call("export_candidates_csv", { workdir: "by hand" });
     assert.equal(result.candidate_count, 1);
     assert.match(result.warnings.join(), /observation is unknown/);
+  });
+
+  await t.step("a copied fold of synthetic data keeps its mark, alone", async () => {
+    await Deno.mkdir(home.path("runs/copies"));
+    for (const name of ["a", "b"]) {
+      await Deno.writeFile(home.path(`runs/copies/${name}.bestprof`), fixture("fold.pfd.bestprof"));
+    }
+    await appendSyntheticMark(home.path("runs/copies/a.bestprof"));
+    const result = await server.call("export_candidates_csv", { workdir: "copies" });
+    const marks = (await readBundle(result)).rows.map((row) => row.synthetic);
+    assert.deepEqual([result.synthetic, marks], [true, ["true", "false"]]);
   });
 
   await t.step("what names no runs is refused", async () => {

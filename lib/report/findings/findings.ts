@@ -82,13 +82,13 @@ export async function gatherFindings(
   );
   for (const [at, candidate] of candidates.toSorted(byStrength).entries()) {
     candidate.rank = at + 1;
-    candidate.synthetic = syntheticRuns.has(candidate.source_run_id);
+    candidate.synthetic ||= syntheticRuns.has(candidate.source_run_id);
   }
   if (!searches[0]?.observation && !chain?.observation) {
     warnings.push("The observation is unknown: no header, readfile run or .inf could be read.");
   }
   const rfi = await summariseRfi(sources, warnings);
-  const isSynthetic = syntheticRuns.size > 0;
+  const isSynthetic = syntheticRuns.size > 0 || candidates.some(({ synthetic }) => synthetic);
   return {
     sources,
     searches,

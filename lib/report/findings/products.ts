@@ -3,6 +3,7 @@ import { readBestprof } from "../../formats/bestprof.ts";
 import { type Inf, readInf } from "../../formats/inf.ts";
 import { RANK, readGroups } from "../../formats/pulse_groups.ts";
 import { parseSinglepulse } from "../../formats/singlepulse.ts";
+import { endsWithSyntheticMark } from "../../formats/synthetic.ts";
 import { badFile, decodeText, parseNumber, readText } from "../../formats/text.ts";
 import type { Measured } from "./candidate.ts";
 import { fileNamed, type Source, type SourceFile } from "./sources.ts";
@@ -85,6 +86,7 @@ const folds: Reader = async ({ name, path }, source) => {
     period_sec: best.spin.periodS,
     frequency_hz: 1 / best.spin.periodS,
     folded: true,
+    synthetic: await endsWithSyntheticMark(path),
     raw_metadata: {
       reduced_chi2: best.reducedChi2,
       period_derivative: best.spin.periodDerivative,

@@ -7,6 +7,7 @@ import { readMask } from "../../formats/mask.ts";
 import { durationS } from "../../formats/observation.ts";
 import { readPar } from "../../formats/par.ts";
 import { readPfd } from "../../formats/pfd.ts";
+import { readTemplate } from "../../formats/profile.ts";
 import { readGroups } from "../../formats/pulse_groups.ts";
 import { readObservation } from "../../formats/raw_data.ts";
 import { readRfiStats } from "../../formats/rfi_stats.ts";
@@ -106,6 +107,7 @@ const DRAWERS: Partial<Record<FileKind, Drawer>> = {
   raw: drawRaw,
   dat: drawDat,
   bestprof: drawBestprof,
+  profile: async (file, _guard, options) => drawProfile(await readTemplate(file.path), [], options),
   pfd: async (file, _guard, options) => drawFold(await readPfd(file.path), options),
   spd: async (file, _guard, options) => drawBurst(await readSpd(file.path), options),
   par: async (file, _guard, options) => drawOrbit(await readPar(file.path), null, options),
@@ -144,7 +146,7 @@ export async function drawFile(
   }
   throw invalidArgument(
     `there is no plot for a file like ${quote(file.name)}`,
-    "Read it with presto_inspect_file. Drawn are raw data, .pfd, .bestprof, .spd, .singlepulse, " +
+    "Read it with presto_inspect_file. Drawn are raw data, .pfd, profiles, .spd, .singlepulse, " +
       "groups, ACCEL text, .mask, .stats, .dat, .fft, a binary's .par, PNG and PostScript.",
   );
 }
