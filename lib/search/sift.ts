@@ -1,4 +1,5 @@
 import { logChanceOfPower, sigmaOfLogChance } from "../signal/significance.ts";
+import { canAccountFor, sideLobe } from "./echoes.ts";
 import type { PeriodicHit } from "./engine.ts";
 import { findRatio, formatRatio, type Ratio } from "./harmonics.ts";
 import type { SourceFacts } from "./source.ts";
@@ -12,7 +13,6 @@ const MAX_RIVALS = 2;
 const RIVAL_SHARE = 0.6;
 /** Low harmonics are stronger than the mean one, and several leak at once. */
 const LOBE_POWER_MARGIN = 5;
-const NOISE_AMPLITUDE = 3;
 
 /** One frequency, at all the DMs where it was seen. */
 export interface HitGroup {
@@ -30,7 +30,7 @@ export interface Family extends HitGroup {
   rivals: HitGroup[];
 }
 
-export function hitSigma(hit: PeriodicHit): number {
+function hitSigma(hit: PeriodicHit): number {
   return sigmaOfLogChance(logChanceOfPower(hit.power, hit.numHarmonics));
 }
 
@@ -42,8 +42,7 @@ function toleranceHz(
   m: number,
   trials: Trials,
 ): number {
-  const [weakS, strongS] = [trials.segmentLengthS(weak), trials.segmentLengthS(strong)];
-  const lengthS = Math.min(weakS, strongS);
+  const lengthS = Math.min(trials.segmentLengthS(weak), trials.segmentLengthS(strong));
   const [weakDrift, strongDrift] = [
     m * weak.frequencyDerivativeHzS,
     n * strong.frequencyDerivativeHzS,
@@ -51,7 +50,7 @@ function toleranceHz(
   // A bright line has side lobes, and a template of the wrong drift meets it anywhere along the way.
   const lobeBins = Math.min(20, Math.sqrt(strong.power / weak.power) / Math.PI);
   const driftHz = Math.abs(weakDrift - strongDrift) * lengthS / 2;
-  const apartS = Math.abs((weak.segment + 0.5) * weakS - (strong.segment + 0.5) * strongS);
+  const apartS = Math.abs(trials.segmentMiddleS(weak) - trials.segmentMiddleS(strong));
   const travelHz = 1.5 * apartS * Math.max(Math.abs(weakDrift), Math.abs(strongDrift));
   const errorBins = 0.25 * (m / weak.numHarmonics + n / strong.numHarmonics);
   return (MATCH_BINS / 2 + lobeBins + errorBins) / lengthS + driftHz + travelHz;
@@ -94,10 +93,8 @@ function explains(
   const sweepS = Math.abs(weak.dm - strong.dm) * facts.sweepPerDmS;
   const turns = sweepS * weak.frequencyHz * Math.max(m, weak.numHarmonics / 4);
   if (turns < 0.25) return true;
-  // Smeared over that many turns, a harmonic keeps only a side lobe.
-  const lobe = Math.sqrt(LOBE_POWER_MARGIN * strong.power / strong.numHarmonics) /
-    (Math.PI * turns);
-  return Math.sqrt(Math.max(0, weak.power - weak.numHarmonics)) <= lobe + NOISE_AMPLITUDE;
+  const amplitude = Math.sqrt(LOBE_POWER_MARGIN * strong.power / strong.numHarmonics);
+  return canAccountFor(weak, amplitude * sideLobe(turns));
 }
 
 function ratioTo(weak: HitGroup, strong: HitGroup, trials: Trials): Ratio | null {

@@ -9,6 +9,8 @@ const FALSE_ALARM_CHANCE = 1e-3;
 const LEAST_STRONG_SNR = 7;
 // A fold is free in phase and width, and finer in period, than the Fourier search before it.
 const FOLD_FREEDOM = 30;
+// The fold's S/N is the strict test. This one stops red noise, which a fold takes for signal.
+const MAX_STRONG_FALSE_ALARMS = 0.05;
 
 /** How often noise had the chance to imitate a signal. */
 export class Trials {
@@ -26,6 +28,10 @@ export class Trials {
     return this.facts.lengthS / this.plan.periodic!.passes[hit.pass].numSegments;
   }
 
+  segmentMiddleS(hit: PeriodicHit): number {
+    return (hit.segment + 0.5) * this.segmentLengthS(hit);
+  }
+
   /** Each octave of frequency gets an equal share of the false alarms, so slow pulsars pay for few trials. */
   #logCount(hit: PeriodicHit): number {
     const { passes, minHz, maxHz } = this.plan.periodic!;
@@ -39,7 +45,7 @@ export class Trials {
   }
 
   /** For one trial. Whitening divides by a noise level from few bins, which fattens the tail. */
-  logChance(hit: PeriodicHit): number {
+  #logChance(hit: PeriodicHit): number {
     const bin = hit.frequencyHz * this.segmentLengthS(hit);
     // PRESTO's rednoise takes a running median; the built-in engine fits a model to the whole spectrum.
     const medianBins = hit.frequencyHz < 6 ? 4 * Math.log(bin + 4) : 70;
@@ -51,7 +57,12 @@ export class Trials {
 
   /** The log of how many hits as good as this one the whole search would find in noise. */
   logFalseAlarms(hit: PeriodicHit): number {
-    return this.logChance(hit) + this.#logCount(hit);
+    return this.#logChance(hit) + this.#logCount(hit);
+  }
+
+  /** Whether it stands out enough in the whitened spectrum for a strong candidate. */
+  isSignificant(hit: PeriodicHit): boolean {
+    return this.logFalseAlarms(hit) <= Math.log(MAX_STRONG_FALSE_ALARMS);
   }
 
   strongFoldSnr(hit: PeriodicHit): number {

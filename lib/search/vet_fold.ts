@@ -1,8 +1,12 @@
 import { type Pfd, writePfd } from "../formats/pfd.ts";
 import type { Frame } from "../presto/frame.ts";
-import { PulseMatcher, type RefinedFold, refineFold } from "../signal/fold_refinement.ts";
+import { SPEED_OF_LIGHT_M_S } from "../signal/constants.ts";
+import { type RefinedFold, refineFold } from "../signal/fold_refinement.ts";
 import { FoldSums } from "../signal/fold_sums.ts";
+import { PulseMatcher } from "../signal/pulse_matcher.ts";
 import { evenness } from "../signal/significance.ts";
+import { unequalPulses } from "../signal/unequal_pulses.ts";
+import type { FoldedSignal } from "./echoes.ts";
 import { describeMains } from "./harmonics.ts";
 import type { SourceFacts } from "./source.ts";
 import {
@@ -15,27 +19,49 @@ import {
   passes,
   rejects,
 } from "./verdicts.ts";
-import { SPEED_OF_LIGHT_M_S } from "../signal/constants.ts";
 
 const LEAST_PIECES = 4;
-const MAX_SHARED_HARMONIC = 256;
+const MAX_ALIASED_HARMONIC = 256;
+const LEAST_RESOLVED_BINS = 2;
+const MATCH_BINS = 1.1;
 const LEAK_SHARE = 0.7;
 const RIVAL_MARGIN = 1.1;
-/** Of the difference between alternate pulses; noise gives about 3. */
-const LEAST_UNEQUAL_SNR = 4.5;
-const LEAST_PARTS_FOR_SCATTER = 12;
+// Equal pulses pass either about once in a thousand folds.
+const LEAST_SIZE_SIGMA = 3.5;
+const LEAST_ANYWHERE_SIGMA = 4.8;
 const ALIAS_CONTRAST = 20;
 
 /** A refined fold and the tests that can be made on it. */
 export class MeasuredFold {
   readonly refined: RefinedFold;
+  readonly signal: FoldedSignal;
+  readonly #drifts: boolean;
   readonly #sums: FoldSums;
   readonly #matcher: PulseMatcher;
 
-  constructor(private readonly pfd: Pfd, dm: number, private readonly drifts: boolean) {
+  /** With `drifts`, the frequency's derivative is refined too. `frame` is that of the results. */
+  constructor(
+    private readonly pfd: Pfd,
+    { dm, drifts, frame }: { dm: number; drifts: boolean; frame: Frame },
+  ) {
+    this.#drifts = drifts;
     this.#sums = new FoldSums(pfd.cube, { equalise: true });
     this.refined = refineFold(this.#sums, dm, drifts);
     this.#matcher = new PulseMatcher(this.refined.noise);
+    this.signal = this.#describe(frame);
+  }
+
+  #describe(frame: Frame): FoldedSignal {
+    const { trial, pulse: { widthTurns } } = this.refined;
+    const { isBarycentric, topocentric: [topocentricS], barycentric: [barycentricS] } = this.pfd;
+    // prepfold folds raw data in the telescope's frame, and notes the period in both.
+    const needsShift = frame === "barycentric" && !isBarycentric && barycentricS > 0;
+    return {
+      ...trial,
+      frequencyHz: this.midFrequencyHz * (needsShift ? topocentricS / barycentricS : 1),
+      amplitude: this.#sums.highestAmplitude(trial),
+      widthTurns: widthTurns * this.pfd.cube.numBins < LEAST_RESOLVED_BINS ? 0 : widthTurns,
+    };
   }
 
   get snr(): number {
@@ -59,25 +85,17 @@ export class MeasuredFold {
   /** Whether this fold, at a multiple of the other's period, is the better one: as with an interpulse. */
   isFundamentalOf(faster: MeasuredFold): boolean {
     if (this.snr > RIVAL_MARGIN * faster.snr) return true;
-    const matcher = this.#matcherApartFrom(faster);
-    const parts = this.#sums.byPart(this.refined.trial);
-    const difference = matcher.match(this.#sums.total(this.refined.trial));
-    if (parts.length < LEAST_PARTS_FOR_SCATTER || difference.snr < LEAST_UNEQUAL_SNR) return false;
-    // A bright pulsar's pulses differ by chance too, which the scatter among the parts shows.
-    const shares = matcher.shares(parts, difference);
-    const mean = difference.snr / parts.length;
-    // Taken in pairs, since a pulse that one part lacks falls in the next.
-    const pairs = shares.slice(1).map((share, at) => share + shares[at] - 2 * mean);
-    const scatter = Math.hypot(...pairs) / Math.SQRT2;
-    return difference.snr >= LEAST_UNEQUAL_SNR * scatter;
+    const multiple = Math.round(faster.midFrequencyHz / this.midFrequencyHz);
+    const { inSize, anywhere } = unequalPulses(this.#sums, this.refined, multiple);
+    return inSize >= LEAST_SIZE_SIGMA || anywhere >= LEAST_ANYWHERE_SIGMA;
   }
 
   /** Harmonics of a very bright signal beyond the Nyquist frequency come back below it, at other DMs. */
   judgeAlias(stronger: MeasuredFold[]): Finding[] {
     const mirroredHz = 1 / this.#sums.cube.sampleTimeS - this.midFrequencyHz;
     const source = stronger.find(({ snr, midFrequencyHz: hz }) =>
-      snr > ALIAS_CONTRAST * this.snr && mirroredHz < MAX_SHARED_HARMONIC * hz &&
-      Math.abs(mirroredHz - Math.round(mirroredHz / hz) * hz) < 1.1 / this.#sums.lengthS
+      snr > ALIAS_CONTRAST * this.snr && mirroredHz < MAX_ALIASED_HARMONIC * hz &&
+      Math.abs(mirroredHz - Math.round(mirroredHz / hz) * hz) < MATCH_BINS / this.#sums.lengthS
     );
     if (!source) return [];
     return [doubts(`may be an alias of the signal at ${source.midFrequencyHz.toPrecision(6)} Hz`)];
@@ -91,9 +109,9 @@ export class MeasuredFold {
     const ownNoise = noise.map((variance, at) => {
       const n = Math.round((at + 1) * this.midFrequencyHz / other.midFrequencyHz);
       const apartHz = Math.abs((at + 1) * this.midFrequencyHz - n * other.midFrequencyHz);
-      const toleranceHz = 1.1 / lengthS +
+      const toleranceHz = MATCH_BINS / lengthS +
         Math.abs((at + 1) * drift(this) - n * drift(other)) * lengthS / 2;
-      return n >= 1 && n <= MAX_SHARED_HARMONIC && apartHz < toleranceHz ? Infinity : variance;
+      return n >= 1 && apartHz < toleranceHz ? Infinity : variance;
     });
     return new PulseMatcher(ownNoise);
   }
@@ -136,19 +154,16 @@ export class MeasuredFold {
   }
 
   /** The fields of a candidate that the fold measures. */
-  measurements(frame: Frame): Partial<Draft> {
+  measurements(): Partial<Draft> {
     const { trial, pulse, dmError } = this.refined;
-    const { isBarycentric, topocentric: [topocentricS], barycentric: [barycentricS] } = this.pfd;
-    // prepfold folds raw data in the telescope's frame, and notes the period in both.
-    const needsShift = frame === "barycentric" && !isBarycentric && barycentricS > 0;
-    const frequencyHz = this.midFrequencyHz * (needsShift ? topocentricS / barycentricS : 1);
+    const { frequencyHz } = this.signal;
     return {
       dm: trial.dm,
       dmError: dmError ?? 0,
       snr_or_sigma: this.snr,
       period_sec: 1 / frequencyHz,
       frequency_hz: frequencyHz,
-      acceleration_m_s2: this.drifts
+      acceleration_m_s2: this.#drifts
         ? SPEED_OF_LIGHT_M_S * trial.frequencyDerivativeHzS / frequencyHz
         : null,
       width_sec: pulse.widthTurns / frequencyHz,

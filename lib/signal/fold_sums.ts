@@ -24,6 +24,7 @@ export class FoldSums {
   readonly partMidS: number[] = [];
   /** Of one complex harmonic in white noise, per subband and summed over the parts. */
   readonly subbandVariances: number[];
+  readonly #partLengthsS: number[] = [];
   readonly #cells: Harmonics[] = [];
   readonly #cos: Float64Array;
   readonly #sin: Float64Array;
@@ -48,6 +49,7 @@ export class FoldSums {
       const partS = Math.max(...counts.subarray(part * numSubbands, (part + 1) * numSubbands)) *
         cube.sampleTimeS;
       this.partMidS.push(elapsedS + partS / 2);
+      this.#partLengthsS.push(partS);
       elapsedS += partS;
     }
     this.lengthS = elapsedS;
@@ -140,6 +142,32 @@ export class FoldSums {
     const sum = this.#blank();
     for (const part of this.byPart(trial)) addShifted(sum, part, 0);
     return sum;
+  }
+
+  /** Of the profile's strongest harmonic, where white noise gives 1. */
+  highestAmplitude(trial: FoldTrial): number {
+    const total = this.total(trial);
+    let highest = 0;
+    for (let at = 0; at < total.length; at += 2) {
+      highest = Math.max(highest, Math.hypot(total[at], total[at + 1]));
+    }
+    return highest / Math.sqrt(this.whiteVariance);
+  }
+
+  /** Per part, how often a phase of the aligned profile comes round: the mean over the subbands. */
+  passages(trial: FoldTrial, phase: number): number[] {
+    const { frequencyHz, frequencyDerivativeHzS } = this.cube;
+    const turnsAt = (timeS: number): number =>
+      timeS * (frequencyHz + frequencyDerivativeHzS * timeS / 2);
+    return this.partMidS.map((midS, part) => {
+      const halfS = this.#partLengthsS[part] / 2;
+      return this.subbandVariances.reduce((mean, variance, subband) => {
+        const at = phase + this.#subbandTurns(subband, trial.dm) + this.#partTurns(part, trial);
+        const count = Math.floor(turnsAt(midS + halfS) - at) -
+          Math.floor(turnsAt(midS - halfS) - at);
+        return mean + count * variance / this.whiteVariance;
+      }, 0);
+    });
   }
 
   /** Of the profile against a flat one, with white noise assumed. */

@@ -44,7 +44,7 @@ export function runningQuantile(
   return result;
 }
 
-export function meanOf(values: Float32Array, from = 0, to: number = values.length): number {
+export function meanOf(values: ArrayLike<number>, from = 0, to: number = values.length): number {
   let sum = 0;
   for (let at = from; at < to; at++) sum += values[at];
   return sum / (to - from);

@@ -142,6 +142,29 @@ test("vetting keeps real signals and names what is wrong with the others", async
     assertNear(onlyStrong(found).period_sec, 0.2, 1e-4);
   });
 
+  await t.step("so has one whose interpulse differs only a little", async () => {
+    const main = { periodS: 0.9, dm: 50, snr: 100, widthS: 0.027, phase: 0.2 };
+    const periodWith = async (changes) => {
+      const signals = [main, { ...main, phase: 0.7, ...changes }];
+      return onlyStrong(await searchFor(signals, COARSE, { mode: "periodic", dm_high: 60 }))
+        .period_sec;
+    };
+    for (const changes of [{ snr: 88 }, { widthS: 0.033 }, { phase: 0.69 }]) {
+      assertNear(await periodWith(changes), 0.9, 1e-3);
+    }
+    assertNear(await periodWith({}), 0.45, 1e-3);
+  });
+
+  await t.step("hundreds of harmonics are no candidates, and take no pulsar's fold", async () => {
+    const bright = { periodS: 1.31, dm: 35, snr: 500, widthS: 0.002 };
+    const faint = { periodS: 0.01234, dm: 70, snr: 13, widthS: 0.001 };
+    const { result } = await searchFor([bright, faint], {}, { mode: "periodic", dm_high: 80 });
+    assert.deepEqual(
+      result.candidates.map((c) => [c.verdict, Number(c.period_sec.toPrecision(4))]),
+      [["strong", bright.periodS], ["strong", faint.periodS]],
+    );
+  });
+
   await t.step(
     "a burst is not taken for a pulse of a pulsar that cannot have made it",
     async () => {

@@ -16,7 +16,8 @@ import {
 import type { InputFile } from "../../lib/runs/path_guard.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import { productError } from "../../lib/runs/workspace.ts";
-import { harmonicNoise, PulseMatcher } from "../../lib/signal/fold_refinement.ts";
+import { harmonicNoise } from "../../lib/signal/fold_refinement.ts";
+import { PulseMatcher } from "../../lib/signal/pulse_matcher.ts";
 import { FoldSums } from "../../lib/signal/fold_sums.ts";
 import { resampleProfile } from "../../lib/signal/profile_sum.ts";
 import type { Tool } from "../define.ts";
