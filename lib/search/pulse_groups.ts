@@ -2,6 +2,11 @@ import type { PulseHit } from "./engine.ts";
 
 // What noise may add to the tail of a bright pulse.
 const NOISE_MARGIN_SIGMA = 5;
+// An uneven band makes parts of the tail brighter than its mean.
+const TAIL_MARGIN = 1.5;
+/** Two sweeps that differ by fewer widths overlap in most of the band. */
+const LEAST_CROSSING_WIDTHS = 4;
+const MAX_CROSSING = 3;
 
 /** The events that one pulse makes at many DMs and widths. */
 export interface PulseGroup {
@@ -10,6 +15,18 @@ export interface PulseGroup {
   members: PulseHit[];
   dmLow: number;
   dmHigh: number;
+}
+
+/** Whether the pulse, smeared at the hit's DM, can give the hit's sigma in a boxcar that wide. */
+function fitsTail(
+  hit: PulseHit,
+  pulse: PulseHit,
+  sweepPerDmS: number,
+  boxcarS = Infinity,
+): boolean {
+  const spreadS = pulse.widthS + Math.abs(pulse.dm - hit.dm) * sweepPerDmS;
+  const tailSigma = pulse.sigma * Math.sqrt(pulse.widthS * Math.min(boxcarS, spreadS)) / spreadS;
+  return hit.sigma <= TAIL_MARGIN * tailSigma + NOISE_MARGIN_SIGMA;
 }
 
 function belongs(hit: PulseHit, group: PulseGroup, sweepPerDmS: number): boolean {
@@ -21,9 +38,8 @@ function belongs(hit: PulseHit, group: PulseGroup, sweepPerDmS: number): boolean
   const slackS = 1.5 * (best.widthS + hit.widthS);
   if (lagS < Math.min(0, smearS) - slackS || lagS > Math.max(0, smearS) + slackS) return false;
   const gapS = Math.max(group.dmLow - hit.dm, hit.dm - group.dmHigh, 0) * sweepPerDmS;
-  const tailSigma = best.sigma * Math.sqrt(best.widthS / (best.widthS + Math.abs(smearS)));
   // A burst far off in DM that is too bright for this pulse's tail is a pulse of its own.
-  return gapS <= 2 * widthS || hit.sigma <= 1.5 * tailSigma + NOISE_MARGIN_SIGMA;
+  return gapS <= 2 * widthS || fitsTail(hit, best, sweepPerDmS);
 }
 
 /** Brightest first. `sweepPerDmS` is the delay across the band at DM 1. */
@@ -51,4 +67,16 @@ export function groupPulses(hits: PulseHit[], sweepPerDmS: number): PulseGroup[]
     }
   }
   return groups;
+}
+
+/**
+ * The members that are too sharp for the group's tail, as groups: other bursts whose sweep crosses
+ * this one's, or only its brightest subbands. The raw data must tell which.
+ */
+export function crossingGroups({ best, members }: PulseGroup, sweepPerDmS: number): PulseGroup[] {
+  const sharp = members.filter((hit) =>
+    Math.abs(hit.dm - best.dm) * sweepPerDmS > LEAST_CROSSING_WIDTHS * hit.widthS &&
+    !fitsTail(hit, best, sweepPerDmS, hit.widthS)
+  );
+  return groupPulses(sharp, sweepPerDmS).slice(0, MAX_CROSSING);
 }

@@ -7,6 +7,7 @@ import {
   snrAgainstDm,
   sumRows,
   type Waterfall,
+  withoutPulses,
 } from "../signal/burst.ts";
 import { sweepS } from "../signal/dispersion.ts";
 import { clippedMoments } from "../signal/significance.ts";
@@ -28,16 +29,19 @@ export interface RawData {
   observation: Observation;
   spectra: Spectra;
   maskedChannelsAt(timeS: number): ReadonlySet<number>;
+  /** Other pulses, which are left out of the data. */
+  blanked: PulseHit[];
 }
 
-export interface VettedBurst extends Omit<PulseHit, "sigma"> {
+/** Its sigma is that in the raw data. */
+export interface VettedBurst extends PulseHit {
   dmError: number;
   /** Where in the band it lies, if it fills only a part. */
   centreMhz?: number;
   findings: Finding[];
 }
 
-function cutAround(
+async function cutAround(
   hit: PulseHit,
   raw: RawData,
   dm: number,
@@ -61,7 +65,8 @@ function cutAround(
     maskedChannels,
     subtractZeroDm,
   };
-  return cutWaterfall(observation, spectra.read, request);
+  const waterfall = await cutWaterfall(observation, spectra.read, request);
+  return withoutPulses(waterfall, observation, raw.blanked);
 }
 
 /** How much noisier than white the series is at this width, as under hum or a drifting baseline. */
@@ -87,7 +92,8 @@ export async function vetBurst(
 ): Promise<VettedBurst> {
   const { observation } = raw;
   const dmPerWidth = Math.max(hit.widthS, observation.sampleTimeS) / sweepS(observation, 1);
-  const subtracts = hit.dm > SWEEP_PER_WIDTH_TO_SUBTRACT * dmPerWidth;
+  // Subtracting would print the blanked pulses on every channel.
+  const subtracts = raw.blanked.length === 0 && hit.dm > SWEEP_PER_WIDTH_TO_SUBTRACT * dmPerWidth;
   const waterfall = await cutAround(hit, raw, hit.dm, subtracts);
   const dms = Array.from(
     { length: 2 * DM_STEPS + 1 },
@@ -105,13 +111,13 @@ export async function vetBurst(
     const finding = (snr >= ARTEFACT_SHARE * hit.sigma ? doubts : rejects)(
       `the raw data, with their local noise, show only S/N ${Math.max(0, snr).toFixed(1)}`,
     );
-    return { ...hit, dmError: dmPerWidth, findings: [finding] };
+    return { ...hit, sigma: snr, dmError: dmPerWidth, findings: [finding] };
   }
   const widthS = peak.widthBins * waterfall.binS;
   const timeS = waterfall.startS + (peak.firstBin + (peak.widthBins - 1) / 2) * waterfall.binS;
   const dmError = 3 * dmPerWidth / snr;
   const { findings, centreMhz } = judgeBand({ ...waterfall, rows, dm }, peak, noise);
-  const measured = { dm, timeS, widthS, dmError, centreMhz };
+  const measured = { dm, sigma: snr, timeS, widthS, dmError, centreMhz };
   if (subtracts) {
     const origin = passes("dispersed: it stays when the zero-DM series is subtracted");
     return { ...measured, findings: [origin, ...findings] };

@@ -8,6 +8,8 @@ const NOISE_PROBES = 4096;
 const NOISE_CLIP_SIGMAS = 3.5;
 /** The rms of a Gaussian that is cut there. */
 const CLIPPED_RMS = 0.99694;
+/** Within its best boxcar. A scattered pulse has this much, a Gaussian less. */
+const PEAK_OVER_MEAN = 1.75;
 
 interface Noise {
   mean: number;
@@ -90,17 +92,20 @@ function addPairs(values: Float32Array): Float32Array {
   return values.subarray(0, count);
 }
 
-/** Whether a pulse touches a stronger one, or is faint enough to be its wing. */
-function isPartOf(pulse: BoxcarPulse, stronger: BoxcarPulse): boolean {
+/** Whether a pulse touches a stronger one or is its wing, and is no spike on top of it. */
+function isPartOf(pulse: BoxcarPulse, stronger: BoxcarPulse, thresholdSigma: number): boolean {
+  const pedestal = stronger.sigma * Math.sqrt(pulse.widthSamples / stronger.widthSamples);
+  if (pulse.sigma > PEAK_OVER_MEAN * pedestal + thresholdSigma) return false;
   const wing = pulse.sigma < stronger.sigma / 4 ? 2 * stronger.widthSamples : 0;
   return stronger.firstSample - wing <= pulse.firstSample + pulse.widthSamples &&
     pulse.firstSample <= stronger.firstSample + stronger.widthSamples + wing;
 }
 
-function distinct(pulses: BoxcarPulse[]): BoxcarPulse[] {
+function distinct(pulses: BoxcarPulse[], thresholdSigma: number): BoxcarPulse[] {
   const kept: BoxcarPulse[] = [];
   for (const pulse of pulses.sort((a, b) => b.sigma - a.sigma)) {
-    if (!kept.some((other) => isPartOf(pulse, other)) && kept.push(pulse) === MAX_PULSES) break;
+    if (kept.some((other) => isPartOf(pulse, other, thresholdSigma))) continue;
+    if (kept.push(pulse) === MAX_PULSES) break;
   }
   return kept;
 }
@@ -126,5 +131,5 @@ export function searchBoxcars(
       }
     }
   }
-  return distinct(pulses);
+  return distinct(pulses, thresholdSigma);
 }

@@ -180,6 +180,23 @@ test("vetting keeps real signals and names what is wrong with the others", async
     },
   );
 
+  await t.step("a faint burst is its own, across or beside a bright pulse", async () => {
+    const bright = { timeS: 3, dm: 100, snr: 100, widthS: 0.003 };
+    const faint = [{ timeS: 2.97, dm: 200 }, { timeS: 3.05, dm: 100 }, { timeS: 5.97, dm: 120 }];
+    const signals = [
+      ...[bright, { ...bright, timeS: 6, dm: 0 }],
+      ...faint.map((burst) => ({ ...burst, snr: 16, widthS: 0.003 })),
+    ];
+    const args = { mode: "single_pulse", dm_high: 250 };
+    const found = strongOf(await searchFor(signals, { numSamples: 2 ** 14 }, args))
+      .sort((a, b) => a.time_sec - b.time_sec);
+    assert.equal(found.length, 4);
+    faint.toSpliced(1, 0, bright).forEach(({ timeS, dm }, at) => {
+      assertNear(found[at].time_sec, timeS, 0.003);
+      assertNear(found[at].dm, dm, 5);
+    });
+  });
+
   await t.step("a burst that sweeps through an eighth of the band is no interference", async () => {
     const signals = [{ timeS: 9, dm: 140, snr: 90, widthS: 0.002 }];
     const file = await simulatePartly(server.home, signals, (_, at) => at >= 12 && at < 16);
