@@ -4,7 +4,7 @@ import { isHarmonicOf } from "./echoes.ts";
 import type { FoldRequest, FoldResult, PeriodicHit } from "./engine.ts";
 import { describeMains } from "./harmonics.ts";
 import type { SearchPlan } from "./plan_types.ts";
-import type { Family, HitGroup } from "./sift.ts";
+import { type Family, type HitGroup, peaksAtZeroDm } from "./sift.ts";
 import type { SourceFacts } from "./source.ts";
 import type { Trials } from "./trials.ts";
 import { MeasuredFold } from "./vet_fold.ts";
@@ -52,12 +52,6 @@ function foldRequest(
     startFraction: hit.segment / numSegments,
     endFraction: (hit.segment + 1) / numSegments,
   };
-}
-
-/** Within an eighth of a turn of no sweep at all, which for a sinusoid is not to be told from it. */
-export function peaksAtZeroDm({ best }: HitGroup, facts: SourceFacts): boolean {
-  return facts.observation !== null &&
-    best.dm * facts.sweepPerDmS * best.frequencyHz * best.numHarmonics < 0.125;
 }
 
 export function mainsAtZeroDm(family: Family, facts: SourceFacts): string | null {
@@ -157,14 +151,16 @@ export async function foldFamilies(
 ): Promise<{ families: Family[]; outcomes: Outcomes }> {
   const { plan, facts, trials } = stage;
   const outcomes: Outcomes = new Map();
+  // Birdies and their shadows come last, so that a forest of them cannot use up the folds.
+  const suspicion = (family: Family): number =>
+    peaksAtZeroDm(family, facts) ? 2 : Number(family.isShadowed);
   let families = sifted;
   for (let round = 1; round <= MAX_ROUNDS; round++) {
     const usedCount = families.filter((family) => outcomes.has(family)).length;
-    // Zero-DM suspects come last, so that a forest of birdies cannot use up the folds.
     const chosen = families.filter((family) => !outcomes.has(family))
       .filter((family) => !mainsAtZeroDm(family, facts))
       .filter(({ best }) => round === 1 || trials.isSignificant(best))
-      .sort((a, b) => Number(peaksAtZeroDm(a, facts)) - Number(peaksAtZeroDm(b, facts)))
+      .sort((a, b) => suspicion(a) - suspicion(b))
       .slice(0, plan.maxFolds - usedCount);
     if (chosen.length === 0) break;
     for (const entry of await foldOnce(chosen, stage, round)) outcomes.set(...entry);

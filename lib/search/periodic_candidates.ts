@@ -1,9 +1,17 @@
 import { SPEED_OF_LIGHT_M_S } from "../signal/constants.ts";
 import type { PeriodicHit } from "./engine.ts";
-import { foldFamilies, mainsAtZeroDm, peaksAtZeroDm, type PeriodicStage } from "./family_folds.ts";
-import { type Family, type HitGroup, sift } from "./sift.ts";
+import { foldFamilies, mainsAtZeroDm, type PeriodicStage } from "./family_folds.ts";
+import { type Family, type HitGroup, peaksAtZeroDm, sift } from "./sift.ts";
 import type { SourceFacts } from "./source.ts";
-import { doubts, type Draft, type Finding, judgeSnr, passes, rejects } from "./verdicts.ts";
+import {
+  doubts,
+  type Draft,
+  type Finding,
+  judgeSnr,
+  passes,
+  rejects,
+  verdictOf,
+} from "./verdicts.ts";
 import type { MeasuredFold } from "./vet_fold.ts";
 
 const LISTED_HARMONICS = 8;
@@ -70,6 +78,7 @@ export async function findPeriodicCandidates(
   for (const family of families) {
     const outcome = outcomes.get(family);
     if (typeof outcome !== "object") {
+      if (family.isShadowed) continue;
       const draft = unfoldedDraft(family, family, stage);
       const finding = judgeUnfolded(family, outcome, facts);
       if (!outcome && finding.allows === "weak" && trials.isSignificant(family.best)) {
@@ -84,11 +93,9 @@ export async function findPeriodicCandidates(
     // Tests of shape mean nothing on what may be noise.
     const vetting = fold.snr >= needed ? [...fold.vet(facts), ...fold.judgeAlias(significant)] : [];
     if (fold.snr >= needed) significant.push(fold);
-    drafts.push({
-      ...draft,
-      ...fold.measurements(),
-      findings: [judgeSnr("folded S/N", fold.snr, needed), ...vetting, ...draft.findings],
-    });
+    const findings = [judgeSnr("folded S/N", fold.snr, needed), ...vetting, ...draft.findings];
+    if (family.isShadowed && verdictOf(findings) !== "strong") continue;
+    drafts.push({ ...draft, ...fold.measurements(), findings });
   }
   if (unvettedCount > 0) {
     stage.warn(

@@ -9,6 +9,8 @@ const MATCH_BINS = 1.1;
 const MAX_GROUPS = 2000;
 /** Hits that noise would give more often than this, in the whole search, start no candidate. */
 const MAX_FALSE_ALARMS = 3;
+const SHADOW_BINS = 2;
+const MAX_SHADOWS = 10;
 const MAX_RIVALS = 2;
 const RIVAL_SHARE = 0.6;
 /** Low harmonics are stronger than the mean one, and several leak at once. */
@@ -28,6 +30,14 @@ export interface Family extends HitGroup {
   harmonics: string[];
   /** Nearly as strong at a simple ratio: only a fold can tell which is the fundamental. */
   rivals: HitGroup[];
+  /** It has the frequency of interference: only a fold can tell whether it is a source of its own. */
+  isShadowed: boolean;
+}
+
+/** Within an eighth of a turn of no sweep at all, which for a sinusoid is not to be told from it. */
+export function peaksAtZeroDm({ best }: HitGroup, facts: SourceFacts): boolean {
+  return facts.observation !== null &&
+    best.dm * facts.sweepPerDmS * best.frequencyHz * best.numHarmonics < 0.125;
 }
 
 function hitSigma(hit: PeriodicHit): number {
@@ -103,6 +113,25 @@ function ratioTo(weak: HitGroup, strong: HitGroup, trials: Trials): Ratio | null
   return findRatio(weak.best.frequencyHz, strong.best.frequencyHz, tolerance);
 }
 
+/** The hits at the frequency of undispersed interference that are too strong for it at their DM. */
+function shadowedBy(
+  interference: HitGroup,
+  hits: PeriodicHit[],
+  trials: Trials,
+  facts: SourceFacts,
+): Family[] {
+  const { frequencyHz, dm, power, numHarmonics } = interference.best;
+  const amplitude = Math.sqrt(power * Math.min(1, LOBE_POWER_MARGIN / numHarmonics));
+  const unexplained = hits.filter((hit) => {
+    if (Math.abs(hit.frequencyHz - frequencyHz) * facts.lengthS > SHADOW_BINS) return false;
+    const turns = Math.abs(hit.dm - dm) * facts.sweepPerDmS * frequencyHz;
+    const shares = Array.from({ length: hit.numHarmonics }, (_, at) => sideLobe((at + 1) * turns));
+    return !canAccountFor(hit, amplitude * Math.hypot(...shares));
+  });
+  return groupAcrossDms(unexplained, trials, facts.lengthS).slice(0, 1)
+    .map((group) => ({ ...group, harmonics: [], rivals: [], isShadowed: true }));
+}
+
 /** From the hits of every DM to one family per source, strongest first. */
 export function sift(hits: PeriodicHit[], trials: Trials, facts: SourceFacts): Family[] {
   const families: Family[] = [];
@@ -113,7 +142,7 @@ export function sift(hits: PeriodicHit[], trials: Trials, facts: SourceFacts): F
       return ratio && (ratio.n === ratio.m || explains(stronger, group, ratio, facts));
     });
     if (!family || !ratio) {
-      families.push({ ...group, harmonics: [], rivals: [] });
+      families.push({ ...group, harmonics: [], rivals: [], isShadowed: false });
       continue;
     }
     const { n, m }: Ratio = ratio;
@@ -122,5 +151,7 @@ export function sift(hits: PeriodicHit[], trials: Trials, facts: SourceFacts): F
     const isRival = n === 1 && (group.sigma / family.sigma) ** 2 >= RIVAL_SHARE;
     if (isRival && family.rivals.length < MAX_RIVALS) family.rivals.push(group);
   }
-  return families;
+  const shadowed = families.filter((family) => peaksAtZeroDm(family, facts)).slice(0, MAX_SHADOWS)
+    .flatMap((interference) => shadowedBy(interference, hits, trials, facts));
+  return [...families, ...shadowed];
 }

@@ -6,7 +6,7 @@ import type { SourceFacts } from "./source.ts";
 /** The chance that noise alone gives a strong candidate of one kind in a whole search. */
 const FALSE_ALARM_CHANCE = 1e-3;
 // Real data are never quite Gaussian, however few the trials.
-const LEAST_STRONG_SNR = 7;
+export const LEAST_STRONG_SNR = 7;
 // A fold is free in phase and width, and finer in period, than the Fourier search before it.
 const FOLD_FREEDOM = 30;
 // The fold's S/N is the strict test. This one stops red noise, which a fold takes for signal.

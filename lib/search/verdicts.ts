@@ -49,16 +49,30 @@ export function judgeSnr(what: string, snr: number, needed: number): Finding {
 const LEAST_ASTROPHYSICAL_DM = 1.5;
 // With a larger error, a pulsar at an ordinary DM looks just like a signal at zero.
 const UNINFORMATIVE_DM_ERROR = 25;
+/**
+ * Over the S/N at DM 0, however bright the signal. Delays in whole samples move a fold's by a
+ * little; the best boxcar, and the noise that a short window shows, each vary by a few percent.
+ */
+const LEAST_GAIN = { fold: 1.003, burst: 1.1 };
 
 /** Low-DM and slow pulsars show at zero DM too, so only a signal that peaks there is rejected. */
-export function judgeDm(dm: number, dmError: number, snr: number, snrAtZeroDm: number): Finding {
+export function judgeDm(
+  kind: keyof typeof LEAST_GAIN,
+  { dm, dmError }: { dm: number; dmError: number },
+  snr: number,
+  snrAtZeroDm: number,
+): Finding {
   const compared = `S/N ${snrAtZeroDm.toFixed(1)} at DM 0, ${snr.toFixed(1)} at DM ${
     dm.toFixed(1)
   }`;
   // The difference of the squares is a chi-square with one degree of freedom.
   const sigmasFromZero = Math.sqrt(Math.max(0, snr ** 2 - Math.max(0, snrAtZeroDm) ** 2));
   const isAboveZero = dm >= LEAST_ASTROPHYSICAL_DM;
-  if (isAboveZero && sigmasFromZero >= 2.5) return passes(`dispersed: ${compared}`);
+  if (isAboveZero && sigmasFromZero >= 2.5) {
+    return snr >= LEAST_GAIN[kind] * snrAtZeroDm
+      ? passes(`dispersed: ${compared}`)
+      : doubts(`barely dispersed: ${compared}`);
+  }
   if (dmError < UNINFORMATIVE_DM_ERROR && (!isAboveZero || sigmasFromZero < 1.5)) {
     return rejects(`strongest at zero DM: ${compared}`);
   }
@@ -72,20 +86,6 @@ export function judgeUnswept({ dm, widthS, sigma }: PulseHit, sweepPerDmS: numbe
   return dm < UNINFORMATIVE_DM_ERROR || dmError < UNINFORMATIVE_DM_ERROR
     ? rejects(`strongest at zero DM, as far as ${width} can tell`)
     : doubts(`its DM cannot be told from zero, given ${width}`);
-}
-
-// The best boxcar, and the noise that a short window shows, each vary by a few percent.
-const LEAST_BURST_GAIN = 1.1;
-
-export function judgeBurstDm(
-  dm: number,
-  dmError: number,
-  snr: number,
-  snrAtZeroDm: number,
-): Finding {
-  const finding = judgeDm(dm, dmError, snr, snrAtZeroDm);
-  if (finding.allows !== "strong" || snr >= LEAST_BURST_GAIN * snrAtZeroDm) return finding;
-  return doubts(`barely ${finding.reason}`);
 }
 
 export function judgeTimeSeries(dm: number): Finding {

@@ -13,7 +13,7 @@ import { sweepS } from "../signal/dispersion.ts";
 import { clippedMoments } from "../signal/significance.ts";
 import type { PulseHit } from "./engine.ts";
 import { judgeBand } from "./vet_burst_band.ts";
-import { doubts, type Finding, judgeBurstDm, passes, rejects } from "./verdicts.ts";
+import { doubts, type Finding, judgeDm, passes, rejects } from "./verdicts.ts";
 
 const BINS_PER_WIDTH = 8;
 const VETTING_SUBBANDS = 64;
@@ -133,6 +133,6 @@ export async function vetBurst(
   );
   return {
     ...measured,
-    findings: [judgeBurstDm(dm, dmError, snr, atZero.snr / noise), ...findings],
+    findings: [judgeDm("burst", measured, snr, atZero.snr / noise), ...findings],
   };
 }

@@ -1,7 +1,7 @@
 import { bestBoxcar, type BoxcarPeak, rowsAtDm, sumRows, type Waterfall } from "../signal/burst.ts";
 import { dispersionDelayS } from "../signal/dispersion.ts";
 import { evenness } from "../signal/significance.ts";
-import { doubts, type Finding, isUneven, judgeBurstDm, passes, rejects } from "./verdicts.ts";
+import { doubts, type Finding, isUneven, judgeDm, passes, rejects } from "./verdicts.ts";
 
 const LEAST_SUBBANDS = 4;
 const LEAST_SWEPT_SUBBANDS = 3;
@@ -32,7 +32,8 @@ function judgeSweep(part: Waterfall, peak: BoxcarPeak, snr: number, noise: numbe
     peak.widthBins + sweepBins / 2,
     Math.ceil(3 * peak.widthBins + sweepBins),
   );
-  return judgeBurstDm(dm, 3 * peak.widthBins / binsPerDm / snr, snr / noise, atZero.snr / noise);
+  const dmError = 3 * peak.widthBins / binsPerDm / snr;
+  return judgeDm("burst", { dm, dmError }, snr / noise, atZero.snr / noise);
 }
 
 /**

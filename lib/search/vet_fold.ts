@@ -6,6 +6,7 @@ import { FoldSums } from "../signal/fold_sums.ts";
 import { PulseMatcher } from "../signal/pulse_matcher.ts";
 import { evenness } from "../signal/significance.ts";
 import { unequalPulses } from "../signal/unequal_pulses.ts";
+import { beneathInterference } from "./beneath_interference.ts";
 import type { FoldedSignal } from "./echoes.ts";
 import { describeMains } from "./harmonics.ts";
 import type { SourceFacts } from "./source.ts";
@@ -35,6 +36,8 @@ const ALIAS_CONTRAST = 20;
 export class MeasuredFold {
   readonly refined: RefinedFold;
   readonly signal: FoldedSignal;
+  /** It is measured with a brighter, undispersed signal of the same period taken out. */
+  readonly #isBeneathInterference: boolean;
   readonly #drifts: boolean;
   readonly #sums: FoldSums;
   readonly #matcher: PulseMatcher;
@@ -47,6 +50,9 @@ export class MeasuredFold {
     this.#drifts = drifts;
     this.#sums = new FoldSums(pfd.cube, { equalise: true });
     this.refined = refineFold(this.#sums, dm, drifts);
+    const cleaned = beneathInterference(this.#sums, this.refined, dm, drifts);
+    if (cleaned) [this.#sums, this.refined] = cleaned;
+    this.#isBeneathInterference = cleaned !== null;
     this.#matcher = new PulseMatcher(this.refined.noise);
     this.signal = this.#describe(frame);
   }
@@ -85,7 +91,9 @@ export class MeasuredFold {
   /** Whether this fold, at a multiple of the other's period, is the better one: as with an interpulse. */
   isFundamentalOf(faster: MeasuredFold): boolean {
     if (this.snr > RIVAL_MARGIN * faster.snr) return true;
-    const multiple = Math.round(faster.midFrequencyHz / this.midFrequencyHz);
+    const ratio = faster.midFrequencyHz / this.midFrequencyHz;
+    const multiple = Math.round(ratio);
+    if (multiple < 2 || Math.abs(ratio - multiple) > 0.1) return false;
     const { inSize, anywhere } = unequalPulses(this.#sums, this.refined, multiple);
     return inSize >= LEAST_SIZE_SIGMA || anywhere >= LEAST_ANYWHERE_SIGMA;
   }
@@ -143,7 +151,9 @@ export class MeasuredFold {
     const { trial, dmError, snrAtZeroDm } = this.refined;
     const origin = dmError === null || snrAtZeroDm === null
       ? judgeTimeSeries(trial.dm)
-      : judgeDm(trial.dm, dmError, this.snr, snrAtZeroDm);
+      : this.#isBeneathInterference
+      ? passes("dispersed: it stays when interference of the same period is subtracted")
+      : judgeDm("fold", { dm: trial.dm, dmError }, this.snr, snrAtZeroDm);
     const isDispersed = dmError !== null && origin.allows === "strong";
     const mains = describeMains(this.midFrequencyHz, 1 / facts.lengthS);
     // Real pulsars spin at these frequencies too; dispersion tells them apart.

@@ -1,3 +1,5 @@
+import { dispersionDelayS } from "./dispersion.ts";
+
 /** Data folded by part of the observation, subband and phase bin, as in a PRESTO .pfd. */
 export interface FoldCube {
   numParts: number;
@@ -23,4 +25,9 @@ export interface FoldTrial {
   dm: number;
   frequencyHz: number;
   frequencyDerivativeHzS: number;
+}
+
+/** How much later a pulse comes in the lowest subband than in the highest. */
+export function sweepTurns({ frequencyHz, subbandMhz }: FoldCube, dm: number): number {
+  return frequencyHz * dispersionDelayS(dm, subbandMhz[0], subbandMhz[subbandMhz.length - 1]);
 }

@@ -1,6 +1,5 @@
 import { FWHM_PER_SIGMA } from "./constants.ts";
-import { dispersionDelayS } from "./dispersion.ts";
-import type { FoldTrial } from "./fold_cube.ts";
+import { type FoldTrial, sweepTurns } from "./fold_cube.ts";
 import type { FoldSums } from "./fold_sums.ts";
 import { findPeak, type PulseMatch, PulseMatcher } from "./pulse_matcher.ts";
 import { median } from "./significance.ts";
@@ -48,8 +47,7 @@ export function refineFold(sums: FoldSums, dm: number, drifts: boolean): Refined
     frequencyHz: cube.frequencyHz,
     frequencyDerivativeHzS: cube.frequencyDerivativeHzS,
   };
-  const turnsPerDm = cube.frequencyHz *
-    dispersionDelayS(1, cube.subbandMhz[0], cube.subbandMhz[cube.numSubbands - 1]);
+  const turnsPerDm = sweepTurns(cube, 1);
   const hasBand = turnsPerDm > 0;
   let noise = harmonicNoise(sums, trial);
   let matcher = new PulseMatcher(noise);

@@ -17,6 +17,10 @@ export function addShifted(target: Harmonics, source: Harmonics, turns: number):
   }
 }
 
+function dot(a: Harmonics, b: Harmonics): number {
+  return a.reduce((sum, value, at) => sum + value * b[at], 0);
+}
+
 /** Adds a cube up at any DM and spin. Shifts are made on harmonics, so they blur nothing. */
 export class FoldSums {
   readonly numHarmonics: number;
@@ -72,6 +76,18 @@ export class FoldSums {
       harmonics[2 * harmonic - 1] = imaginary * weight;
     }
     return harmonics;
+  }
+
+  /** Takes out what all subbands hold at the same phase, in whatever strength each has it at the time. */
+  removeUndispersed(): void {
+    const { numSubbands, frequencyHz, frequencyDerivativeHzS } = this.cube;
+    const common = this.byPart({ dm: 0, frequencyHz, frequencyDerivativeHzS });
+    this.#cells.forEach((cell, at) => {
+      const profile = common[Math.floor(at / numSubbands)];
+      const share = dot(profile, cell) / dot(profile, profile) || 0;
+      profile.forEach((value, index) => cell[index] -= share * value);
+    });
+    this.#partsAtDm = null;
   }
 
   /** The profile in phase bins, around zero. */
@@ -172,7 +188,7 @@ export class FoldSums {
 
   /** Of the profile against a flat one, with white noise assumed. */
   reducedChi2(trial: FoldTrial): number {
-    const power = this.total(trial).reduce((sum, value) => sum + value ** 2, 0);
-    return power / this.whiteVariance / this.numHarmonics;
+    const total = this.total(trial);
+    return dot(total, total) / this.whiteVariance / this.numHarmonics;
   }
 }

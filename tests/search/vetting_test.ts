@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { writeFilterbank } from "../../lib/formats/sigproc_writer.ts";
 import { DEFAULT_SIMULATION, simulateCounts } from "../../lib/search/simulated_file.ts";
-import { judgeUnswept } from "../../lib/search/verdicts.ts";
+import { judgeDm, judgeUnswept } from "../../lib/search/verdicts.ts";
 import { assertNear } from "../support/assertions.ts";
 import { onlyStrong, strongOf } from "../support/search_cases.ts";
 import { startServer } from "../support/server.ts";
@@ -135,6 +135,27 @@ test("vetting keeps real signals and names what is wrong with the others", async
     assertNear(onlyStrong(found).period_sec, pulsar.periodS, 1e-4);
   });
 
+  await t.step("nor does brighter interference at its very frequency", async () => {
+    for (
+      const [interference, periodS] of [
+        [{ periodS: 1.003, snr: 80, widthS: 0.01 }, 0.077136],
+        [{ periodS: 0.02, snr: 100, widthS: 0.008 }, 0.019999],
+      ]
+    ) {
+      const pulsar = { periodS, dm: 100, snr: 20, widthS: 0.003 };
+      const args = { mode: "periodic", dm_low: 90, dm_high: 110 };
+      const found = onlyStrong(await searchFor([{ ...interference, dm: 0 }, pulsar], {}, args));
+      assertNear(found.period_sec, periodS, 1e-5);
+      assertNear(found.dm, pulsar.dm, 2);
+    }
+  });
+
+  await t.step("what subtracting bright interference leaves is no pulsar", async () => {
+    const signals = [{ periodS: 0.0123, dm: 0, snr: 600, widthS: 0.001 }];
+    const band = { numSamples: 2 ** 14, numChannels: 64, channelWidthMhz: 4, bitsPerSample: 32 };
+    assert.deepEqual(strongOf(await searchFor(signals, band, { mode: "periodic" })), []);
+  });
+
   await t.step("a pulsar with an interpulse has its whole period", async () => {
     const main = { periodS: 0.2, dm: 50, snr: 32, widthS: 0.006, phase: 0.2 };
     const signals = [main, { ...main, snr: 20, phase: 0.7 }];
@@ -218,4 +239,10 @@ test("a wide pulse in a band too narrow to show its sweep is weak, not interfere
   const pulse = { dm: 150, widthS: 0.08, sigma: 12, timeS: 1 };
   assert.equal(judgeUnswept(pulse, 1e-4).allows, "weak");
   assert.equal(judgeUnswept({ ...pulse, dm: 2 }, 1e-4).allows, "interference");
+});
+
+test("a very bright fold that gains next to nothing over DM 0 is weak", () => {
+  const measured = { dm: 1.7, dmError: 0.5 };
+  assert.equal(judgeDm("fold", measured, 147.9, 147.8).allows, "weak");
+  assert.equal(judgeDm("fold", measured, 147.9, 146).allows, "strong");
 });
