@@ -167,6 +167,8 @@ test("reports on searches", async (t) => {
       await refusal({ artifact_paths: [`${images}/artifacts/c.png`] }),
       /^NO_IMAGES.*c\.png/,
     );
+    await Deno.writeFile(home.path("data/cut.jpg"), jpeg.subarray(0, 30));
+    assert.match(await refusal({ artifact_paths: ["cut.jpg"] }), /is a damaged JPEG/);
     assert.match(await refusal({}), /^INVALID_ARGUMENT/);
   });
 });

@@ -17,7 +17,9 @@ function requireModestSize(path: string, width: number, height: number): void {
 
 async function decodeJpeg(path: string, bytes: Buffer): Promise<Picture> {
   const { JpegEmbedder } = await import("pdf-lib");
-  const { width, height } = await JpegEmbedder.for(new Uint8Array(bytes));
+  const { width, height } = await JpegEmbedder.for(new Uint8Array(bytes)).catch(() => {
+    throw badFile(path, "is a damaged JPEG");
+  });
   requireModestSize(path, width, height);
   const picture = blankPicture(width, height);
   const size = `width="${width}" height="${height}"`;
