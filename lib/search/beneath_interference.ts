@@ -36,7 +36,7 @@ export function beneathInterference(
   const leastSnr = Math.max(
     LEAST_STRONG_SNR,
     LEAST_REMAINING_SHARE * before.snr,
-    Math.max(snrAtZeroDm, sums.highestAmplitude({ ...trial, dm: 0 })) / MAX_CONTRAST,
+    snrAtZeroDm / MAX_CONTRAST,
   );
   return isSwept && pulse.snr >= leastSnr ? [cleaned, rest] : null;
 }
