@@ -1,4 +1,4 @@
-import { median } from "../signal/significance.ts";
+import { median } from "../signal/robust.ts";
 import { readFloats } from "./series.ts";
 
 const BLOCK_VALUES = 2 ** 20;

@@ -16,7 +16,7 @@ import { productError } from "../runs/workspace.ts";
 import type { Needs } from "../sandbox/capabilities.ts";
 import { SECONDS_PER_DAY } from "../signal/constants.ts";
 import { EARTH_VELOCITY_ERROR, earthVelocityOverC } from "../signal/earth_velocity.ts";
-import { median } from "../signal/significance.ts";
+import { median } from "../signal/robust.ts";
 import { keepSeries, type SeriesInput, stageInf, stageSeries } from "./series.ts";
 
 // zapbirds passes over a birdie that starts below this bin, and says nothing.

@@ -1,4 +1,4 @@
-export const MAX_RATIO_TERM = 16;
+const MAX_RATIO_TERM = 16;
 // A narrow pulse has far more harmonics than are ever summed.
 const MAX_WHOLE_HARMONIC = 128;
 

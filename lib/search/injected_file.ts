@@ -4,7 +4,7 @@ import { isSyntheticName, SYNTHETIC_MARK } from "../formats/synthetic.ts";
 import { badFile } from "../formats/text.ts";
 import { Injector, type Signal } from "../signal/injection.ts";
 import { Random } from "../signal/random.ts";
-import { clippedMoments, median } from "../signal/significance.ts";
+import { clippedMoments, median } from "../signal/robust.ts";
 
 const NOISE_PROBES = 8;
 const PROBE_SAMPLES = 1024;

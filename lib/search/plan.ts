@@ -130,9 +130,12 @@ function planPeriodic(
     );
   }
   gaps.push({
-    what: `periods under ${brief(shortestS)} s or over ${brief(longestS)} s`,
+    what: `periods under ${brief(shortestS)} s`,
+    why: shortestS > minPeriodS ? "they span fewer than 2 samples" : "outside the range",
+  }, {
+    what: `periods over ${brief(longestS)} s`,
     why: longestS < maxPeriodS
-      ? `the file holds fewer than ${LEAST_TURNS} longer turns`
+      ? `the file holds fewer than ${LEAST_TURNS} turns of them`
       : "outside the range",
   });
   return { minHz: 1 / longestS, maxHz: 1 / shortestS, passes: planPasses(wishes, facts, gaps) };

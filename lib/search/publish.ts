@@ -4,6 +4,7 @@ import {
   type StoredCandidate,
 } from "../formats/candidates.ts";
 import { formatSinglepulse } from "../formats/singlepulse.ts";
+import { markFoldsIfSynthetic } from "../presto/fold_files.ts";
 import type { Run } from "../runs/run.ts";
 import type { SearchOutcome } from "./pipeline.ts";
 import type { EngineName } from "./plan_types.ts";
@@ -65,6 +66,7 @@ export async function publish(
     ) continue;
     candidate.evidence_file = candidate.candidate_id + evidence.suffix;
     await evidence.write(run.files.artifactPath(candidate.evidence_file));
+    if (evidence.suffix === ".pfd") await markFoldsIfSynthetic(run, candidate.evidence_file);
   }
   if (pulses.length > 0) {
     const inSamples = (seconds: number): number => Math.round(seconds / about.sampleTimeS);

@@ -10,7 +10,7 @@ import {
   withoutPulses,
 } from "../signal/burst.ts";
 import { sweepS } from "../signal/dispersion.ts";
-import { clippedMoments } from "../signal/significance.ts";
+import { clippedMoments } from "../signal/robust.ts";
 import type { PulseHit } from "./engine.ts";
 import { judgeBand } from "./vet_burst_band.ts";
 import { doubts, type Finding, judgeDm, passes, rejects } from "./verdicts.ts";

@@ -1,6 +1,7 @@
 import { type Pfd, writePfd } from "../formats/pfd.ts";
 import type { Frame } from "../presto/frame.ts";
 import { SPEED_OF_LIGHT_M_S } from "../signal/constants.ts";
+import type { FoldTrial } from "../signal/fold_cube.ts";
 import { type RefinedFold, refineFold } from "../signal/fold_refinement.ts";
 import { FoldSums } from "../signal/fold_sums.ts";
 import { PulseMatcher } from "../signal/pulse_matcher.ts";
@@ -30,6 +31,7 @@ const RIVAL_MARGIN = 1.1;
 // Equal pulses pass either about once in a thousand folds.
 const LEAST_SIZE_SIGMA = 3.5;
 const LEAST_ANYWHERE_SIGMA = 4.8;
+const LEAST_DRIFT_SIGMA = 3;
 const ALIAS_CONTRAST = 20;
 
 /** A refined fold and the tests that can be made on it. */
@@ -163,9 +165,19 @@ export class MeasuredFold {
     return [...mainsFinding, origin, ...this.#judgeBand(), ...this.#judgeTime(isDispersed)];
   }
 
+  /** The best trial, without its drift if noise can give that: a reader takes a drift for an orbit. */
+  #reportedTrial(): FoldTrial {
+    const { trial } = this.refined;
+    if (!this.#drifts) return trial;
+    const steady = { ...trial, frequencyHz: this.midFrequencyHz, frequencyDerivativeHzS: 0 };
+    const { snr } = this.#matcher.match(this.#sums.total(steady));
+    return this.snr ** 2 - snr ** 2 < LEAST_DRIFT_SIGMA ** 2 ? steady : trial;
+  }
+
   /** The fields of a candidate that the fold measures. */
   measurements(): Partial<Draft> {
-    const { trial, pulse, dmError } = this.refined;
+    const { pulse, dmError } = this.refined;
+    const trial = this.#reportedTrial();
     const { frequencyHz } = this.signal;
     return {
       dm: trial.dm,

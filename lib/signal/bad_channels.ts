@@ -1,4 +1,4 @@
-import { median } from "./significance.ts";
+import { median } from "./robust.ts";
 
 // The thresholds of PRESTO's rfifind_stats.py.
 const MOST_POWER = 200;

@@ -1,5 +1,4 @@
-import { quantile, robustSigma, runningQuantile } from "./robust.ts";
-import { median } from "./significance.ts";
+import { median, quantile, robustSigma, runningQuantile } from "./robust.ts";
 
 /** The baseline is the mean of the chunks within this many, without those that hold a pulse. */
 const REACH = 8;

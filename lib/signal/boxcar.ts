@@ -1,6 +1,5 @@
 import { flatten } from "./baseline.ts";
-import { robustSigma } from "./robust.ts";
-import { median } from "./significance.ts";
+import { median, robustSigma } from "./robust.ts";
 
 export const MAX_PULSES = 300;
 const MIN_CHUNK_SAMPLES = 32;

@@ -1,6 +1,11 @@
-import { type Band, channelDelayS, channelMhz, dispersionDelayS } from "./dispersion.ts";
-import type { SampledBand } from "./injection.ts";
-import { clippedMoments } from "./significance.ts";
+import {
+  type Band,
+  channelDelayS,
+  channelMhz,
+  dispersionDelayS,
+  type SampledBand,
+} from "./dispersion.ts";
+import { clippedMoments } from "./robust.ts";
 
 const BLOCK_VALUES = 2 ** 20;
 

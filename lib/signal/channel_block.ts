@@ -12,7 +12,7 @@ export interface ChannelBlock {
   blanks: [number, number][];
 }
 
-const TILE_SAMPLES = 16;
+const TILE_SAMPLES = 64;
 
 export function newChannelBlock(
   numChannels: number,
@@ -39,23 +39,36 @@ function addRuns(spectra: Float32Array, numChannels: number, downsample: number)
   }
 }
 
-/** Appends the means of runs of spectra, which it overwrites, as (mean - level) * gain. */
+/**
+ * Appends the means of runs of spectra, which it overwrites, as (mean - level) * gain. Four
+ * channels at a time is over twice as fast as one; past the last, the last is done again.
+ */
 export function appendSpectra(
   block: ChannelBlock,
   spectra: Float32Array,
-  { levels, gains }: { levels: Float32Array; gains: Float32Array },
+  scaling: { levels: Float32Array; gains: Float32Array },
 ): void {
   const { values, numChannels, stride, downsample } = block;
   if (downsample > 1) addRuns(spectra, numChannels, downsample);
-  const runValues = numChannels * downsample;
+  const levels = Float64Array.from(scaling.levels).map((level) => level * downsample);
+  const gains = Float64Array.from(scaling.gains).map((gain) => gain / downsample);
+  const runValues = numChannels * downsample | 0;
   const count = spectra.length / runValues | 0;
+  const last = numChannels - 1;
   for (let tile = 0; tile < count; tile += TILE_SAMPLES) {
-    const length = Math.min(TILE_SAMPLES, count - tile);
-    for (let channel = 0; channel < numChannels; channel++) {
-      const level = levels[channel] * downsample, gain = gains[channel] / downsample;
-      let to = channel * stride + block.count + tile;
-      for (let from = tile * runValues + channel, end = to + length; to < end; from += runValues) {
-        values[to++] = (spectra[from] - level) * gain;
+    const end = block.count + Math.min(count, tile + TILE_SAMPLES) | 0;
+    for (let a = 0; a < numChannels; a += 4) {
+      const b = Math.min(a + 1, last), c = Math.min(a + 2, last), d = Math.min(a + 3, last);
+      const levelA = levels[a], levelB = levels[b], levelC = levels[c], levelD = levels[d];
+      const gainA = gains[a], gainB = gains[b], gainC = gains[c], gainD = gains[d];
+      const rowA = a * stride | 0, rowB = b * stride | 0;
+      const rowC = c * stride | 0, rowD = d * stride | 0;
+      let from = tile * runValues | 0;
+      for (let at = block.count + tile | 0; at < end; at++, from = from + runValues | 0) {
+        values[rowA + at | 0] = (spectra[from + a | 0] - levelA) * gainA;
+        values[rowB + at | 0] = (spectra[from + b | 0] - levelB) * gainB;
+        values[rowC + at | 0] = (spectra[from + c | 0] - levelC) * gainC;
+        values[rowD + at | 0] = (spectra[from + d | 0] - levelD) * gainD;
       }
     }
   }

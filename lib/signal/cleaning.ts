@@ -1,6 +1,6 @@
 import { type ChannelBlock, channelOf } from "./channel_block.ts";
 import { type ChannelStatistics, columnOf } from "./channel_statistics.ts";
-import { median } from "./significance.ts";
+import { median } from "./robust.ts";
 
 /** How to bring each channel to a mean of 0 and a noise of 1, and what stands in for masked data. */
 export interface Cleaning {

@@ -1,5 +1,5 @@
 import type { ChannelBlock } from "./channel_block.ts";
-import type { SampledBand } from "./injection.ts";
+import type { SampledBand } from "./dispersion.ts";
 import { addShiftedRows } from "./shifted_sum.ts";
 import { addSubband, delaySamples, divideBand, type Subband } from "./subbands.ts";
 

@@ -7,6 +7,11 @@ export interface Band {
   channelWidthMhz: number;
 }
 
+export interface SampledBand extends Band {
+  sampleTimeS: number;
+  numSamples: number;
+}
+
 /** Channels are counted from the top. */
 export function channelMhz(band: Band, channel: number): number {
   return band.topChannelMhz - channel * band.channelWidthMhz;

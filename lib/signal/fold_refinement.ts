@@ -2,7 +2,7 @@ import { FWHM_PER_SIGMA } from "./constants.ts";
 import { type FoldTrial, sweepTurns } from "./fold_cube.ts";
 import type { FoldSums } from "./fold_sums.ts";
 import { findPeak, type PulseMatch, PulseMatcher } from "./pulse_matcher.ts";
-import { median } from "./significance.ts";
+import { median } from "./robust.ts";
 
 // Below this the measured noise of a harmonic is white noise seen through few samples.
 const RED_NOISE_EXCESS = 2;

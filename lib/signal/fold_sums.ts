@@ -1,25 +1,6 @@
 import { dispersionDelayS } from "./dispersion.ts";
 import type { FoldCube, FoldTrial } from "./fold_cube.ts";
-
-/** A profile as its harmonics 1, 2, ...: real and imaginary parts in turn. Its mean is left out. */
-export type Harmonics = Float64Array;
-
-/** Adds `source`, moved earlier by `turns`, to `target`. */
-export function addShifted(target: Harmonics, source: Harmonics, turns: number): void {
-  const [stepCos, stepSin] = [Math.cos(2 * Math.PI * turns), Math.sin(2 * Math.PI * turns)];
-  let [cos, sin] = [stepCos, stepSin];
-  for (let at = 0; at < target.length; at += 2) {
-    target[at] += source[at] * cos - source[at + 1] * sin;
-    target[at + 1] += source[at] * sin + source[at + 1] * cos;
-    const next = cos * stepCos - sin * stepSin;
-    sin = cos * stepSin + sin * stepCos;
-    cos = next;
-  }
-}
-
-function dot(a: Harmonics, b: Harmonics): number {
-  return a.reduce((sum, value, at) => sum + value * b[at], 0);
-}
+import { addShifted, dot, type Harmonics, toBins, toHarmonics } from "./profile_harmonics.ts";
 
 /** Adds a cube up at any DM and spin. Shifts are made on harmonics, so they blur nothing. */
 export class FoldSums {
@@ -30,23 +11,19 @@ export class FoldSums {
   readonly subbandVariances: number[];
   readonly #partLengthsS: number[] = [];
   readonly #cells: Harmonics[] = [];
-  readonly #cos: Float64Array;
-  readonly #sin: Float64Array;
   #partsAtDm: { dm: number; parts: Harmonics[] } | null = null;
 
   /** With `equalise`, each subband is scaled to unit noise, so that a loud one cannot dominate. */
   constructor(readonly cube: FoldCube, { equalise = false }: { equalise?: boolean } = {}) {
     const { numParts, numSubbands, numBins, counts, variances } = cube;
     this.numHarmonics = Math.floor((numBins - 1) / 2);
-    const angles = new Float64Array(numBins).map((_, bin) => 2 * Math.PI * bin / numBins);
-    [this.#cos, this.#sin] = [angles.map(Math.cos), angles.map(Math.sin)];
     const noise = new Array<number>(numSubbands).fill(0);
     counts.forEach((count, cell) => noise[cell % numSubbands] += count * variances[cell]);
     const weights = noise.map((variance) => !equalise ? 1 : variance > 0 ? variance ** -0.5 : 0);
     this.subbandVariances = noise.map((variance, subband) => variance * weights[subband] ** 2);
     for (let cell = 0; cell < numParts * numSubbands; cell++) {
       const profile = cube.sums.subarray(cell * numBins, (cell + 1) * numBins);
-      this.#cells.push(this.#toHarmonics(profile, weights[cell % numSubbands]));
+      this.#cells.push(toHarmonics(profile, this.numHarmonics, weights[cell % numSubbands]));
     }
     let elapsedS = 0;
     for (let part = 0; part < numParts; part++) {
@@ -61,21 +38,6 @@ export class FoldSums {
 
   get whiteVariance(): number {
     return this.subbandVariances.reduce((sum, variance) => sum + variance, 0);
-  }
-
-  #toHarmonics(profile: Float64Array, weight: number): Harmonics {
-    const harmonics = new Float64Array(2 * this.numHarmonics);
-    for (let harmonic = 1; harmonic <= this.numHarmonics; harmonic++) {
-      let [real, imaginary] = [0, 0];
-      for (let bin = 0, angle = 0; bin < profile.length; bin++) {
-        real += (profile[bin] - profile[0]) * this.#cos[angle];
-        imaginary -= (profile[bin] - profile[0]) * this.#sin[angle];
-        angle += angle + harmonic < profile.length ? harmonic : harmonic - profile.length;
-      }
-      harmonics[2 * harmonic - 2] = real * weight;
-      harmonics[2 * harmonic - 1] = imaginary * weight;
-    }
-    return harmonics;
   }
 
   /** Takes out what all subbands hold at the same phase, in whatever strength each has it at the time. */
@@ -93,16 +55,7 @@ export class FoldSums {
   /** The profile in phase bins, around zero. */
   toProfile(harmonics: Harmonics): Float64Array {
     const { numBins } = this.cube;
-    const profile = new Float64Array(numBins);
-    for (let harmonic = 1; 2 * harmonic <= harmonics.length; harmonic++) {
-      const real = 2 * harmonics[2 * harmonic - 2] / numBins;
-      const imaginary = 2 * harmonics[2 * harmonic - 1] / numBins;
-      for (let bin = 0, angle = 0; bin < numBins; bin++) {
-        profile[bin] += real * this.#cos[angle] - imaginary * this.#sin[angle];
-        angle += angle + harmonic < numBins ? harmonic : harmonic - numBins;
-      }
-    }
-    return profile;
+    return toBins(harmonics, numBins).map((value) => value / numBins);
   }
 
   #subbandTurns(subband: number, dm: number): number {

@@ -1,7 +1,6 @@
 import type { ChannelBlock } from "./channel_block.ts";
-import { channelMhz } from "./dispersion.ts";
+import { channelMhz, type SampledBand } from "./dispersion.ts";
 import type { FoldCube } from "./fold_cube.ts";
-import type { SampledBand } from "./injection.ts";
 import { addSubband, divideBand, type Subband } from "./subbands.ts";
 
 const MAX_PARTS = 32;

@@ -22,7 +22,7 @@ const GAP_SHARE = 0.3;
 const TONE_SHARE = 0.6;
 
 /** The power between bins, by Fourier interpolation. Noise keeps its mean of 1. */
-export function interpolatedPower(spectrum: Float32Array, bin: number): number {
+function interpolatedPower(spectrum: Float32Array, bin: number): number {
   const below = Math.floor(bin);
   const offset = Math.max(bin - below, 1e-9);
   const end = Math.min(spectrum.length / 2, below + KERNEL_REACH + 1);

@@ -1,12 +1,7 @@
-import { type Band, channelDelayS, channelSmearS } from "./dispersion.ts";
 import { FWHM_PER_SIGMA, SPEED_OF_LIGHT_M_S } from "./constants.ts";
+import { channelDelayS, channelSmearS, type SampledBand } from "./dispersion.ts";
 
 const REACH_SIGMAS = 4.5;
-
-export interface SampledBand extends Band {
-  sampleTimeS: number;
-  numSamples: number;
-}
 
 interface Pulse {
   dm: number;

@@ -1,8 +1,7 @@
 // A pulsar or a burst fills neighbouring channels alike, however bright it is. So a cell is judged
 // against its neighbours in frequency, and a whole interval only by what lasts through most of it.
 import { type ChannelStatistics, columnOf } from "./channel_statistics.ts";
-import { robustSigma, runningQuantile } from "./robust.ts";
-import { median } from "./significance.ts";
+import { median, robustSigma, runningQuantile } from "./robust.ts";
 
 export const OUTLIER_SIGMAS = 6;
 /** Noise passes the threshold on Fourier power in one cell of 30,000. */

@@ -1,4 +1,6 @@
-const LIGHT_KM_S = 299_792.458;
+import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "./constants.ts";
+
+const LIGHT_KM_S = SPEED_OF_LIGHT_M_S / 1000;
 const TURN = 2 * Math.PI;
 const CURVE_STEPS = 360;
 
@@ -58,7 +60,7 @@ export function velocityCurve(orbit: Orbit): { phases: number[]; velocitiesKmS: 
 /** From 0 to 1, counted from periastron; null if the orbit has no epoch. */
 export function orbitalPhase({ periastronMjd, periodS }: Orbit, mjd: number): number | null {
   if (periastronMjd === null) return null;
-  const orbits = (mjd - periastronMjd) * 86_400 / periodS;
+  const orbits = (mjd - periastronMjd) * SECONDS_PER_DAY / periodS;
   return orbits - Math.floor(orbits);
 }
 

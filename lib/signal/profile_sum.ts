@@ -1,38 +1,16 @@
-import { addShifted, type Harmonics } from "./fold_sums.ts";
-import { median } from "./significance.ts";
+import { addShifted, type Harmonics, toBins, toHarmonics } from "./profile_harmonics.ts";
+import { median } from "./robust.ts";
 
 const SHIFTS_PER_BIN = 8;
 
 /** Scaled so that a profile has the same harmonics at any number of bins. */
-function toHarmonics(profile: ArrayLike<number>, count: number): Harmonics {
-  const { length } = profile;
-  const harmonics = new Float64Array(2 * count);
-  for (let harmonic = 1; harmonic <= count && 2 * harmonic < length; harmonic++) {
-    for (let bin = 0; bin < length; bin++) {
-      const [angle, value] = [2 * Math.PI * harmonic * bin / length, profile[bin] - profile[0]];
-      harmonics[2 * harmonic - 2] += value * Math.cos(angle) / length;
-      harmonics[2 * harmonic - 1] -= value * Math.sin(angle) / length;
-    }
-  }
-  return harmonics;
-}
-
-function valueAt(harmonics: Harmonics, turns: number): number {
-  let sum = 0;
-  for (let at = 0; at < harmonics.length; at += 2) {
-    const angle = Math.PI * (at + 2) * turns;
-    sum += 2 * (harmonics[at] * Math.cos(angle) - harmonics[at + 1] * Math.sin(angle));
-  }
-  return sum;
-}
-
-function toBins(harmonics: Harmonics, numBins: number): Float64Array {
-  return Float64Array.from({ length: numBins }, (_, bin) => valueAt(harmonics, bin / numBins));
+function harmonicsFor(profile: ArrayLike<number>, numBins: number): Harmonics {
+  return toHarmonics(profile, (numBins - 1) >> 1, 1 / profile.length);
 }
 
 /** The same shape in another number of bins, around zero. */
 export function resampleProfile(profile: ArrayLike<number>, numBins: number): Float64Array {
-  return toBins(toHarmonics(profile, (numBins - 1) >> 1), numBins);
+  return toBins(harmonicsFor(profile, numBins), numBins);
 }
 
 /** The noise of one bin, from the upper half of the harmonics, where a pulse has least. */
@@ -85,7 +63,7 @@ export interface ProfileSum {
 /** Aligns the profiles on the strongest, and weights each by its S/N. */
 export function sumProfiles(inputs: ProfileInput[], numBins: number): ProfileSum {
   const scaled = inputs.map(({ values, noise }) => {
-    const harmonics = toHarmonics(values, (numBins - 1) >> 1);
+    const harmonics = harmonicsFor(values, numBins);
     const sigma = noise ? noise * Math.sqrt(numBins / values.length) : noiseOf(harmonics, numBins);
     // A template has no noise to speak of.
     const floor = 1e-6 * Math.hypot(...harmonics) || 1;

@@ -1,5 +1,5 @@
 import { FWHM_PER_SIGMA } from "./constants.ts";
-import type { Harmonics } from "./fold_sums.ts";
+import type { Harmonics } from "./profile_harmonics.ts";
 
 const WIDTH_STEP = 1.4;
 /** Harmonics below this share add nothing but time. */

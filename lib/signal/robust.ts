@@ -1,5 +1,3 @@
-import { median } from "./significance.ts";
-
 const SIGMA_PER_MAD = 1.4826;
 
 /** Interpolated between neighbours; NaN for no values. */
@@ -8,6 +6,29 @@ export function quantile(values: ArrayLike<number>, fraction: number): number {
   const place = fraction * (sorted.length - 1);
   const [below, above] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
   return below + (above - below) * (place % 1);
+}
+
+export function median(values: ArrayLike<number>): number {
+  return quantile(values, 0.5);
+}
+
+/** Mean and standard deviation of the noise, with outliers such as a pulse left out. */
+export function clippedMoments(values: ArrayLike<number>): { mean: number; sigma: number } {
+  let [mean, sigma] = [0, Infinity];
+  for (let round = 0; round < 4; round++) {
+    let [count, sum, squares] = [0, 0, 0];
+    for (let at = 0; at < values.length; at++) {
+      const offset = values[at] - mean;
+      if (!(Math.abs(offset) <= 3.5 * sigma)) continue;
+      count++;
+      sum += offset;
+      squares += offset ** 2;
+    }
+    if (count < 2) return { mean, sigma: 0 };
+    mean += sum / count;
+    sigma = Math.sqrt(Math.max(0, squares / count - (sum / count) ** 2));
+  }
+  return { mean, sigma };
 }
 
 /** The standard deviation of values around zero, from their median size. */

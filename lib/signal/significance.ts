@@ -26,31 +26,6 @@ export function sigmaOfLogChance(logChance: number): number {
   return Math.max(0, sigma);
 }
 
-export function median(values: ArrayLike<number>): number {
-  const sorted = Float64Array.from(values).sort();
-  const middle = (sorted.length - 1) / 2;
-  return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
-}
-
-/** Mean and standard deviation of the noise, with outliers such as a pulse left out. */
-export function clippedMoments(values: ArrayLike<number>): { mean: number; sigma: number } {
-  let [mean, sigma] = [0, Infinity];
-  for (let round = 0; round < 4; round++) {
-    let [count, sum, squares] = [0, 0, 0];
-    for (let at = 0; at < values.length; at++) {
-      const offset = values[at] - mean;
-      if (!(Math.abs(offset) <= 3.5 * sigma)) continue;
-      count++;
-      sum += offset;
-      squares += offset ** 2;
-    }
-    if (count < 2) return { mean, sigma: 0 };
-    mean += sum / count;
-    sigma = Math.sqrt(Math.max(0, squares / count - (sum / count) ** 2));
-  }
-  return { mean, sigma };
-}
-
 /**
  * The S/N left when the strongest `share` of the pieces is taken away, as a fraction of the whole.
  * `pieces` are S/N values of equal weight: subbands, say. Near 1 for an even signal.

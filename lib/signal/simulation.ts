@@ -1,4 +1,5 @@
-import { Injector, type SampledBand, type Signal } from "./injection.ts";
+import type { SampledBand } from "./dispersion.ts";
+import { Injector, type Signal } from "./injection.ts";
 import { Random } from "./random.ts";
 
 export interface Simulation extends SampledBand {

@@ -1,6 +1,5 @@
 import type { ChannelBlock } from "./channel_block.ts";
-import { channelDelayS } from "./dispersion.ts";
-import type { SampledBand } from "./injection.ts";
+import { channelDelayS, type SampledBand } from "./dispersion.ts";
 import { addShiftedRows } from "./shifted_sum.ts";
 
 /** Neighbouring channels that are dedispersed to the first of them. */

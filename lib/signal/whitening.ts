@@ -1,4 +1,4 @@
-import { median } from "./significance.ts";
+import { median } from "./robust.ts";
 
 const MIN_BLOCK_BINS = 6;
 const MAX_BLOCK_BINS = 8192;

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { searchBoxcars } from "../../lib/signal/boxcar.ts";
-import { runningQuantile } from "../../lib/signal/robust.ts";
-import { median } from "../../lib/signal/significance.ts";
+import { median, runningQuantile } from "../../lib/signal/robust.ts";
 import { test } from "../support/tiers.ts";
 import { noise, withSignal } from "./support.ts";
 

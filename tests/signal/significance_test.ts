@@ -1,10 +1,7 @@
 import assert from "node:assert/strict";
 import { goodFftLength } from "../../lib/signal/fft_length.ts";
-import {
-  clippedMoments,
-  logChanceOfPower,
-  sigmaOfLogChance,
-} from "../../lib/signal/significance.ts";
+import { clippedMoments } from "../../lib/signal/robust.ts";
+import { logChanceOfPower, sigmaOfLogChance } from "../../lib/signal/significance.ts";
 import { simulate } from "../../lib/signal/simulation.ts";
 import { assertNear } from "../support/assertions.ts";
 import { test } from "../support/tiers.ts";

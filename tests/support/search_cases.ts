@@ -100,6 +100,7 @@ export function declareSearchCases({ engine, needs, start, noiseSeeds }) {
       assertNear(periodic.period_sec, pulsar.periodS, 2e-5);
       assertNear(periodic.dm, pulsar.dm, 2);
       assertNear(periodic.snr_or_sigma, pulsar.snr, 4);
+      assert.equal(periodic.acceleration_m_s2, engine === "presto" ? 0 : null);
       assert.equal(periodic.known_source, "J1234+5645");
       assert.match(periodic.reasons.join(), /harmonic 2/);
       assertNear(pulse.time_sec, burst.timeS, 0.004);

@@ -4,7 +4,7 @@ import { channelMhz, highChannelMhz, type RisingBand } from "../../lib/formats/o
 import { channelMedians } from "../../lib/formats/rfi_stats.ts";
 import { readChannelList, readWeights } from "../../lib/formats/weights.ts";
 import { openStats } from "../../lib/presto/rfi_files.ts";
-import { median } from "../../lib/signal/significance.ts";
+import { median } from "../../lib/signal/robust.ts";
 import { tidy } from "../header_fields.ts";
 import { type Fields, type Inspection, LISTED } from "./inspection.ts";
 

@@ -7,7 +7,7 @@ import { keepAllAs } from "../../lib/presto/names.ts";
 import { keepInf, openSpectrum, type SeriesInput, stageSeries } from "../../lib/presto/series.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import { productError } from "../../lib/runs/workspace.ts";
-import { median } from "../../lib/signal/significance.ts";
+import { median } from "../../lib/signal/robust.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file } from "../file_parameters.ts";

@@ -2,6 +2,7 @@ import { invalidArgument, messageOf } from "../../lib/errors.ts";
 import type { CandidatesFile } from "../../lib/formats/candidates.ts";
 import type { RawOrSeries } from "../../lib/presto/fold_input.ts";
 import { chooseFrame, type Frame } from "../../lib/presto/frame.ts";
+import { PathGuard } from "../../lib/runs/path_guard.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import type { Limits } from "../../lib/sandbox/batch.ts";
 import { hostResources } from "../../lib/sandbox/runtime.ts";
@@ -131,11 +132,11 @@ export const search: Tool = defineRunTool({
   files: searchFiles,
   input: searchInput,
   result: searchResult,
-  async resume({ resume_run_id: runId, ...given }, { jobs, warnings }) {
+  async resume({ resume_run_id: runId, ...given }, { jobs, settings, warnings }) {
     if (typeof runId !== "string") return null;
     const { input_file, dry_run } = given;
     if (dry_run) throw invalidArgument("a resumed search cannot be a dry run", "Leave one out.");
-    const args = await argumentsToResume(await jobs.manifest(runId));
+    const args = await argumentsToResume(await jobs.manifest(runId), new PathGuard(settings));
     if (input_file !== undefined && input_file !== args.input_file) {
       throw invalidArgument(
         `the search ${runId} is of ${args.input_file}`,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CodedError, invalidArgument, quote } from "../../lib/errors.ts";
+import { invalidArgument } from "../../lib/errors.ts";
 import { SIGPROC_BLOCK_SAMPLES } from "../../lib/formats/sigproc.ts";
 import { isUnfinished, type Manifest } from "../../lib/runs/manifest.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
@@ -7,7 +7,7 @@ import { readSearchCandidates } from "../../lib/runs/search_candidates.ts";
 import type { Limits } from "../../lib/sandbox/batch.ts";
 import { loadEngine } from "../../lib/search/engines.ts";
 import { planSearch } from "../../lib/search/plan.ts";
-import { isSameInput } from "../../lib/search/resume.ts";
+import { requireSameInputs } from "../../lib/search/resume.ts";
 import type { OriginalSearch } from "../../lib/search/sensitivity/copy_search.ts";
 import { factsOf } from "../../lib/search/source.ts";
 import { type Call, openFiles } from "../define.ts";
@@ -21,8 +21,8 @@ export interface ReopenedSearch extends OriginalSearch {
   occupiedHz: number[];
 }
 
-async function requireRepeatable(manifest: Manifest): Promise<void> {
-  const { run_id, tool, status, input_files } = manifest;
+function requireFinishedSearch(manifest: Manifest): void {
+  const { run_id, tool, status } = manifest;
   if (tool !== "search") {
     throw invalidArgument(`${run_id} is a run of ${tool}`, "Give the run id of a presto_search.");
   }
@@ -30,11 +30,6 @@ async function requireRepeatable(manifest: Manifest): Promise<void> {
     throw isUnfinished(manifest)
       ? invalidArgument(`${run_id} is still running`, "Wait for it with presto_wait_for_run.")
       : invalidArgument(`${run_id} did not finish`, "Call presto_search with resume_run_id.");
-  }
-  for (const input of input_files) {
-    if (await isSameInput(input)) continue;
-    const problem = `${quote(input.given)} has changed or gone since the search ${run_id}`;
-    throw new CodedError("INPUT_CHANGED", problem, "Search it again, and measure that search.");
   }
 }
 
@@ -45,9 +40,11 @@ export async function reopenSearch(
   limits: Limits,
 ): Promise<ReopenedSearch> {
   const manifest = await jobs.manifest(runId);
-  await requireRepeatable(manifest);
+  requireFinishedSearch(manifest);
+  const guard = new PathGuard(settings);
+  await requireSameInputs(manifest, guard, "Search it again, and measure that search.");
   const parameters = { files: searchFiles, input: searchInput };
-  const args = await openFiles(parameters, manifest.arguments ?? {}, new PathGuard(settings));
+  const args = await openFiles(parameters, manifest.arguments ?? {}, guard);
   const source = sourceOf(args);
   const { observation } = factsOf(source);
   if (!observation) {

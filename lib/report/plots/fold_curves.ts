@@ -1,8 +1,9 @@
 import { dispersionDelayS } from "../../signal/dispersion.ts";
 import type { FoldCube, FoldTrial } from "../../signal/fold_cube.ts";
 import { harmonicNoise } from "../../signal/fold_refinement.ts";
+import { addShifted } from "../../signal/profile_harmonics.ts";
 import { type PulseMatch, PulseMatcher } from "../../signal/pulse_matcher.ts";
-import { addShifted, FoldSums } from "../../signal/fold_sums.ts";
+import { FoldSums } from "../../signal/fold_sums.ts";
 import { DM_LABEL, edgesOf, spread, timeUnit } from "./numbers.ts";
 import type { Axis } from "./panel.ts";
 import type { Rows } from "./raster.ts";

@@ -3,6 +3,7 @@ import { badFile } from "../../formats/text.ts";
 import { timeLimitError } from "../../sandbox/failures.ts";
 import { type ChannelStatistics, newChannelStatistics } from "../../signal/channel_statistics.ts";
 import type { Cleaning } from "../../signal/cleaning.ts";
+import { MAX_DOPPLER } from "../../signal/constants.ts";
 import type {
   BatchResult,
   EngineJob,
@@ -20,8 +21,6 @@ import { describeSource, downsampled, type Source } from "./source.ts";
 import type { Report } from "./tasks.ts";
 
 const MIN_INTERVAL_SAMPLES = 128;
-/** The most by which the Earth's motion shifts a frequency. */
-const BARYCENTRIC_SHIFT = 1.02e-4;
 const DEDISPERSION_SHARE = 0.4;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -164,7 +163,7 @@ export class BuiltinSession implements EngineSession {
     );
     const { periodic, singlePulse, frame } = this.job.plan;
     const zapped = this.job.zapped.map(({ frequencyHz, widthHz, isBarycentric }) => {
-      const shift = isBarycentric === (frame === "barycentric") ? 0 : BARYCENTRIC_SHIFT;
+      const shift = isBarycentric === (frame === "barycentric") ? 0 : MAX_DOPPLER;
       return { frequencyHz, widthHz: widthHz + 2 * shift * frequencyHz };
     });
     const common = { numSamples, sampleTimeS, downsample, periodic, singlePulse, zapped };

@@ -1,6 +1,7 @@
 import type { SkyPosition } from "../../formats/sky.ts";
 import { readText } from "../../formats/text.ts";
 import { stagedBlockSamples } from "../../presto/raw_data.ts";
+import { MAX_DOPPLER } from "../../signal/constants.ts";
 import type {
   Engine,
   EngineJob,
@@ -17,7 +18,7 @@ import { DmBatchWork } from "./dm_batch.ts";
 import { foldAll } from "./folds.ts";
 import { BANDS_FILE } from "./fourier.ts";
 import { ImageData } from "./image_data.ts";
-import { divisors, MAX_DOPPLER } from "./layout.ts";
+import { divisors } from "./layout.ts";
 import { findMask } from "./mask.ts";
 import pulsesScript from "./python/pulses.py" with { type: "text" };
 import seriesScript from "./python/series.py" with { type: "text" };

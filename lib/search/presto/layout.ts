@@ -1,13 +1,12 @@
 /** How a batch of DMs is cut into PRESTO calls. Pure, so that estimates and commands agree. */
 import { type RawOrSeries, samplingOf } from "../../presto/fold_input.ts";
 import { stagedBlockSamples } from "../../presto/raw_data.ts";
+import { MAX_DOPPLER } from "../../signal/constants.ts";
 import { channelDelayS, channelSmearS } from "../../signal/dispersion.ts";
 import { goodFftLength } from "../../signal/fft_length.ts";
 import type { Observation } from "../../formats/observation.ts";
 import type { DmBatch, SearchPlan } from "../plan_types.ts";
 
-/** The Earth's speed towards any source, over that of light, stays under this. */
-export const MAX_DOPPLER = 1.05e-4;
 export const MAX_SUBBANDS = 4096;
 // accelsearch works in steps of about 1000 bins, and searches nothing of a shorter spectrum.
 const MIN_FFT_SAMPLES = 4096;

@@ -3,7 +3,8 @@ import type { Mask } from "../../formats/mask.ts";
 import type { Observation } from "../../formats/observation.ts";
 import type { RfiStats } from "../../formats/rfi_stats.ts";
 import { blockSpans } from "../../formats/sigproc_writer.ts";
-import { logChanceOfSigma, median } from "../../signal/significance.ts";
+import { median } from "../../signal/robust.ts";
+import { logChanceOfSigma } from "../../signal/significance.ts";
 
 // These two are rfifind's defaults.
 const PERIODIC_SIGMA = 4;

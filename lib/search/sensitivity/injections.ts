@@ -3,7 +3,7 @@ import { channelSmearS } from "../../signal/dispersion.ts";
 import type { Pulsar } from "../../signal/injection.ts";
 import type { Random } from "../../signal/random.ts";
 import { findRatio } from "../harmonics.ts";
-import type { DmBatch, SearchPlan } from "../plan_types.ts";
+import { type DmBatch, type SearchPlan, trialDms } from "../plan_types.ts";
 import type { PlannedSearch } from "../plan.ts";
 
 /** Each trial lands on other Fourier bins, and so on other noise. */
@@ -101,10 +101,7 @@ export class CopyContents {
 /** The plan's own trials next to each DM, and the zero-DM trial that vetting compares with. */
 export function batchesNear(plan: SearchPlan, dms: number[], prefix: string): DmBatch[] {
   const trials = plan.batches.flatMap((batch) =>
-    Array.from({ length: batch.numDms }, (_, at) => ({
-      ...batch,
-      dmLow: Number((batch.dmLow + at * batch.dmStep).toFixed(6)),
-    }))
+    trialDms(batch).map((dmLow) => ({ ...batch, dmLow }))
   );
   const chosen = new Set(
     dms.flatMap((dm) =>

@@ -1,9 +1,9 @@
 import type { Threshold } from "../../formats/sensitivity.ts";
 
-export const FAINTEST_SNR = 3;
-export const BRIGHTEST_SNR = 150;
+const FAINTEST_SNR = 3;
+const BRIGHTEST_SNR = 150;
 /** Where most searches of clean data have their threshold. */
-export const FIRST_SNR = 10;
+const FIRST_SNR = 10;
 // A fit says little about S/Ns far above any that was tried.
 const MOST_EXTRAPOLATION = 1.5;
 
