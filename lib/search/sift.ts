@@ -153,5 +153,5 @@ export function sift(hits: PeriodicHit[], trials: Trials, facts: SourceFacts): F
   }
   const shadowed = families.filter((family) => peaksAtZeroDm(family, facts)).slice(0, MAX_SHADOWS)
     .flatMap((interference) => shadowedBy(interference, hits, trials, facts));
-  return [...families, ...shadowed];
+  return [...families, ...shadowed].sort((a, b) => b.sigma - a.sigma);
 }

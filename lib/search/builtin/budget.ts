@@ -16,7 +16,7 @@ const MIN_SERIES_SAMPLES = 64;
 const FOLD_BYTES = 2 * MB;
 const START_SECONDS = 0.5;
 /** On one core of a recent server. The first three count values of raw data, the rest samples. */
-const NANOSECONDS = { read: 6.5, mask: 6, fold: 1.5, addition: 0.5, periodic: 50, pulses: 20 };
+const NANOSECONDS = { read: 4, mask: 6, fold: 1.5, addition: 0.5, periodic: 50, pulses: 20 };
 
 type Pass = Omit<DmBatch, "name">;
 type Plan = Omit<SearchPlan, "batches">;
