@@ -1,7 +1,7 @@
 import { SPEED_OF_LIGHT_M_S } from "../signal/constants.ts";
 import { BinaryReader } from "./binary_reader.ts";
 import { type Inf, parseInf } from "./inf.ts";
-import { badFile, parseNumber, readText, rowsOf } from "./text.ts";
+import { badFile, parseNumber, readText, rowsOf, wordsOf } from "./text.ts";
 
 const RECORD_BYTES = 88;
 // accelsearch prints four digits of a candidate's number.
@@ -59,7 +59,7 @@ function parseAccel(path: string, text: string, records: FourierRecord[]): Accel
   const isJerk = text.includes("FFT 'w'");
   const rows = text.slice(0, infAt).split("\n").filter((line) => /^\d/.test(line));
   const candidates = rows.map((row, index): AccelCandidate => {
-    const cells = row.split(/\s+/).map(parseValueWithError);
+    const cells = wordsOf(row).map(parseValueWithError);
     const cell = (at: number): number => {
       if (typeof cells[at] === "number") return cells[at];
       throw badFile(path, `has no number in column ${at + 1} of candidate ${index + 1}`);

@@ -1,4 +1,4 @@
-import { badFile, parseKeyValues, parseNumber, readText } from "./text.ts";
+import { badFile, parseKeyValues, parseNumber, readText, wordsOf } from "./text.ts";
 
 export interface Spin {
   periodS: number;
@@ -55,7 +55,7 @@ export function parseBestprof(path: string, text: string): Bestprof {
   const spin = barycentric ?? topocentric;
   if (!spin) throw badFile(path, "is no usable .bestprof: it has no period");
   const profile = text.split("\n").filter((line) => /^\s*\d/.test(line))
-    .flatMap((line) => parseNumber(line.trim().split(/\s+/)[1]) ?? []);
+    .flatMap((line) => parseNumber(wordsOf(line)[1]) ?? []);
   if (profile.length !== number("Profile Bins")) {
     throw badFile(path, `holds ${profile.length} of its ${number("Profile Bins")} profile bins`);
   }

@@ -1,5 +1,5 @@
 import { quote } from "../errors.ts";
-import { badFile, parseNumber, readText, rowsOf } from "./text.ts";
+import { badFile, parseNumber, readText, rowsOf, wordsOf } from "./text.ts";
 
 const MAX_BANDS = 200_000;
 const LAYOUT = "Each line is `frequency width [harmonics [grow [barycentric]]]` in Hz, " +
@@ -28,7 +28,7 @@ function isCount(value: number | null): value is number {
 
 function parseBands(line: string): ZapBand[] | null {
   const isMarked = /^b/i.test(line);
-  const numbers = line.slice(Number(isMarked)).trim().split(/\s+/).map(parseNumber);
+  const numbers = wordsOf(line.slice(Number(isMarked))).map(parseNumber);
   if (numbers.length < 2 || numbers.length > 5 || numbers.includes(null)) return null;
   const [frequencyHz, widthHz, count = 1, grows = 0, barycentric = 0] = numbers as number[];
   const isInRange = frequencyHz > 0 && frequencyHz < 1e9 && widthHz >= 0 && widthHz < 1e9;

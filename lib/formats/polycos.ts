@@ -1,4 +1,4 @@
-import { badFile, parseNumber, readText } from "./text.ts";
+import { badFile, parseNumber, readText, wordsOf } from "./text.ts";
 
 const MINUTES_PER_DAY = 1440;
 // PRESTO's reader takes the second line of an entry in two pieces, the first 79 characters long.
@@ -18,11 +18,11 @@ export function parsePolycos(path: string, text: string): Polyco[] {
   const lines = text.split("\n").filter((line) => line.trim() !== "");
   const entries: Polyco[] = [];
   for (let at = 0; at < lines.length;) {
-    const [head, spin] = [lines[at], lines[at + 1] ?? ""].map((line) => line.trim().split(/\s+/));
+    const [head, spin] = [lines[at], lines[at + 1] ?? ""].map((line) => wordsOf(line));
     const [midMjd, phase, frequencyHz, spanMinutes, count] = [head[3], ...spin.toSpliced(2, 1)]
       .map(parseNumber);
     const end = at + 2 + Math.ceil((count ?? 0) / 3);
-    const terms = lines.slice(at + 2, end).flatMap((line) => line.trim().split(/\s+/));
+    const terms = lines.slice(at + 2, end).flatMap((line) => wordsOf(line));
     const isWhole = terms.length === count && terms.every((term) => parseNumber(term) !== null);
     if (!isWhole || !midMjd || phase === null || !frequencyHz || !spanMinutes) {
       throw badFile(path, `is no whole polyco file: entry ${entries.length + 1} is damaged`);

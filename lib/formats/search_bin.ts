@@ -1,5 +1,5 @@
 import { BinaryReader } from "./binary_reader.ts";
-import { readText } from "./text.ts";
+import { readText, wordsOf } from "./text.ts";
 
 const RECORD_VALUES = 10;
 const MAX_BYTES = 16 * 2 ** 20;
@@ -28,7 +28,7 @@ export async function readOrbitCandidates(
     const spinPeriodErrorS = spinPeriodS ** 2 * stretchBins / 2 / lengthS;
     const isSound = [...record, spinPeriodErrorS].every(Number.isFinite) && spinPeriodS > 0;
     reader.require(isSound, "a period is impossible");
-    const note = row.trim().split(/\s+/).slice(11).join(" ") || null;
+    const note = wordsOf(row).slice(11).join(" ") || null;
     return { sigma, spinPeriodS, spinPeriodErrorS, orbitalPeriodS, note };
   });
 }

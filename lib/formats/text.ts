@@ -4,6 +4,17 @@ import { CodedError, quote } from "../errors.ts";
 const MAX_TEXT_BYTES = 16 * 2 ** 20;
 /** For the formats that have a line for each event. */
 export const MAX_LIST_BYTES = 128 * 2 ** 20;
+// A file of very short lines takes many times its size in memory.
+const MAX_LINES = 3_000_000;
+const MAX_WORDS = 64;
+const PIECE_LENGTH = 2 ** 16;
+const UNPLAIN = /\r+\n?|[\ufeff\u00a0\u2212]/g;
+const PLAIN_FORMS: Record<string, string> = {
+  "\r": "\n",
+  "\ufeff": "",
+  "\u00a0": " ",
+  "\u2212": "-",
+};
 // A spreadsheet's #N/A is a lost value, and must not pass for a comment.
 const COMMENT = /#(?!N\/A\b|DIV\/0!|(?:VALUE|REF|NUM)!|NAME\?)/;
 
@@ -33,8 +44,14 @@ export function decodeText(bytes: Uint8Array): string {
   } catch {
     text = new TextDecoder("windows-1252").decode(bytes);
   }
-  return text.replace(/\r+\n?/g, "\n").replaceAll("\ufeff", "").replaceAll("\u00a0", " ")
-    .replaceAll("\u2212", "-");
+  // In pieces, since one replacement holds all its matches in memory.
+  const pieces: string[] = [];
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = start + PIECE_LENGTH;
+    while (text[end - 1] === "\r") end++;
+    pieces.push(text.slice(start, end).replace(UNPLAIN, (found) => PLAIN_FORMS[found[0]]));
+  }
+  return pieces.join("");
 }
 
 export async function readText(path: string, maxBytes: number = MAX_TEXT_BYTES): Promise<string> {
@@ -44,10 +61,18 @@ export async function readText(path: string, maxBytes: number = MAX_TEXT_BYTES):
   }
   const text = decodeText(await Deno.readFile(path));
   if (text.includes("\0")) throw badFile(path, "holds binary data where text is expected");
+  for (let count = 1, at = text.indexOf("\n"); at >= 0; count++, at = text.indexOf("\n", at + 1)) {
+    if (count > MAX_LINES) throw badFile(path, `has over ${MAX_LINES} lines`);
+  }
   return text;
 }
 
-export interface Row {
+/** No format has a use for more words than are given. */
+export function wordsOf(line: string): string[] {
+  return line.trim().split(/\s+/, MAX_WORDS);
+}
+
+interface Row {
   /** Counted from 1. */
   lineNumber: number;
   line: string;
@@ -60,7 +85,7 @@ export function* rowsOf(text: string): Generator<Row> {
     const found = text.indexOf("\n", start);
     const end = found < 0 ? text.length : found;
     const line = text.slice(start, end).split(COMMENT, 1)[0].trim();
-    if (line !== "") yield { lineNumber, line, words: line.split(/\s+/) };
+    if (line !== "") yield { lineNumber, line, words: wordsOf(line) };
     start = end + 1;
   }
 }

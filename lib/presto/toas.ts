@@ -2,7 +2,7 @@ import { CodedError, invalidArgument, quote } from "../errors.ts";
 import { type Inf, readInf } from "../formats/inf.ts";
 import { type Pfd, samplesFolded, writePfd } from "../formats/pfd.ts";
 import { formatPolycos, type Polyco, polycosReach, readPolycos } from "../formats/polycos.ts";
-import { parseNumber } from "../formats/text.ts";
+import { parseNumber, wordsOf } from "../formats/text.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import type { FoldCube } from "../signal/fold_cube.ts";
@@ -167,7 +167,7 @@ export function siteOf(pfd: Pfd): TimingSite | null {
 /** get_TOAs.py's lines in tempo2's format. */
 export function parseToas(stdout: string): Toa[] {
   return stdout.split("\n").flatMap((line) => {
-    const [name, frequency, mjd, error] = line.trim().split(/\s+/);
+    const [name, frequency, mjd, error] = wordsOf(line);
     const [frequencyMhz, errorUs] = [frequency, error].map(parseNumber);
     const isToa = name === STAGED_PFD && /^\d+\.\d+$/.test(mjd);
     return isToa && frequencyMhz !== null && errorUs !== null ? { mjd, errorUs, frequencyMhz } : [];

@@ -6,6 +6,7 @@ import { parseBirds } from "../../lib/formats/birds.ts";
 import { parseProfile } from "../../lib/formats/profile.ts";
 import { readObservation } from "../../lib/formats/raw_data.ts";
 import { encodeSigprocHeader, readSigprocHeader } from "../../lib/formats/sigproc_header.ts";
+import { readText } from "../../lib/formats/text.ts";
 import { requireFewEvents } from "../../lib/presto/pulse_events.ts";
 import { showImage } from "../../lib/report/plots/image_file.ts";
 import { writeSamples } from "../fuzz/samples.ts";
@@ -29,6 +30,10 @@ async function assertLimit(row, read, refusal) {
 test("lists are read up to their stated lengths, and refused past them", async () => {
   await assertLimit("Bands", (count) => parseBirds("a", `1 0.1 ${count - 1}\n2 1`), /over 200000/);
   await assertLimit("Bins", (count) => parseProfile("a", `1${"\n0".repeat(count - 1)}`), /8192/);
+  await using home = await makeHome();
+  const withLines = async (count) =>
+    await readText(home.path("data", await home.write("a", "\n".repeat(count))));
+  await assertLimit("Lines of", withLines, /over 3000000 lines/);
   const files = (count) => [{ path: "a", count: 1 }, { path: "b", count: count - 1 }];
   await assertLimit("Single-pulse", (count) => requireFewEvents(files(count)), /over 2000000/);
 });

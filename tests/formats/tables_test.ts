@@ -9,6 +9,7 @@ import { parsePar } from "../../lib/formats/par.ts";
 import { joinObservations, readObservation, readRawHeader } from "../../lib/formats/raw_data.ts";
 import { encodeSigprocHeader } from "../../lib/formats/sigproc_header.ts";
 import { sigprocFields } from "../../lib/formats/sigproc_writer.ts";
+import { decodeText } from "../../lib/formats/text.ts";
 import { readChannelList } from "../../lib/formats/weights.ts";
 import { DEFAULT_SIMULATION } from "../../lib/search/simulated_file.ts";
 import { writeSamples } from "../fuzz/samples.ts";
@@ -29,6 +30,11 @@ test("a spreadsheet's lost value is no comment", () => {
     assert.throws(() => parseBirds("a.birds", `50 1\n${lost}\t0.1`), /on line 2/);
   }
   assert.equal(parseBirds("a.birds", "#NAME width\n50 1 #N/Axis").bands.length, 1);
+});
+
+test("line ends stay single throughout a long file", () => {
+  const decoded = decodeText(new TextEncoder().encode("1\r\n".repeat(100_000)));
+  assert.ok(decoded === "1\n".repeat(100_000));
 });
 
 test("an ephemeris warns of a key with two values, and refuses 75 minutes", () => {

@@ -111,13 +111,13 @@ export async function fuzzArguments(check, server) {
 export async function fuzzFiles(check, server, tools) {
   const samples = await writeSamples(server.home);
   for (const [file, bytes] of samples) {
-    async function assertAnsweredAfter(harm, calls) {
+    const assertAnsweredAfter = async (harm, calls) => {
       const harmed = damaged(bytes, harm);
       await server.home.write(file, harmed);
       for (const [tool, args] of calls) {
         await assertAnswered(server, `presto_${tool}`, args, harmed);
       }
-    }
+    };
     const asked = file === "series.inf" ? [file, "series.dat", "series.fft"] : [file];
     for (const tool of tools) {
       const calls = asked.map((file) => [tool, { file }]);

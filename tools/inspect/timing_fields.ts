@@ -3,7 +3,7 @@ import { readEventTimes, readTim } from "../../lib/formats/arrival_times.ts";
 import { readPar } from "../../lib/formats/par.ts";
 import { readPolycos } from "../../lib/formats/polycos.ts";
 import { extent } from "../../lib/formats/pulse_groups.ts";
-import { parseNumber } from "../../lib/formats/text.ts";
+import { parseNumber, wordsOf } from "../../lib/formats/text.ts";
 import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
 import { positionFields, tidy } from "../header_fields.ts";
 import { type Fields, type Inspection } from "./inspection.ts";
@@ -33,7 +33,7 @@ export async function parFields({ file, warnings }: Inspection): Promise<Fields>
 
 export async function polycosFields({ file }: Inspection): Promise<Fields> {
   const sets = await readPolycos(file.path);
-  const [head, spin] = sets[0].lines.map((line) => line.trim().split(/\s+/).map(parseNumber));
+  const [head, spin] = sets[0].lines.map((line) => wordsOf(line).map(parseNumber));
   return {
     pulsar_name: sets[0].pulsar,
     num_sets: sets.length,
