@@ -28,8 +28,8 @@ const LEAST_RESOLVED_BINS = 2;
 const MATCH_BINS = 1.1;
 const LEAK_SHARE = 0.7;
 const RIVAL_MARGIN = 1.1;
-// Equal pulses pass either about once in a thousand folds.
-const LEAST_SIZE_SIGMA = 3.5;
+// Equal pulses pass these once or twice in a thousand folds.
+const LEAST_AT_PULSE_SIGMA = 3.5;
 const LEAST_ANYWHERE_SIGMA = 4.8;
 const LEAST_DRIFT_SIGMA = 3;
 const ALIAS_CONTRAST = 20;
@@ -96,8 +96,8 @@ export class MeasuredFold {
     const ratio = faster.midFrequencyHz / this.midFrequencyHz;
     const multiple = Math.round(ratio);
     if (multiple < 2 || Math.abs(ratio - multiple) > 0.1) return false;
-    const { inSize, anywhere } = unequalPulses(this.#sums, this.refined, multiple);
-    return inSize >= LEAST_SIZE_SIGMA || anywhere >= LEAST_ANYWHERE_SIGMA;
+    const { atPulse, anywhere } = unequalPulses(this.#sums, this.refined, multiple);
+    return atPulse >= LEAST_AT_PULSE_SIGMA || anywhere >= LEAST_ANYWHERE_SIGMA;
   }
 
   /** Harmonics of a very bright signal beyond the Nyquist frequency come back below it, at other DMs. */

@@ -50,8 +50,8 @@ export function appendSpectra(
 ): void {
   const { values, numChannels, stride, downsample } = block;
   if (downsample > 1) addRuns(spectra, numChannels, downsample);
-  const levels = Float64Array.from(scaling.levels).map((level) => level * downsample);
-  const gains = Float64Array.from(scaling.gains).map((gain) => gain / downsample);
+  const levels = downsample > 1 ? scaling.levels.map((one) => one * downsample) : scaling.levels;
+  const gains = downsample > 1 ? scaling.gains.map((one) => one / downsample) : scaling.gains;
   const runValues = numChannels * downsample | 0;
   const count = spectra.length / runValues | 0;
   const last = numChannels - 1;

@@ -1,5 +1,6 @@
 import type { RefinedFold } from "./fold_refinement.ts";
 import type { FoldSums } from "./fold_sums.ts";
+import type { Harmonics } from "./profile_harmonics.ts";
 import { filterWeights, gaussianHarmonics, PulseMatcher, response } from "./pulse_matcher.ts";
 import { meanOf } from "./robust.ts";
 
@@ -30,16 +31,16 @@ function widening(shape: number[], noise: number[]): number[] {
 }
 
 /**
- * For a fold that holds `multiple` evenly spaced pulses, by how many sigma they differ: in height
- * or width, and in whatever a pulse at any phase shows. Both are 0 if it has too few parts.
+ * For a fold that holds `multiple` evenly spaced pulses, by how many sigma they differ: in height,
+ * width or place, and in whatever a pulse at any phase shows. Both are 0 if it has too few parts.
  */
 export function unequalPulses(
   sums: FoldSums,
   { trial, pulse }: RefinedFold,
   multiple: number,
-): { inSize: number; anywhere: number } {
+): { atPulse: number; anywhere: number } {
   const parts = sums.byPart(trial);
-  if (parts.length < LEAST_PARTS) return { inSize: 0, anywhere: 0 };
+  if (parts.length < LEAST_PARTS) return { atPulse: 0, anywhere: 0 };
   // A part may hold one more of a pulse than of the others, which must not pass for a difference.
   const counts = Array.from(
     { length: multiple },
@@ -49,13 +50,20 @@ export function unequalPulses(
   const height = gaussianHarmonics(sums.numHarmonics, pulse.widthTurns);
   // Equal pulses have only the harmonics that are left out here.
   const noise = height.map((_, at) => (at + 1) % multiple === 0 ? Infinity : sums.whiteVariance);
-  const sigmas = [height, widening(height, noise)].map((shape) => {
+  function sigmaOf(shape: number[], pieces: Harmonics[]): number {
     const weights = filterWeights(noise, shape);
-    return sigmaOfSum(parts.map((part) => response(part, weights, pulse.phase)), surplus);
-  });
+    return sigmaOfSum(pieces.map((piece) => response(piece, weights, pulse.phase)), surplus);
+  }
+  // A small shift shows as the pulse's slope, whose harmonics are turned by a right angle.
+  const turned = parts.map((part) => part.map((_, at) => at % 2 ? part[at - 1] : -part[at + 1]));
+  const sigmas = [
+    sigmaOf(height, parts),
+    sigmaOf(widening(height, noise), parts),
+    sigmaOf(height.map((size, at) => size * (at + 1)), turned),
+  ];
   const matcher = new PulseMatcher(noise);
   return {
-    inSize: Math.max(...sigmas),
+    atPulse: Math.max(...sigmas),
     anywhere: sigmaOfSum(matcher.shares(parts, matcher.match(sums.total(trial))), surplus),
   };
 }
