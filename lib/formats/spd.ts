@@ -1,7 +1,7 @@
 import { writeAtomically } from "../files.ts";
-import type { Waterfall } from "../signal/burst.ts";
 import { dispersionDelayS } from "../signal/dispersion.ts";
 import { clippedMoments } from "../signal/robust.ts";
+import type { Waterfall } from "../signal/waterfall.ts";
 import { encodeNpz, type NumpyArray, readNpz } from "./npz.ts";
 import { badFile, parseNumber } from "./text.ts";
 

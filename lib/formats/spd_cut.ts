@@ -1,6 +1,6 @@
 import { basename } from "path";
-import { cutWaterfall, type Waterfall, type WaterfallRequest } from "../signal/burst.ts";
 import { sweepS } from "../signal/dispersion.ts";
+import { cutWaterfall, type Waterfall, type WaterfallRequest } from "../signal/waterfall.ts";
 import type { Mask } from "./mask.ts";
 import { durationS, type Observation } from "./observation.ts";
 import { formatSexagesimal } from "./sky.ts";

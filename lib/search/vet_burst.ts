@@ -1,16 +1,8 @@
 import type { Observation, Spectra } from "../formats/observation.ts";
-import {
-  bestBoxcar,
-  boxcar,
-  cutWaterfall,
-  rowsAtDm,
-  snrAgainstDm,
-  sumRows,
-  type Waterfall,
-  withoutPulses,
-} from "../signal/burst.ts";
+import { bestBoxcar, boxcar, snrAgainstDm, sumRows } from "../signal/burst.ts";
 import { sweepS } from "../signal/dispersion.ts";
 import { clippedMoments } from "../signal/robust.ts";
+import { cutWaterfall, rowsAtDm, type Waterfall, withoutPulses } from "../signal/waterfall.ts";
 import type { PulseHit } from "./engine.ts";
 import { judgeBand } from "./vet_burst_band.ts";
 import { doubts, type Finding, judgeDm, passes, rejects } from "./verdicts.ts";

@@ -1,6 +1,7 @@
-import { bestBoxcar, type BoxcarPeak, rowsAtDm, sumRows, type Waterfall } from "../signal/burst.ts";
+import { bestBoxcar, type BoxcarPeak, sumRows } from "../signal/burst.ts";
 import { dispersionDelayS } from "../signal/dispersion.ts";
 import { evenness } from "../signal/significance.ts";
+import { rowsAtDm, type Waterfall } from "../signal/waterfall.ts";
 import { doubts, type Finding, isUneven, judgeDm, passes, rejects } from "./verdicts.ts";
 
 const LEAST_SUBBANDS = 4;

@@ -8,9 +8,10 @@ import { type MaskInput, requireMaskFits, warnIfHeavy } from "../../lib/presto/m
 import { eventWidthS } from "../../lib/presto/pulse_events.ts";
 import type { RawInput } from "../../lib/presto/raw_data.ts";
 import type { Run } from "../../lib/runs/run.ts";
-import { bestBoxcar, cutWaterfall } from "../../lib/signal/burst.ts";
+import { bestBoxcar } from "../../lib/signal/burst.ts";
 import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
 import { dispersionDelayS, sweepS } from "../../lib/signal/dispersion.ts";
+import { cutWaterfall } from "../../lib/signal/waterfall.ts";
 
 /** The Earth's speed over that of light: by so much can barycentred time run ahead or behind. */
 const MAX_CLOCK_DRIFT = 1.05e-4;

@@ -1,6 +1,7 @@
 import type { Spd } from "../../formats/spd.ts";
-import { snrAgainstDm, sumRows, type Waterfall } from "../../signal/burst.ts";
+import { snrAgainstDm, sumRows } from "../../signal/burst.ts";
 import { dispersionDelayS } from "../../signal/dispersion.ts";
+import type { Waterfall } from "../../signal/waterfall.ts";
 import { box, Figure, markIfSynthetic, type Plot, type PlotOptions } from "./figure.ts";
 import {
   DM_LABEL,

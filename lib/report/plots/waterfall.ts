@@ -2,8 +2,9 @@ import { CodedError, invalidArgument } from "../../errors.ts";
 import type { Mask } from "../../formats/mask.ts";
 import { durationS, type Observation } from "../../formats/observation.ts";
 import { channelsMaskedIn } from "../../formats/spd_cut.ts";
-import { bestBoxcar, cutWaterfall, sumRows, type Waterfall } from "../../signal/burst.ts";
+import { bestBoxcar, sumRows } from "../../signal/burst.ts";
 import { sweepS } from "../../signal/dispersion.ts";
+import { cutWaterfall, type Waterfall } from "../../signal/waterfall.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import {
   DM_UNIT,
