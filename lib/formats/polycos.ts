@@ -9,7 +9,7 @@ export interface Polyco {
   pulsar: string;
   midMjd: number;
   spanMinutes: number;
-  /** How far the polynomial is from the ephemeris; 0 if that is not given. */
+  /** How far the polynomial is from the ephemeris, up to a whole turn; 0 if that is not given. */
   errorTurns: number;
   lines: string[];
 }
@@ -28,7 +28,7 @@ export function parsePolycos(path: string, text: string): Polyco[] {
       throw badFile(path, `is no whole polyco file: entry ${entries.length + 1} is damaged`);
     }
     const logError = parseNumber(/-?(?<!\d)\d+\.\d+$/.exec(lines[at].trim())?.[0]);
-    const errorTurns = logError === null ? 0 : 10 ** logError;
+    const errorTurns = logError === null ? 0 : 10 ** Math.min(logError, 0);
     entries.push({ pulsar: head[0], midMjd, spanMinutes, errorTurns, lines: lines.slice(at, end) });
     at = end;
   }

@@ -1,17 +1,24 @@
+import { quote } from "../errors.ts";
 import { type Inf, realSamples } from "../formats/inf.ts";
 import { durationS, highChannelMhz } from "../formats/observation.ts";
 import { isRawData } from "../formats/raw_data.ts";
 import type { SkyPosition } from "../formats/sky.ts";
+import { badFile } from "../formats/text.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { partCount, SERIES_BLOCK_SAMPLES, subbandCount } from "./fold_options.ts";
 import { type MaskInput, stageMask } from "./mask.ts";
+import { stemOf } from "./names.ts";
 import { openRawData, type RawInput, stageRawData } from "./raw_data.ts";
 import { openTimeSeries, type SeriesInput, stageSeries } from "./series.ts";
 
 export type RawOrSeries = RawInput | SeriesInput;
 
 export async function openRawOrSeries(file: InputFile, guard: PathGuard): Promise<RawOrSeries> {
+  if (/\.(inf|fft)$/i.test(file.name)) {
+    const remedy = `Give the time series itself, ${quote(`${stemOf(file.name)}.dat`)}.`;
+    throw badFile(file.name, "is neither raw data nor a time series", remedy);
+  }
   const isSeries = /\.dat$/i.test(file.name) && !await isRawData(file.path);
   return isSeries ? await openTimeSeries(file, guard) : await openRawData(file);
 }

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { readAccel } from "../../lib/formats/accel.ts";
 import { readPfd, writePfd } from "../../lib/formats/pfd.ts";
+import { parsePolycos } from "../../lib/formats/polycos.ts";
 import { parseGaussians } from "../../lib/formats/profile.ts";
 import { readObservation } from "../../lib/formats/raw_data.ts";
 import { readOrbitCandidates } from "../../lib/formats/search_bin.ts";
@@ -26,6 +27,8 @@ test("numbers that would overflow are refused, or blank their channel", async ()
   const orbits = await withDouble("orbits.cand", 1, 0);
   await assert.rejects(readOrbitCandidates(orbits, path("orbits.txt")), refused);
   assert.throws(() => parseGaussians("a", "phas1 = 0.5\nfwhm1 = 5e-324\nampl1 = 1", 32), refused);
+  const polyco = `1234+56 24-Feb-23 0.00 60000 50 -0.4 999.1\n 0.1 2 gbt 60 1 1400\n 1e-9\n`;
+  assert.equal(parsePolycos("a", polyco)[0].errorTurns, 1);
   const fits = samples.get("a.fits").slice();
   const scalesAt = Buffer.from(fits).lastIndexOf(Buffer.from("3f800000".repeat(8), "hex"));
   new DataView(fits.buffer).setFloat32(scalesAt, 3e38);

@@ -77,6 +77,8 @@ test("periods are compared with harmonics, orbits and bad files", async () => {
   assertNear(info.binary_summary.observed_period_min_ms, 10 * (1 - shift), 1e-12);
   assertNear(info.binary_summary.period_at_start_ms, 10 * (1 + shift), 1e-12);
   await assertPng(server.home.path("runs", info.plot_files[0]));
+  const misnamed = { input_file: inf_file, period_seconds: 0.1 };
+  assert.match(await server.refusal("prepfold", misnamed), /Give the time series itself, "a.dat"/);
   const single = await server.call("binary_info", { par_file: "slow.par", make_plot: true });
   assert.deepEqual([single.is_binary, single.plot_files], [false, []]);
 });
