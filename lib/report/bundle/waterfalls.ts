@@ -5,9 +5,8 @@ import { durationS, type Observation } from "../../formats/observation.ts";
 import { joinObservations, readObservation } from "../../formats/raw_data.ts";
 import { badFile } from "../../formats/text.ts";
 import { PathGuard } from "../../runs/path_guard.ts";
-import { SECONDS_PER_DAY } from "../../signal/constants.ts";
+import { MAX_DOPPLER, SECONDS_PER_DAY } from "../../signal/constants.ts";
 import { byInterest, type ReportCandidate } from "../findings/candidate.ts";
-import { EARTH_SPEED_C } from "../findings/coincidence.ts";
 import type { Findings } from "../findings/findings.ts";
 import { orSkipped, productsOf } from "../findings/sources.ts";
 import { readImage } from "../plots/image_file.ts";
@@ -97,7 +96,7 @@ function windowOn(burst: ReportCandidate, data: Observation, wantedS = 1): Water
   const timeS = burst.time_sec!;
   // A time in a barycentred series drifts from that in the raw data.
   const driftS = burst.source_stage !== "search" && burst.raw_metadata.frame !== "topocentric"
-    ? EARTH_SPEED_C * timeS
+    ? MAX_DOPPLER * timeS
     : 0;
   const lengthS = Math.max(wantedS, 4 * driftS);
   const binS = Math.min(Math.max(burst.width_sec ?? 0, lengthS / 512), lengthS / 32);

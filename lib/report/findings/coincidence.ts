@@ -1,5 +1,5 @@
 import { parsePosition, separationDeg, type SkyPosition } from "../../formats/sky.ts";
-import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
+import { MAX_DOPPLER, SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
 import type { ReportCandidate } from "./candidate.ts";
 import type { ObservationFacts } from "./observation.ts";
 
@@ -18,8 +18,6 @@ const DISH_METRES: Record<string, number> = {
 /** Too small a dish errs on the side of keeping a candidate. */
 const OTHER_DISH_METRES = 25;
 const SAME_FREQUENCY_BINS = 0.5;
-/** Barycentring shifts a terrestrial frequency by up to this share, either way. */
-export const EARTH_SPEED_C = 1e-4;
 const SAME_TIME_S = 0.05;
 /** How far to either side, in tolerances, the crowding of candidates is measured. */
 const FLANK = 20;
@@ -122,7 +120,8 @@ export function markCoincidences(pointings: Pointing[]): void {
     for (const candidate of candidates) {
       const { frequency_hz, time_sec, width_sec, spanS } = candidate;
       if (frequency_hz !== null && spanS) {
-        const shiftHz = isBarycentric ? 2 * EARTH_SPEED_C * frequency_hz : 0;
+        // Barycentring shifts a terrestrial frequency either way.
+        const shiftHz = isBarycentric ? 2 * MAX_DOPPLER * frequency_hz : 0;
         const tolerance = SAME_FREQUENCY_BINS / spanS + shiftHz;
         spins.push({ candidate, beam, at: frequency_hz, tolerance });
       } else if (time_sec !== null && observation.mjd_start) {
