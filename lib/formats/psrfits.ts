@@ -105,7 +105,9 @@ async function findCalibrationFaults(file: Deno.FsFile, table: SubintTable): Pro
     if (isNeutral(cells[0]) && !cells.every(isNeutral)) {
       faults.add(`its ${name} begins after row 1`);
     }
-    if (!cells.every((cell) => cell.every(Number.isFinite))) faults.add(`its ${name} holds NaN`);
+    if (!cells.every((cell) => cell.every(Number.isFinite))) {
+      faults.add(`its ${name} is not all numbers`);
+    }
     if (
       name !== "DAT_WTS" && columns.has(name) && cells[0].length < numChannels * numPolarisations
     ) {
