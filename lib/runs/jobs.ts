@@ -22,6 +22,8 @@ export const MAX_QUEUED_RUNS = 128;
 const CANCEL_FILE = "cancel.request";
 const HEARTBEAT_SECONDS = 1;
 const CANCEL_WAIT_SECONDS = 40;
+/** A hundred thousand working files take minutes to delete, which no caller need wait for. */
+const TIDYING_WAIT_SECONDS = 5;
 
 const KEPT_ON_RESUME = [
   "started_at",
@@ -134,11 +136,13 @@ export class Jobs {
     const conclude = await carryOut(run, { ...work, step }, this.#slots);
     clearInterval(heartbeat);
     const warn = (error: unknown): void => run.warn(`Tidying the run failed: ${messageOf(error)}`);
+    let removal = Promise.resolve();
     if (!run.isSuspended) {
       const { scheduler } = this.services.sandbox;
       // An earlier server may have left jobs that this one never came to ask for.
       if (work.resumeRunId && !scheduler.isLocal) await scheduler.abandon(run.site).catch(warn);
-      await run.files.removeIntermediates().catch(warn);
+      removal = run.files.removeIntermediates().catch(warn);
+      await settlesWithin(removal, TIDYING_WAIT_SECONDS);
     }
     await provenance.recordArtifacts().catch(warn);
     run.manifest.finished_at = new Date().toISOString();
@@ -150,9 +154,10 @@ export class Jobs {
       // The folder cannot take the record, so it stays in memory to tell callers why.
       Object.assign(run.manifest, failureFields(toCodedError(error)));
     }
-    lock[Symbol.dispose]();
     this.#admittedCount--;
-    provenance.saveLateHashes().catch(() => {});
+    // The lock keeps a resume out of a folder that is still being emptied.
+    removal.then(() => lock[Symbol.dispose]()).then(() => provenance.saveLateHashes())
+      .catch(() => {});
   }
 
   /** A container that a killed server left has the name, and the folder, that its resume needs. */

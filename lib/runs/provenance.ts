@@ -1,7 +1,10 @@
 import { type HashCache, QUICK_HASH_BYTES } from "./hashes.ts";
 import type { Run } from "./run.ts";
 
-/** Fills a manifest's SHA-256 fields. Large files never hold the run up: theirs come later. */
+/** Opening a file takes as long as hashing this much. */
+const OPENING_BYTES = 2 ** 15;
+
+/** Fills a manifest's SHA-256 fields. Large or many files never hold the run up: theirs come later. */
 export class Provenance {
   readonly #quick: Promise<void>[] = [];
   readonly #slow: Promise<void>[] = [];
@@ -15,7 +18,7 @@ export class Provenance {
   }
 
   #hash(files: { path: string; sizeBytes: number; store(digest: string): void }[]): void {
-    const totalBytes = files.reduce((sum, file) => sum + file.sizeBytes, 0);
+    const totalBytes = files.reduce((sum, file) => sum + file.sizeBytes + OPENING_BYTES, 0);
     const hashInTurn = async (): Promise<void> => {
       // A file that has gone, or a shutdown, leaves its hash unknown and harms nothing else.
       for (const { path, store } of files) await this.hashes.sha256(path).then(store, () => {});

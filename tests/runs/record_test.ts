@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { QUICK_HASH_BYTES } from "../../lib/runs/hashes.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
+import { RunStore } from "../../lib/runs/store.ts";
 import { openJobs, storedManifest, until } from "../sandbox/support.ts";
 import { makeHome } from "../support/home.ts";
 import { WITHOUT_PRESTO } from "../support/server.ts";
@@ -42,4 +43,19 @@ test("a run whose input grows meanwhile is no success", async () => {
     await reading(home, await home.write("in", "still")),
   );
   assert.deepEqual([status, error_code, result], ["FAILED", "INPUT_CHANGED", null]);
+});
+
+test("a run ends while its working files are still being deleted, and stays locked", async () => {
+  await using home = await makeHome();
+  await using server = await openJobs(home, WITHOUT_PRESTO);
+  const removal = Promise.withResolvers();
+  const step = (run) => {
+    run.files.removeIntermediates = () => removal.promise;
+    return Promise.resolve({});
+  };
+  const { run_id, status } = await server.run(step, { needs: null });
+  const store = new RunStore(home.path("runs"));
+  assert.deepEqual([status, await store.isLive(run_id)], ["SUCCESS", true]);
+  removal.resolve();
+  await until("the lock to go", async () => !await store.isLive(run_id));
 });
