@@ -10,6 +10,8 @@ import { VARIABLE_NAMES, VARIABLES } from "./variables.ts";
 const BACKSLASH_STAND_IN = "\ue000";
 // A bare $NAME counts only at the start of a path or of a part of one: shares are called c$new.
 const REFERENCE = /\$\{(\w+)\}|(?<=^|[/:])\$([A-Za-z_]\w*)/g;
+// The Python server passed over these of its earlier versions, and called such a set-up sound.
+const RETIRED_NAME = /^PRESTO_(LOGS_DIR|LOG_TO_FILE|EXPORT_\w+)$/;
 
 export function parseEnvFile(text: string): Environment {
   const entries = Object.entries(parseEnv(text.replaceAll("\\", BACKSLASH_STAND_IN)));
@@ -25,7 +27,7 @@ function findMistakes(text: string): string[] {
     if (!name) return [];
     const ignored = `Line ${at + 1} of .env is ignored`;
     if (!equals || !/^\s*(export\s+)?$/.test(before)) return [`${ignored}: write ${name}=VALUE.`];
-    if (VARIABLE_NAMES.includes(name)) return [];
+    if (VARIABLE_NAMES.includes(name) || RETIRED_NAME.test(name)) return [];
     const nearest = nearestName(name.toUpperCase(), VARIABLE_NAMES);
     return [`${ignored}: there is no setting ${name}; the nearest is ${nearest}.`];
   });
