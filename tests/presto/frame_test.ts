@@ -4,7 +4,7 @@ import { onlyStrong } from "../support/search_cases.ts";
 import { startPrestoServer } from "../support/server.ts";
 import { prestoTest } from "../support/tiers.ts";
 
-prestoTest("a barycentric search reports the barycentric period", async () => {
+prestoTest("a search reports the barycentric period, or says that TEMPO is lacking", async () => {
   await using server = await startPrestoServer();
   const input_file = await server.home.simulate("a.fil", {
     ...{ numSamples: 2 ** 16, sampleTimeS: 1e-3, numChannels: 16, channelWidthMhz: 16 },
@@ -14,6 +14,8 @@ prestoTest("a barycentric search reports the barycentric period", async () => {
   });
   const range = { dm_low: 42, dm_high: 42, zmax: 0, max_folds: 1 };
   const found = await server.run("search", { input_file, mode: "periodic", ...range });
-  assert.equal(found.result.coverage.frame, "barycentric");
-  assertNear(onlyStrong(found).period_sec, 0.0537 * (1 - 5.95e-5), 5e-7);
+  const { presto_version } = await server.call("get_run_manifest", { run_id: found.run_id });
+  const lacksTempo = presto_version.startsWith("5.") && /needs TEMPO/.test(found.warnings.join());
+  assert.equal(found.result.coverage.frame, lacksTempo ? "topocentric" : "barycentric");
+  assertNear(onlyStrong(found).period_sec, 0.0537 * (lacksTempo ? 1 : 1 - 5.95e-5), 5e-7);
 });
