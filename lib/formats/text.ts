@@ -92,7 +92,7 @@ export function* rowsOf(text: string): Generator<Row> {
 
 /** A finite decimal number, Fortran's D exponent included; null for anything else. */
 export function parseNumber(text: string | undefined): number | null {
-  const plain = text?.trim().replace(/[dD]/, "e") ?? "";
+  const plain = text?.trim().replace(/[dD]/, "e").replace("\u2212", "-") ?? "";
   if (!/^[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?$/.test(plain)) return null;
   const value = Number(plain);
   return Number.isFinite(value) ? value : null;
