@@ -1,3 +1,4 @@
+import { usesLocalPresto } from "../config/child_environment.ts";
 import { CodedError, quote, toCodedError } from "../errors.ts";
 import { type Needs, requireNeeds } from "../sandbox/capabilities.ts";
 import { unlessAborted } from "../waiting.ts";
@@ -28,7 +29,7 @@ async function attachPresto(run: Run, needs: Needs): Promise<void> {
     runtime: settings.runtime,
     scheduler: settings.scheduler,
     unenforced_limits: engine.unenforced,
-    image: settings.runtime === "bwrap" || settings.runtime === "host" ? "" : settings.image,
+    image: usesLocalPresto(settings.runtime) ? "" : settings.image,
     image_id: engine.imageId,
     image_digest: engine.imageDigest,
     presto_version: capabilities.version,

@@ -9,12 +9,10 @@ import { eventWidthS } from "../../lib/presto/pulse_events.ts";
 import type { RawInput } from "../../lib/presto/raw_data.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import { bestBoxcar } from "../../lib/signal/burst.ts";
-import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
+import { MAX_DOPPLER, SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
 import { dispersionDelayS, sweepS } from "../../lib/signal/dispersion.ts";
 import { cutWaterfall } from "../../lib/signal/waterfall.ts";
 
-/** The Earth's speed over that of light: by so much can barycentred time run ahead or behind. */
-const MAX_CLOCK_DRIFT = 1.05e-4;
 const MAX_BARYCENTRE_DELAY_DAYS = 600 / SECONDS_PER_DAY;
 const NOISE_BINS = 256;
 
@@ -77,7 +75,7 @@ async function locate(
   const { timeS, widthS, dm, maskedChannels } = burst;
   const samplesPerBin = Math.max(1, Math.floor(widthS / 4 / observation.sampleTimeS));
   const binS = samplesPerBin * observation.sampleTimeS;
-  const reach = Math.ceil((widthS + (mayDrift ? MAX_CLOCK_DRIFT * timeS : 0)) / binS) + 2;
+  const reach = Math.ceil((widthS + (mayDrift ? MAX_DOPPLER * timeS : 0)) / binS) + 2;
   const numBins = NOISE_BINS + 2 * reach;
   using spectra = await observation.open();
   const request = {
@@ -130,7 +128,7 @@ export async function writeBursts(
     const sampleTimeS = inf?.sampleTimeS ?? observation.sampleTimeS;
     const events = found.map((event) => ({ ...event, widthS: eventWidthS(event, sampleTimeS) }));
     const [{ dm, sigma, timeS: searchedS, widthS }] = events;
-    if (searchedS > (1 + MAX_CLOCK_DRIFT) * durationS(observation) + widthS) {
+    if (searchedS > (1 + MAX_DOPPLER) * durationS(observation) + widthS) {
       const problem = `a group lies at ${searchedS} s, beyond the end of ${quote(file.given)}`;
       throw invalidArgument(problem, "Give the raw file from which the series were made.");
     }

@@ -4,11 +4,9 @@ import { type Inf, readInf } from "../../formats/inf.ts";
 import { RANK, readGroups } from "../../formats/pulse_groups.ts";
 import { parseSinglepulse } from "../../formats/singlepulse.ts";
 import { endsWithSyntheticMark } from "../../formats/synthetic.ts";
-import { badFile, decodeText, parseNumber, readText } from "../../formats/text.ts";
+import { badFile, decodeText, MAX_LIST_BYTES, parseNumber, readText } from "../../formats/text.ts";
 import type { Measured } from "./candidate.ts";
 import { fileNamed, type Source, type SourceFile } from "./sources.ts";
-
-const MAX_EVENT_FILE_BYTES = 128 * 2 ** 20;
 
 type Reader = (file: SourceFile, source: Source) => Promise<Measured[]>;
 
@@ -22,15 +20,14 @@ async function readGzipped(path: string): Promise<string> {
   let sizeBytes = 0;
   for await (const bytes of file.readable.pipeThrough(new DecompressionStream("gzip"))) {
     sizeBytes += bytes.length;
-    if (sizeBytes > MAX_EVENT_FILE_BYTES) throw badFile(path, "is too large when unpacked");
+    if (sizeBytes > MAX_LIST_BYTES) throw badFile(path, "is too large when unpacked");
     parts.push(decodeText(bytes));
   }
   return parts.join("");
 }
 
 const singlePulses: Reader = async ({ name, path }, source) => {
-  const text =
-    await (name.endsWith(".gz") ? readGzipped(path) : readText(path, MAX_EVENT_FILE_BYTES));
+  const text = await (name.endsWith(".gz") ? readGzipped(path) : readText(path, MAX_LIST_BYTES));
   const infFile = fileNamed(source, name.replace(/\.singlepulse(\.gz)?$/, ".inf"));
   const inf = infFile && await readInf(infFile.path).catch(() => null);
   const events = parseSinglepulse(path, text).events;
