@@ -12,14 +12,13 @@ const LAYERS = [
   ["lib/harness/"],
   ["lib/mcp/"],
   ["tools/", "resources/", "prompts/"],
-  ["lib/search/"],
-  ["lib/report/"],
+  ["lib/search/", "lib/candidates/", "lib/report/"],
   ["lib/presto/"],
   ["lib/runs/"],
   ["lib/sandbox/"],
   ["lib/log/"],
   ["lib/config/"],
-  ["lib/formats/"],
+  ["lib/formats/", "lib/observation/"],
   ["lib/signal/"],
 ];
 
@@ -97,7 +96,7 @@ test("the server starts without tools, and a call loads no plots, PDF, engine or
   const atCall = loadedWith("lib/mcp/dispatch.ts");
   assert.ok(atCall.includes("tools/search/search.ts"));
   const heavy =
-    /^(lib\/harness\/\w+\/|lib\/search\/(builtin|presto)\/|pdf-lib|@resvg|d3-|playwright)/;
+    /^(lib\/harness\/\w+\/|lib\/search\/engines\/(builtin|presto)\/|pdf-lib|@resvg|d3-|playwright)/;
   assert.deepEqual([...atStart, ...atCall].filter((file) => heavy.test(file)), []);
 });
 

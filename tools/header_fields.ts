@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { bottomChannelMhz, durationS, type Observation } from "../lib/formats/observation.ts";
-import { formatSexagesimal, type SkyPosition } from "../lib/formats/sky.ts";
+import { bottomChannelMhz, durationS, type Observation } from "../lib/observation/observation.ts";
+import { formatSexagesimal, type SkyPosition } from "../lib/observation/sky.ts";
 import type { Values } from "./define.ts";
 import { maybeText } from "./parameters.ts";
 

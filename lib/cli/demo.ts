@@ -1,11 +1,11 @@
 import { join } from "path";
 import { quote } from "../errors.ts";
 import { removeTree } from "../files.ts";
-import type { Candidate } from "../formats/candidates.ts";
+import type { Candidate } from "../candidates/candidate.ts";
 import { writeStderr } from "../log/stderr.ts";
 import { type Connection, textOf } from "../mcp/client.ts";
-import { writeSimulatedFilterbank } from "../search/simulated_file.ts";
-import type { Burst, Pulsar } from "../signal/injection.ts";
+import { writeSimulatedFilterbank } from "../search/simulation/simulated_file.ts";
+import type { Burst, Pulsar } from "../signal/simulation/injection.ts";
 import type { Invocation } from "./commands.ts";
 import { openHome, withServer } from "./connect.ts";
 import { withProgressBar } from "./progress_bar.ts";

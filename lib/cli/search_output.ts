@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { searchResult } from "../../tools/search/search_result.ts";
-import type { Candidate } from "../formats/candidates.ts";
+import type { Candidate } from "../candidates/candidate.ts";
 import { writeStderr } from "../log/stderr.ts";
 import { formatTable, print } from "./terminal.ts";
 

@@ -1,9 +1,9 @@
 import { readHead } from "../files.ts";
-import { isBestprofText } from "./bestprof.ts";
-import { isFits } from "./fits.ts";
-import { isGroupsText } from "./pulse_groups.ts";
-import { statsBytes } from "./rfi_stats.ts";
-import { isSigproc } from "./sigproc_header.ts";
+import { isBestprofText } from "./folds/bestprof.ts";
+import { isFits } from "./raw/fits.ts";
+import { isGroupsText } from "./pulses/pulse_groups.ts";
+import { statsBytes } from "./presto/rfi_stats.ts";
+import { isSigproc } from "./raw/sigproc_header.ts";
 import { badFile, decodeText, rowsOf } from "./text.ts";
 
 const HEAD_BYTES = 64 * 1024;

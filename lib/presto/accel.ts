@@ -1,6 +1,6 @@
 import { CodedError, quote } from "../errors.ts";
-import { type AccelFile, readAccel } from "../formats/accel.ts";
-import { formatInf, type Inf } from "../formats/inf.ts";
+import { type AccelFile, readAccel } from "../formats/presto/accel.ts";
+import { formatInf, type Inf } from "../formats/presto/inf.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 
 export interface AccelInput extends AccelFile {

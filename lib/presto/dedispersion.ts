@@ -1,9 +1,9 @@
 import { invalidArgument } from "../errors.ts";
-import { type Inf, readInf, realSamples } from "../formats/inf.ts";
-import { durationS, type Observation } from "../formats/observation.ts";
+import { type Inf, readInf, realSamples } from "../formats/presto/inf.ts";
+import { durationS, type Observation } from "../observation/observation.ts";
 import type { Run } from "../runs/run.ts";
-import { sweepS } from "../signal/dispersion.ts";
-import { goodFftLength } from "../signal/fft_length.ts";
+import { sweepS } from "../signal/dedispersion/dispersion.ts";
+import { goodFftLength } from "../signal/fourier/fft_length.ts";
 import { keepSeries } from "./series.ts";
 
 /** The length to ask PRESTO for with `-numout`. */

@@ -1,8 +1,13 @@
 import { CodedError, invalidArgument, quote } from "../errors.ts";
-import { type Par, readPar, spinPeriodAtS } from "../formats/par.ts";
-import { formatPar } from "../formats/par_writer.ts";
-import { formatPolycos, parsePolycos, type Polyco, polycosBetween } from "../formats/polycos.ts";
-import { separationDeg } from "../formats/sky.ts";
+import { type Par, readPar, spinPeriodAtS } from "../formats/timing/par.ts";
+import { formatPar } from "../formats/timing/par_writer.ts";
+import {
+  formatPolycos,
+  parsePolycos,
+  type Polyco,
+  polycosBetween,
+} from "../formats/timing/polycos.ts";
+import { separationDeg } from "../observation/sky.ts";
 import { readText } from "../formats/text.ts";
 import type { InputFile } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";

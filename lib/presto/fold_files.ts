@@ -1,5 +1,5 @@
 import { posix } from "path";
-import { type Pfd, readPfd } from "../formats/pfd.ts";
+import { type Pfd, readPfd } from "../formats/folds/pfd.ts";
 import { appendSyntheticMark, endsWithSyntheticMark } from "../formats/synthetic.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";

@@ -1,8 +1,8 @@
 import { quote } from "../errors.ts";
-import { type Inf, realSamples } from "../formats/inf.ts";
-import { durationS, highChannelMhz } from "../formats/observation.ts";
-import { isRawData } from "../formats/raw_data.ts";
-import type { SkyPosition } from "../formats/sky.ts";
+import { type Inf, realSamples } from "../formats/presto/inf.ts";
+import { durationS, highChannelMhz } from "../observation/observation.ts";
+import { isRawData } from "../formats/raw/raw_data.ts";
+import type { SkyPosition } from "../observation/sky.ts";
 import { badFile } from "../formats/text.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";

@@ -1,6 +1,6 @@
 import { invalidArgument, quote } from "../errors.ts";
-import type { Observation } from "../formats/observation.ts";
-import { isKnownSite, sigprocTelescopeId } from "../formats/telescopes.ts";
+import type { Observation } from "../observation/observation.ts";
+import { isKnownSite, sigprocTelescopeId } from "../observation/telescopes.ts";
 import type { Run } from "../runs/run.ts";
 import type { Capabilities } from "../sandbox/capabilities.ts";
 

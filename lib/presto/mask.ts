@@ -1,7 +1,7 @@
 import { CodedError, quote } from "../errors.ts";
-import { type Mask, maskedFraction, readMask } from "../formats/mask.ts";
-import { bottomChannelMhz, durationS, type Observation } from "../formats/observation.ts";
-import { statsBytes } from "../formats/rfi_stats.ts";
+import { type Mask, maskedFraction, readMask } from "../formats/presto/mask.ts";
+import { bottomChannelMhz, durationS, type Observation } from "../observation/observation.ts";
+import { statsBytes } from "../formats/presto/rfi_stats.ts";
 import { badFile } from "../formats/text.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";

@@ -1,6 +1,6 @@
 import { invalidArgument } from "../errors.ts";
-import { type Inf, readInf } from "../formats/inf.ts";
-import { type PulseEvent, readSinglepulse } from "../formats/singlepulse.ts";
+import { type Inf, readInf } from "../formats/presto/inf.ts";
+import { type PulseEvent, readSinglepulse } from "../formats/pulses/singlepulse.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import { findSideFile } from "./series.ts";
 

@@ -1,12 +1,12 @@
 import { quote } from "../errors.ts";
-import type { Observation } from "../formats/observation.ts";
-import { writePsrfitsPadding } from "../formats/psrfits_padding.ts";
-import { readFiller, readObservation } from "../formats/raw_data.ts";
-import { SIGPROC_BLOCK_SAMPLES } from "../formats/sigproc.ts";
-import { writeFilterbank } from "../formats/sigproc_writer.ts";
+import type { Observation } from "../observation/observation.ts";
+import { writePsrfitsPadding } from "../formats/raw/psrfits_padding.ts";
+import { readFiller, readObservation } from "../formats/raw/raw_data.ts";
+import { SIGPROC_BLOCK_SAMPLES } from "../formats/raw/sigproc.ts";
+import { writeFilterbank } from "../formats/raw/sigproc_writer.ts";
 import type { InputFile } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
-import { sweepS } from "../signal/dispersion.ts";
+import { sweepS } from "../signal/dedispersion/dispersion.ts";
 import { SECONDS_PER_DAY } from "../signal/constants.ts";
 
 // One fills PRESTO's buffer, one is the last partial one, and barycentring may need a few samples.

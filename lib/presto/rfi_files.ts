@@ -1,7 +1,7 @@
-import { readInf } from "../formats/inf.ts";
-import { type Mask, readMask } from "../formats/mask.ts";
-import type { RisingBand } from "../formats/observation.ts";
-import { readRfiStats, type RfiStats } from "../formats/rfi_stats.ts";
+import { readInf } from "../formats/presto/inf.ts";
+import { type Mask, readMask } from "../formats/presto/mask.ts";
+import type { RisingBand } from "../observation/observation.ts";
+import { readRfiStats, type RfiStats } from "../formats/presto/rfi_stats.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import { findSideFile } from "./series.ts";
 

@@ -1,12 +1,12 @@
 import { CodedError, quote } from "../errors.ts";
-import { formatInf, type Inf, readInf } from "../formats/inf.ts";
-import { findSeriesFault } from "../formats/series.ts";
+import { formatInf, type Inf, readInf } from "../formats/presto/inf.ts";
+import { findSeriesFault } from "../formats/presto/series.ts";
 import { badFile } from "../formats/text.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { productError } from "../runs/workspace.ts";
 import { SECONDS_PER_DAY } from "../signal/constants.ts";
-import { dispersionDelayS } from "../signal/dispersion.ts";
+import { dispersionDelayS } from "../signal/dedispersion/dispersion.ts";
 import { safeStem, stemOf } from "./names.ts";
 
 type Suffix = "dat" | "fft";

@@ -1,10 +1,10 @@
 import { writeAll } from "../files.ts";
-import { realSamples } from "../formats/inf.ts";
-import { encodeSamples } from "../formats/samples.ts";
-import { readFloats } from "../formats/series.ts";
-import { blockSpans } from "../formats/sigproc_writer.ts";
+import { realSamples } from "../formats/presto/inf.ts";
+import { encodeSamples } from "../formats/raw/samples.ts";
+import { readFloats } from "../formats/presto/series.ts";
+import { blockSpans } from "../formats/raw/sigproc_writer.ts";
 import type { Run } from "../runs/run.ts";
-import { resampleSpectra } from "../signal/filler.ts";
+import { resampleSpectra } from "../signal/interference/filler.ts";
 import { type SeriesInput, stageInf } from "./series.ts";
 
 /** single_pulse_search.py searches whole chunks only, and fails with fewer than two. */

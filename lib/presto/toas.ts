@@ -1,12 +1,17 @@
 import { CodedError, invalidArgument, quote } from "../errors.ts";
-import { type Inf, readInf } from "../formats/inf.ts";
-import { type Pfd, samplesFolded, writePfd } from "../formats/pfd.ts";
-import { formatPolycos, type Polyco, polycosReach, readPolycos } from "../formats/polycos.ts";
+import { type Inf, readInf } from "../formats/presto/inf.ts";
+import { type Pfd, samplesFolded, writePfd } from "../formats/folds/pfd.ts";
+import {
+  formatPolycos,
+  type Polyco,
+  polycosReach,
+  readPolycos,
+} from "../formats/timing/polycos.ts";
 import { parseNumber, wordsOf } from "../formats/text.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
-import type { FoldCube } from "../signal/fold_cube.ts";
-import { resampleProfile } from "../signal/profile_sum.ts";
+import type { FoldCube } from "../signal/folding/fold_cube.ts";
+import { resampleProfile } from "../signal/folding/profile_sum.ts";
 import { type FoldInput, openFold } from "./fold_files.ts";
 import { BARYCENTRE, findTimingSite, type TimingSite } from "./timing_sites.ts";
 

@@ -6,17 +6,17 @@ import {
   formatZaplist,
   readBirds,
   type ZapBand,
-} from "../formats/birds.ts";
-import type { Inf } from "../formats/inf.ts";
-import { durationS } from "../formats/observation.ts";
-import { readFloats } from "../formats/series.ts";
+} from "../formats/presto/birds.ts";
+import type { Inf } from "../formats/presto/inf.ts";
+import { durationS } from "../observation/observation.ts";
+import { readFloats } from "../formats/presto/series.ts";
 import type { InputFile } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { productError } from "../runs/workspace.ts";
 import type { Needs } from "../sandbox/capabilities.ts";
 import { SECONDS_PER_DAY } from "../signal/constants.ts";
-import { EARTH_VELOCITY_ERROR, earthVelocityOverC } from "../signal/earth_velocity.ts";
-import { median } from "../signal/robust.ts";
+import { EARTH_VELOCITY_ERROR, earthVelocityOverC } from "../signal/motion/earth_velocity.ts";
+import { median } from "../signal/statistics/robust.ts";
 import { keepSeries, type SeriesInput, stageInf, stageSeries } from "./series.ts";
 
 // zapbirds passes over a birdie that starts below this bin, and says nothing.

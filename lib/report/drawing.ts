@@ -1,8 +1,8 @@
 import type { Settings } from "../config/settings.ts";
-import { readMask } from "../formats/mask.ts";
-import { readPfd } from "../formats/pfd.ts";
-import { readRfiStats } from "../formats/rfi_stats.ts";
-import { readSpd } from "../formats/spd.ts";
+import { readMask } from "../formats/presto/mask.ts";
+import { readPfd } from "../formats/folds/pfd.ts";
+import { readRfiStats } from "../formats/presto/rfi_stats.ts";
+import { readSpd } from "../formats/pulses/spd.ts";
 import { endsWithSyntheticMark } from "../formats/synthetic.ts";
 import { readAllEvents } from "../presto/pulse_events.ts";
 import { PathGuard } from "../runs/path_guard.ts";

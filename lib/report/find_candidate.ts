@@ -1,5 +1,5 @@
 import { CodedError, quote } from "../errors.ts";
-import type { StoredCandidate } from "../formats/candidates.ts";
+import type { StoredCandidate } from "../candidates/candidate.ts";
 
 /** Case does not matter. */
 export function requireCandidate(

@@ -1,5 +1,5 @@
 import { join } from "path";
-import type { CandidatesFile } from "../formats/candidates.ts";
+import type { CandidatesFile } from "../candidates/candidate.ts";
 import type { Manifest } from "../runs/manifest.ts";
 import type { Services } from "../runs/services.ts";
 import { writeBundle } from "./bundle/bundle.ts";

@@ -1,4 +1,4 @@
-import type { Coverage } from "../formats/candidates.ts";
+import type { Coverage } from "../candidates/candidate.ts";
 import type { Threshold } from "../formats/sensitivity.ts";
 import type { Chain } from "./findings/chain.ts";
 import type { Findings } from "./findings/findings.ts";

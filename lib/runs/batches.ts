@@ -1,4 +1,4 @@
-import { parseProgress } from "../formats/progress_lines.ts";
+import { parseProgress } from "../formats/presto/progress_lines.ts";
 import type { Batch, BatchReport } from "../sandbox/batch.ts";
 import { requireFinished } from "../sandbox/failures.ts";
 import type { Job, QueueState } from "../sandbox/scheduler.ts";

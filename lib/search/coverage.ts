@@ -1,7 +1,7 @@
-import type { Coverage } from "../formats/candidates.ts";
-import type { BatchResult } from "./engine.ts";
-import type { Gaps, PlannedSearch } from "./plan.ts";
-import { trialDms } from "./plan_types.ts";
+import type { Coverage } from "../candidates/candidate.ts";
+import type { BatchResult } from "./engines/engine.ts";
+import type { Gaps, PlannedSearch } from "./planning/plan.ts";
+import { trialDms } from "./planning/plan_types.ts";
 import type { SourceFacts } from "./source.ts";
 
 const round = (value: number): number => Number(value.toFixed(3));

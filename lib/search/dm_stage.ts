@@ -1,8 +1,8 @@
 import { CodedError } from "../errors.ts";
 import type { Run } from "../runs/run.ts";
 import type { Checkpoints } from "./checkpoints.ts";
-import type { BatchResult, EngineSession, MaskFiles } from "./engine.ts";
-import type { DmBatch, SearchPlan } from "./plan_types.ts";
+import type { BatchResult, EngineSession, MaskFiles } from "./engines/engine.ts";
+import type { DmBatch, SearchPlan } from "./planning/plan_types.ts";
 import { beginSearchStage } from "./stages.ts";
 
 /** Searches the batches that have no checkpoint yet, and gives the results of all, in the plan's order. */

@@ -1,10 +1,10 @@
 import { invalidArgument } from "../errors.ts";
-import { type Mask, maskedFraction, readMask } from "../formats/mask.ts";
+import { type Mask, maskedFraction, readMask } from "../formats/presto/mask.ts";
 import { warnIfHeavy } from "../presto/mask.ts";
 import type { Run } from "../runs/run.ts";
 import { type Checkpoints, once } from "./checkpoints.ts";
-import type { EngineSession, MaskFiles } from "./engine.ts";
-import type { SearchPlan } from "./plan_types.ts";
+import type { EngineSession, MaskFiles } from "./engines/engine.ts";
+import type { SearchPlan } from "./planning/plan_types.ts";
 import type { SourceFacts } from "./source.ts";
 import { beginSearchStage } from "./stages.ts";
 

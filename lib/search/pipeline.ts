@@ -1,22 +1,28 @@
 import { messageOf } from "../errors.ts";
-import type { Coverage } from "../formats/candidates.ts";
+import type { Coverage } from "../candidates/candidate.ts";
 import type { RawOrSeries } from "../presto/fold_input.ts";
 import type { Run } from "../runs/run.ts";
-import { findBurstCandidates } from "./burst_candidates.ts";
+import { findBurstCandidates } from "../candidates/bursts/burst_candidates.ts";
 import { type Checkpoints, NO_CHECKPOINTS } from "./checkpoints.ts";
 import { coverageOf } from "./coverage.ts";
 import { searchAllDms } from "./dm_stage.ts";
-import type { EngineSession, KnownSource, MaskFiles, PulseHit, ZappedBand } from "./engine.ts";
-import { loadEngine } from "./engines.ts";
-import { matchKnownSources, matchRadiusDeg } from "./known_sources.ts";
+import type {
+  EngineSession,
+  KnownSource,
+  MaskFiles,
+  PulseHit,
+  ZappedBand,
+} from "./engines/engine.ts";
+import { loadEngine } from "./engines/index.ts";
+import { matchKnownSources, matchRadiusDeg } from "../candidates/known_sources.ts";
 import { type AppliedMask, chooseMask } from "./mask_stage.ts";
-import { findPeriodicCandidates } from "./periodic_candidates.ts";
-import type { PlannedSearch } from "./plan.ts";
-import type { SearchPlan } from "./plan_types.ts";
+import { findPeriodicCandidates } from "../candidates/periodic/periodic_candidates.ts";
+import type { PlannedSearch } from "./planning/plan.ts";
+import type { SearchPlan } from "./planning/plan_types.ts";
 import { factsOf, type SourceFacts } from "./source.ts";
 import { beginSearchStage } from "./stages.ts";
 import { Trials } from "./trials.ts";
-import { type Draft, verdictOf } from "./verdicts.ts";
+import { type Draft, verdictOf } from "../candidates/verdicts.ts";
 
 export interface SearchJob extends PlannedSearch {
   source: RawOrSeries;

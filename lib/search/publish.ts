@@ -2,13 +2,13 @@ import {
   CANDIDATES_FILE,
   type CandidatesFile,
   type StoredCandidate,
-} from "../formats/candidates.ts";
-import { formatSinglepulse } from "../formats/singlepulse.ts";
+} from "../candidates/candidate.ts";
+import { formatSinglepulse } from "../formats/pulses/singlepulse.ts";
 import { markFoldsIfSynthetic } from "../presto/fold_files.ts";
 import type { Run } from "../runs/run.ts";
 import type { SearchOutcome } from "./pipeline.ts";
-import type { EngineName } from "./plan_types.ts";
-import { type Draft, reasonsOf, VERDICT_ORDER, verdictOf } from "./verdicts.ts";
+import type { EngineName } from "./planning/plan_types.ts";
+import { type Draft, reasonsOf, VERDICT_ORDER, verdictOf } from "../candidates/verdicts.ts";
 
 // Each costs a read of the raw data; the others are cut from it when they are looked at.
 const MAX_STORED_BURSTS = 20;

@@ -1,7 +1,7 @@
-import { durationS, type Observation } from "../formats/observation.ts";
-import type { SkyPosition } from "../formats/sky.ts";
+import { durationS, type Observation } from "../observation/observation.ts";
+import type { SkyPosition } from "../observation/sky.ts";
 import { type RawOrSeries, samplingOf } from "../presto/fold_input.ts";
-import { sweepS } from "../signal/dispersion.ts";
+import { sweepS } from "../signal/dedispersion/dispersion.ts";
 
 /** What planning, sifting and vetting need to know of raw data and of a time series alike. */
 export interface SourceFacts {

@@ -1,6 +1,6 @@
-import { logChanceOfPower, sigmaOfLogChance } from "../signal/significance.ts";
-import type { PeriodicHit } from "./engine.ts";
-import type { SearchPlan } from "./plan_types.ts";
+import { logChanceOfPower, sigmaOfLogChance } from "../signal/statistics/significance.ts";
+import type { PeriodicHit } from "./engines/engine.ts";
+import type { SearchPlan } from "./planning/plan_types.ts";
 import type { SourceFacts } from "./source.ts";
 
 /** The chance that noise alone gives a strong candidate of one kind in a whole search. */

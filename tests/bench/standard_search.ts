@@ -1,8 +1,8 @@
 /** The standard search of docs/performance.md: through `search`, and as typed by hand. */
 import pLimit from "p-limit";
 import { ifFound } from "../../lib/files.ts";
-import { readAccel } from "../../lib/formats/accel.ts";
-import { readSinglepulse } from "../../lib/formats/singlepulse.ts";
+import { readAccel } from "../../lib/formats/presto/accel.ts";
+import { readSinglepulse } from "../../lib/formats/pulses/singlepulse.ts";
 import { startPrestoServer } from "../support/server.ts";
 import { bareDocker } from "./bare_docker.ts";
 import { timed } from "./benchmark.ts";

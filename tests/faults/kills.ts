@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { readCandidatesFile } from "../../lib/formats/candidates.ts";
-import { Random } from "../../lib/signal/random.ts";
+import { readCandidatesFile } from "../../lib/candidates/candidate.ts";
+import { Random } from "../../lib/signal/statistics/random.ts";
 import { settlesWithin } from "../../lib/waiting.ts";
 import { ended, storedManifest } from "../sandbox/support.ts";
 import { makeHome } from "../support/home.ts";

@@ -1,12 +1,15 @@
 import assert from "node:assert/strict";
-import { MAX_CHANNELS } from "../../lib/formats/observation.ts";
-import { encodeSigprocHeader, MAX_SIGPROC_HEADER_BYTES } from "../../lib/formats/sigproc_header.ts";
-import { sigprocFields } from "../../lib/formats/sigproc_writer.ts";
+import { MAX_CHANNELS } from "../../lib/observation/observation.ts";
+import {
+  encodeSigprocHeader,
+  MAX_SIGPROC_HEADER_BYTES,
+} from "../../lib/formats/raw/sigproc_header.ts";
+import { sigprocFields } from "../../lib/formats/raw/sigproc_writer.ts";
 import { MAX_RESULT_BYTES } from "../../lib/mcp/result_size.ts";
 import { MAX_MESSAGE_BYTES } from "../../lib/mcp/stdio.ts";
 import { MAX_QUEUED_RUNS } from "../../lib/runs/jobs.ts";
-import { MAX_DM_TRIALS } from "../../lib/search/dm_plan.ts";
-import { DEFAULT_SIMULATION } from "../../lib/search/simulated_file.ts";
+import { MAX_DM_TRIALS } from "../../lib/search/planning/dm_plan.ts";
+import { DEFAULT_SIMULATION } from "../../lib/search/simulation/simulated_file.ts";
 import { writeSamples } from "../fuzz/samples.ts";
 import { startServer } from "../support/server.ts";
 import { test } from "../support/tiers.ts";

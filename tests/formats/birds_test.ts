@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { formatZaplist, parseBirds, readBirds } from "../../lib/formats/birds.ts";
+import { formatZaplist, parseBirds, readBirds } from "../../lib/formats/presto/birds.ts";
 import { publicDataTest, publicFile, test } from "../support/tiers.ts";
 
 test("birds are expanded, sorted and written as a zaplist that reads the same", () => {

@@ -1,12 +1,12 @@
 // What fuzzing found.
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { readAccel } from "../../lib/formats/accel.ts";
-import { readPfd, writePfd } from "../../lib/formats/pfd.ts";
-import { parsePolycos } from "../../lib/formats/polycos.ts";
-import { parseGaussians } from "../../lib/formats/profile.ts";
-import { readObservation } from "../../lib/formats/raw_data.ts";
-import { readOrbitCandidates } from "../../lib/formats/search_bin.ts";
+import { readAccel } from "../../lib/formats/presto/accel.ts";
+import { readPfd, writePfd } from "../../lib/formats/folds/pfd.ts";
+import { parsePolycos } from "../../lib/formats/timing/polycos.ts";
+import { parseGaussians } from "../../lib/formats/folds/profile.ts";
+import { readObservation } from "../../lib/formats/raw/raw_data.ts";
+import { readOrbitCandidates } from "../../lib/formats/presto/search_bin.ts";
 import { openMask } from "../../lib/presto/mask.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
 import { writeSamples } from "../fuzz/samples.ts";

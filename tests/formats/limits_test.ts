@@ -1,11 +1,11 @@
 // The rows of docs/limits.md that are not sizes of whole files; tests/faults has those.
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { readEventTimes, readTim } from "../../lib/formats/arrival_times.ts";
-import { parseBirds } from "../../lib/formats/birds.ts";
-import { parseProfile } from "../../lib/formats/profile.ts";
-import { readObservation } from "../../lib/formats/raw_data.ts";
-import { encodeSigprocHeader, readSigprocHeader } from "../../lib/formats/sigproc_header.ts";
+import { readEventTimes, readTim } from "../../lib/formats/timing/arrival_times.ts";
+import { parseBirds } from "../../lib/formats/presto/birds.ts";
+import { parseProfile } from "../../lib/formats/folds/profile.ts";
+import { readObservation } from "../../lib/formats/raw/raw_data.ts";
+import { encodeSigprocHeader, readSigprocHeader } from "../../lib/formats/raw/sigproc_header.ts";
 import { readText } from "../../lib/formats/text.ts";
 import { requireFewEvents } from "../../lib/presto/pulse_events.ts";
 import { showImage } from "../../lib/report/plots/image_file.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { orbitAt, parsePar, readPar } from "../../lib/formats/par.ts";
-import { formatPar } from "../../lib/formats/par_writer.ts";
-import { formatPolycos, parsePolycos, polycosBetween } from "../../lib/formats/polycos.ts";
+import { orbitAt, parsePar, readPar } from "../../lib/formats/timing/par.ts";
+import { formatPar } from "../../lib/formats/timing/par_writer.ts";
+import { formatPolycos, parsePolycos, polycosBetween } from "../../lib/formats/timing/polycos.ts";
 import { decodeText } from "../../lib/formats/text.ts";
 import { assertNear } from "../support/assertions.ts";
 import { publicDataTest, publicFile, test } from "../support/tiers.ts";

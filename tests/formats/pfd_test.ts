@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { readBestprof } from "../../lib/formats/bestprof.ts";
-import { bestProfile, readPfd, writePfd } from "../../lib/formats/pfd.ts";
+import { readBestprof } from "../../lib/formats/folds/bestprof.ts";
+import { bestProfile, readPfd, writePfd } from "../../lib/formats/folds/pfd.ts";
 import { assertNear } from "../support/assertions.ts";
 import { simulatedFold } from "../support/folds.ts";
 import { makeHome } from "../support/home.ts";

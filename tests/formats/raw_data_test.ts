@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { writePsrfitsPadding } from "../../lib/formats/psrfits_padding.ts";
-import { joinObservations, readObservation } from "../../lib/formats/raw_data.ts";
-import { channelDelayS } from "../../lib/signal/dispersion.ts";
-import { clippedMoments } from "../../lib/signal/robust.ts";
+import { writePsrfitsPadding } from "../../lib/formats/raw/psrfits_padding.ts";
+import { joinObservations, readObservation } from "../../lib/formats/raw/raw_data.ts";
+import { channelDelayS } from "../../lib/signal/dedispersion/dispersion.ts";
+import { clippedMoments } from "../../lib/signal/statistics/robust.ts";
 import { assertNear } from "../support/assertions.ts";
 import { FILE_FORMS } from "../support/file_forms.ts";
 import { makeHome } from "../support/home.ts";

@@ -1,17 +1,21 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { readAccel } from "../../lib/formats/accel.ts";
-import { readTim } from "../../lib/formats/arrival_times.ts";
-import { parseBirds } from "../../lib/formats/birds.ts";
+import { readAccel } from "../../lib/formats/presto/accel.ts";
+import { readTim } from "../../lib/formats/timing/arrival_times.ts";
+import { parseBirds } from "../../lib/formats/presto/birds.ts";
 import { findFileKind } from "../../lib/formats/file_kind.ts";
-import { readInf } from "../../lib/formats/inf.ts";
-import { parsePar } from "../../lib/formats/par.ts";
-import { joinObservations, readObservation, readRawHeader } from "../../lib/formats/raw_data.ts";
-import { encodeSigprocHeader } from "../../lib/formats/sigproc_header.ts";
-import { sigprocFields } from "../../lib/formats/sigproc_writer.ts";
+import { readInf } from "../../lib/formats/presto/inf.ts";
+import { parsePar } from "../../lib/formats/timing/par.ts";
+import {
+  joinObservations,
+  readObservation,
+  readRawHeader,
+} from "../../lib/formats/raw/raw_data.ts";
+import { encodeSigprocHeader } from "../../lib/formats/raw/sigproc_header.ts";
+import { sigprocFields } from "../../lib/formats/raw/sigproc_writer.ts";
 import { decodeText } from "../../lib/formats/text.ts";
-import { readChannelList } from "../../lib/formats/weights.ts";
-import { DEFAULT_SIMULATION } from "../../lib/search/simulated_file.ts";
+import { readChannelList } from "../../lib/formats/presto/weights.ts";
+import { DEFAULT_SIMULATION } from "../../lib/search/simulation/simulated_file.ts";
 import { writeSamples } from "../fuzz/samples.ts";
 import { makeHome } from "../support/home.ts";
 import { test } from "../support/tiers.ts";

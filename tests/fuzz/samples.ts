@@ -1,16 +1,16 @@
 // A small valid file of each format. Those in tests/fixtures/fuzz are PRESTO's or NumPy's, of simulations.
 import { encode as encodePng } from "fast-png";
-import { encodeMask } from "../../lib/formats/mask.ts";
-import { newPfd, writePfd } from "../../lib/formats/pfd.ts";
-import { formatProfile } from "../../lib/formats/profile.ts";
-import { formatGroups } from "../../lib/formats/pulse_groups.ts";
-import { readObservation } from "../../lib/formats/raw_data.ts";
-import { encodeSigprocHeader } from "../../lib/formats/sigproc_header.ts";
-import { sigprocFields } from "../../lib/formats/sigproc_writer.ts";
-import { formatSinglepulse } from "../../lib/formats/singlepulse.ts";
-import { writeBurstSpd } from "../../lib/formats/spd_cut.ts";
-import { formatWeights } from "../../lib/formats/weights.ts";
-import { DEFAULT_SIMULATION, simulateCounts } from "../../lib/search/simulated_file.ts";
+import { encodeMask } from "../../lib/formats/presto/mask.ts";
+import { newPfd, writePfd } from "../../lib/formats/folds/pfd.ts";
+import { formatProfile } from "../../lib/formats/folds/profile.ts";
+import { formatGroups } from "../../lib/formats/pulses/pulse_groups.ts";
+import { readObservation } from "../../lib/formats/raw/raw_data.ts";
+import { encodeSigprocHeader } from "../../lib/formats/raw/sigproc_header.ts";
+import { sigprocFields } from "../../lib/formats/raw/sigproc_writer.ts";
+import { formatSinglepulse } from "../../lib/formats/pulses/singlepulse.ts";
+import { writeBurstSpd } from "../../lib/formats/pulses/spd_cut.ts";
+import { formatWeights } from "../../lib/formats/presto/weights.ts";
+import { DEFAULT_SIMULATION, simulateCounts } from "../../lib/search/simulation/simulated_file.ts";
 import { encodePsrfits } from "../support/psrfits_writer.ts";
 import { writeSeries } from "../support/series.ts";
 

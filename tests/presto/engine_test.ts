@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { formatInf, parseInf } from "../../lib/formats/inf.ts";
-import { maskedFraction, readMask } from "../../lib/formats/mask.ts";
-import { readPfd } from "../../lib/formats/pfd.ts";
+import { formatInf, parseInf } from "../../lib/formats/presto/inf.ts";
+import { maskedFraction, readMask } from "../../lib/formats/presto/mask.ts";
+import { readPfd } from "../../lib/formats/folds/pfd.ts";
 import { isPresto6OrLater } from "../../lib/presto/frame.ts";
-import { prestoEngine } from "../../lib/search/presto/engine.ts";
-import { FoldSums } from "../../lib/signal/fold_sums.ts";
-import { Random } from "../../lib/signal/random.ts";
+import { prestoEngine } from "../../lib/search/engines/presto/engine.ts";
+import { FoldSums } from "../../lib/signal/folding/fold_sums.ts";
+import { Random } from "../../lib/signal/statistics/random.ts";
 import { assertNear } from "../support/assertions.ts";
 import { inPrestoRun, planOf, searchAll } from "../support/engine_session.ts";
 import { makeHome } from "../support/home.ts";

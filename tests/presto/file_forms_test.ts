@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { joinObservations } from "../../lib/formats/raw_data.ts";
-import { readFloats } from "../../lib/formats/series.ts";
+import { joinObservations } from "../../lib/formats/raw/raw_data.ts";
+import { readFloats } from "../../lib/formats/presto/series.ts";
 import { stageRawData } from "../../lib/presto/raw_data.ts";
-import { channelDelayS } from "../../lib/signal/dispersion.ts";
+import { channelDelayS } from "../../lib/signal/dedispersion/dispersion.ts";
 import { inPrestoRun } from "../support/engine_session.ts";
 import { FILE_FORMS } from "../support/file_forms.ts";
 import { searchEveryForm } from "../support/form_searches.ts";

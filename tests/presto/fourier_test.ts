@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { parseProfile } from "../../lib/formats/profile.ts";
+import { parseProfile } from "../../lib/formats/folds/profile.ts";
 import { assertNear } from "../support/assertions.ts";
 import { pulseAt, writeSpectrum } from "../support/series.ts";
 import { startPrestoServer } from "../support/server.ts";

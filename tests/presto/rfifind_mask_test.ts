@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
-import { readMask } from "../../lib/formats/mask.ts";
-import { writeFilterbank } from "../../lib/formats/sigproc_writer.ts";
-import { DEFAULT_SIMULATION, simulateCounts } from "../../lib/search/simulated_file.ts";
+import { readMask } from "../../lib/formats/presto/mask.ts";
+import { writeFilterbank } from "../../lib/formats/raw/sigproc_writer.ts";
+import { DEFAULT_SIMULATION, simulateCounts } from "../../lib/search/simulation/simulated_file.ts";
 import { assertNear } from "../support/assertions.ts";
 import { onlyStrong } from "../support/search_cases.ts";
 import { startPrestoServer } from "../support/server.ts";
 import { prestoTest } from "../support/tiers.ts";
 import { fileAt, openEngine, searchAll } from "../search/builtin/support.ts";
-import { readObservation } from "../../lib/formats/raw_data.ts";
+import { readObservation } from "../../lib/formats/raw/raw_data.ts";
 
 const PULSAR = { periodS: 0.0913, dm: 60, snr: 25, widthS: 0.005 };
 const GRID = { numChannels: 32, channelWidthMhz: 8, sampleTimeS: 1e-3, numSamples: 28_800 };

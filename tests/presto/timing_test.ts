@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { dispersionDelayS } from "../../lib/signal/dispersion.ts";
+import { dispersionDelayS } from "../../lib/signal/dedispersion/dispersion.ts";
 import { assertNear } from "../support/assertions.ts";
 import { asSavedOnWindows, pulseAt, SERIES_VELOCITY, writeSeries } from "../support/series.ts";
 import { startPrestoServer } from "../support/server.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readBirds } from "../../lib/formats/birds.ts";
+import { readBirds } from "../../lib/formats/presto/birds.ts";
 import { assertNear } from "../support/assertions.ts";
 import {
   asSavedOnWindows,

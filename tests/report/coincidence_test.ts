@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { markCoincidences } from "../../lib/report/findings/coincidence.ts";
-import { Random } from "../../lib/signal/random.ts";
+import { Random } from "../../lib/signal/statistics/random.ts";
 import { test } from "../support/tiers.ts";
 import { pulsar } from "./support.ts";
 

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { encode } from "fast-png";
-import { bestProfile } from "../../lib/formats/pfd.ts";
+import { bestProfile } from "../../lib/formats/folds/pfd.ts";
 import { colourTable } from "../../lib/report/plots/colour_maps.ts";
 import { toPlot } from "../../lib/report/plots/figure.ts";
 import { FoldCurves } from "../../lib/report/plots/fold_curves.ts";
 import * as plots from "../../lib/report/plots/index.ts";
 import { fromPng } from "../../lib/report/plots/picture.ts";
-import { Random } from "../../lib/signal/random.ts";
+import { Random } from "../../lib/signal/statistics/random.ts";
 import { assertNear } from "../support/assertions.ts";
 import { simulatedFold } from "../support/folds.ts";
 import { assertPng } from "../support/pictures.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { PDFDocument } from "pdf-lib";
-import { addLabel, readLabels } from "../../lib/report/labels.ts";
+import { addLabel, readLabels } from "../../lib/candidates/labels.ts";
 import { blankPicture, toPng } from "../../lib/report/plots/picture.ts";
 import { RunStore } from "../../lib/runs/store.ts";
 import { makeHome } from "../support/home.ts";

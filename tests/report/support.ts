@@ -1,8 +1,8 @@
 import { join } from "path";
-import { newPfd, writePfd } from "../../lib/formats/pfd.ts";
+import { newPfd, writePfd } from "../../lib/formats/folds/pfd.ts";
 import { newRunId } from "../../lib/runs/run_id.ts";
-import { DEFAULT_SIMULATION } from "../../lib/search/simulated_file.ts";
-import { Random } from "../../lib/signal/random.ts";
+import { DEFAULT_SIMULATION } from "../../lib/search/simulation/simulated_file.ts";
+import { Random } from "../../lib/signal/statistics/random.ts";
 
 export const HOSTILE =
   `=1+1</script><img src=x onerror="document.title='broken'">|*a* [b](c) 脉冲星`;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { addPulses } from "../../lib/search/presto/pulses.ts";
+import { addPulses } from "../../lib/search/engines/presto/pulses.ts";
 import { test } from "../support/tiers.ts";
 
 test("a DM with too many pulses keeps the brightest and is named in the batch's result", () => {

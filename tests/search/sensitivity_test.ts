@@ -3,7 +3,7 @@ import { readJson } from "../../lib/files.ts";
 import { sha256OfFile } from "../../lib/runs/hashes.ts";
 import { batchesNear, CopyContents } from "../../lib/search/sensitivity/injections.ts";
 import { RecoveryModel } from "../../lib/search/sensitivity/recovery_model.ts";
-import { Random } from "../../lib/signal/random.ts";
+import { Random } from "../../lib/signal/statistics/random.ts";
 import { assertNear } from "../support/assertions.ts";
 import { startServer } from "../support/server.ts";
 import { test } from "../support/tiers.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { writeFilterbank } from "../../lib/formats/sigproc_writer.ts";
-import { DEFAULT_SIMULATION, simulateCounts } from "../../lib/search/simulated_file.ts";
-import { judgeDm, judgeUnswept } from "../../lib/search/verdicts.ts";
+import { writeFilterbank } from "../../lib/formats/raw/sigproc_writer.ts";
+import { DEFAULT_SIMULATION, simulateCounts } from "../../lib/search/simulation/simulated_file.ts";
+import { judgeDm, judgeUnswept } from "../../lib/candidates/verdicts.ts";
 import { assertNear } from "../support/assertions.ts";
 import { onlyStrong, strongOf } from "../support/search_cases.ts";
 import { startServer } from "../support/server.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { searchBoxcars } from "../../lib/signal/boxcar.ts";
-import { median, runningQuantile } from "../../lib/signal/robust.ts";
+import { searchBoxcars } from "../../lib/signal/pulses/boxcar.ts";
+import { median, runningQuantile } from "../../lib/signal/statistics/robust.ts";
 import { test } from "../support/tiers.ts";
 import { noise, withSignal } from "./support.ts";
 

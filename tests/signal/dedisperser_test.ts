@@ -1,9 +1,13 @@
 import assert from "node:assert/strict";
-import { findBlankRuns } from "../../lib/signal/blank_spectra.ts";
-import { appendSpectra, channelOf, newChannelBlock } from "../../lib/signal/channel_block.ts";
-import { chooseSubbands, Dedisperser } from "../../lib/signal/dedisperser.ts";
-import { Folder } from "../../lib/signal/folder.ts";
-import { delaySamples } from "../../lib/signal/subbands.ts";
+import { findBlankRuns } from "../../lib/signal/interference/blank_spectra.ts";
+import {
+  appendSpectra,
+  channelOf,
+  newChannelBlock,
+} from "../../lib/signal/dedispersion/channel_block.ts";
+import { chooseSubbands, Dedisperser } from "../../lib/signal/dedispersion/dedisperser.ts";
+import { Folder } from "../../lib/signal/folding/folder.ts";
+import { delaySamples } from "../../lib/signal/dedispersion/subbands.ts";
 import { test } from "../support/tiers.ts";
 import { blocksOf, noise } from "./support.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { quickFftLength, realFft } from "../../lib/signal/fft.ts";
-import { searchHarmonics } from "../../lib/signal/harmonic_search.ts";
-import { whiten } from "../../lib/signal/whitening.ts";
+import { quickFftLength, realFft } from "../../lib/signal/fourier/fft.ts";
+import { searchHarmonics } from "../../lib/signal/fourier/harmonic_search.ts";
+import { whiten } from "../../lib/signal/fourier/whitening.ts";
 import { test } from "../support/tiers.ts";
 import { noise, SAMPLE_TIME_S, withSignal } from "./support.ts";
 

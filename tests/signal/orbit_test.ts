@@ -1,10 +1,13 @@
-import { EARTH_VELOCITY_ERROR, earthVelocityOverC } from "../../lib/signal/earth_velocity.ts";
+import {
+  EARTH_VELOCITY_ERROR,
+  earthVelocityOverC,
+} from "../../lib/signal/motion/earth_velocity.ts";
 import {
   observedPeriodRangeS,
   observedPeriodS,
   radialVelocityKmS,
   velocityAmplitudeKmS,
-} from "../../lib/signal/orbit.ts";
+} from "../../lib/signal/motion/orbit.ts";
 import { assertNear } from "../support/assertions.ts";
 import { test } from "../support/tiers.ts";
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { goodFftLength } from "../../lib/signal/fft_length.ts";
-import { clippedMoments } from "../../lib/signal/robust.ts";
-import { logChanceOfPower, sigmaOfLogChance } from "../../lib/signal/significance.ts";
-import { simulate } from "../../lib/signal/simulation.ts";
+import { goodFftLength } from "../../lib/signal/fourier/fft_length.ts";
+import { clippedMoments } from "../../lib/signal/statistics/robust.ts";
+import { logChanceOfPower, sigmaOfLogChance } from "../../lib/signal/statistics/significance.ts";
+import { simulate } from "../../lib/signal/simulation/simulation.ts";
 import { assertNear } from "../support/assertions.ts";
 import { test } from "../support/tiers.ts";
 

@@ -1,6 +1,6 @@
-import { appendSpectra, newChannelBlock } from "../../lib/signal/channel_block.ts";
-import { Injector } from "../../lib/signal/injection.ts";
-import { Random } from "../../lib/signal/random.ts";
+import { appendSpectra, newChannelBlock } from "../../lib/signal/dedispersion/channel_block.ts";
+import { Injector } from "../../lib/signal/simulation/injection.ts";
+import { Random } from "../../lib/signal/statistics/random.ts";
 
 export const SAMPLE_TIME_S = 1e-3;
 

@@ -3,7 +3,7 @@ import { openBackend } from "../../lib/mcp/backend.ts";
 import { openRawOrSeries } from "../../lib/presto/fold_input.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
 import { locatePrograms } from "../../lib/sandbox/programs.ts";
-import { logChanceOfPower } from "../../lib/signal/significance.ts";
+import { logChanceOfPower } from "../../lib/signal/statistics/significance.ts";
 import { cleanEnv } from "./server.ts";
 import { PRESTO_ENV } from "./tiers.ts";
 

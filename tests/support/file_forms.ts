@@ -1,11 +1,11 @@
 /** One simulated observation in every form in which observers have their files. */
 import { Buffer } from "node:buffer";
-import { encodeSigprocHeader } from "../../lib/formats/sigproc_header.ts";
-import { sigprocFields } from "../../lib/formats/sigproc_writer.ts";
-import { countsFor, DEFAULT_SIMULATION } from "../../lib/search/simulated_file.ts";
-import { channelMhz } from "../../lib/signal/dispersion.ts";
-import { Random } from "../../lib/signal/random.ts";
-import { simulate } from "../../lib/signal/simulation.ts";
+import { encodeSigprocHeader } from "../../lib/formats/raw/sigproc_header.ts";
+import { sigprocFields } from "../../lib/formats/raw/sigproc_writer.ts";
+import { countsFor, DEFAULT_SIMULATION } from "../../lib/search/simulation/simulated_file.ts";
+import { channelMhz } from "../../lib/signal/dedispersion/dispersion.ts";
+import { Random } from "../../lib/signal/statistics/random.ts";
+import { simulate } from "../../lib/signal/simulation/simulation.ts";
 import { encodePsrfits, packSamples } from "./psrfits_writer.ts";
 
 export const PULSAR = { periodS: 0.0731, dm: 80, snr: 40, widthS: 0.003 };

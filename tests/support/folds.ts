@@ -1,7 +1,7 @@
-import { newPfd } from "../../lib/formats/pfd.ts";
-import { DEFAULT_SIMULATION } from "../../lib/search/simulated_file.ts";
-import { dispersionDelayS } from "../../lib/signal/dispersion.ts";
-import { Random } from "../../lib/signal/random.ts";
+import { newPfd } from "../../lib/formats/folds/pfd.ts";
+import { DEFAULT_SIMULATION } from "../../lib/search/simulation/simulated_file.ts";
+import { dispersionDelayS } from "../../lib/signal/dedispersion/dispersion.ts";
+import { Random } from "../../lib/signal/statistics/random.ts";
 
 /** A pulse at phase 0.3, 10.001 Hz and DM 40, folded at 10 Hz; `height` is in a bin's noise. */
 export function simulatedFold({ height = 3, sampleTimeS = 1e-3 } = {}) {

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "path";
-import { writeSimulatedFilterbank } from "../../lib/search/simulated_file.ts";
+import { writeSimulatedFilterbank } from "../../lib/search/simulation/simulated_file.ts";
 import { publicFile } from "./tiers.ts";
 
 /** A temporary home with an empty data folder. Use with `await using`. */

@@ -1,6 +1,6 @@
 /** Search-mode PSRFITS from its definition, sharing no code with the reader that it tests. */
 import { Buffer } from "node:buffer";
-import { formatSexagesimal } from "../../lib/formats/sky.ts";
+import { formatSexagesimal } from "../../lib/observation/sky.ts";
 
 const RECORD_BYTES = 2880;
 

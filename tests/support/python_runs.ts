@@ -1,6 +1,6 @@
 import { dirname } from "path";
-import { formatInf } from "../../lib/formats/inf.ts";
-import { simulate } from "../../lib/signal/simulation.ts";
+import { formatInf } from "../../lib/formats/presto/inf.ts";
+import { simulate } from "../../lib/signal/simulation/simulation.ts";
 import { SERIES_INF } from "./series.ts";
 
 /** Writes a run as the Python server does: its keys only, and no lock file. */

@@ -1,6 +1,6 @@
-import { formatInf } from "../../lib/formats/inf.ts";
-import { readFloats } from "../../lib/formats/series.ts";
-import { Random } from "../../lib/signal/random.ts";
+import { formatInf } from "../../lib/formats/presto/inf.ts";
+import { readFloats } from "../../lib/formats/presto/series.ts";
+import { Random } from "../../lib/signal/statistics/random.ts";
 
 export const SERIES_INF = {
   name: "series",

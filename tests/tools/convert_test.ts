@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { readObservation } from "../../lib/formats/raw_data.ts";
-import { encodeSigprocHeader } from "../../lib/formats/sigproc_header.ts";
-import { sigprocFields } from "../../lib/formats/sigproc_writer.ts";
-import { DEFAULT_SIMULATION } from "../../lib/search/simulated_file.ts";
+import { readObservation } from "../../lib/formats/raw/raw_data.ts";
+import { encodeSigprocHeader } from "../../lib/formats/raw/sigproc_header.ts";
+import { sigprocFields } from "../../lib/formats/raw/sigproc_writer.ts";
+import { DEFAULT_SIMULATION } from "../../lib/search/simulation/simulated_file.ts";
 import { assertNear } from "../support/assertions.ts";
 import { startServer } from "../support/server.ts";
 import { publicDataTest, publicFile, test } from "../support/tiers.ts";

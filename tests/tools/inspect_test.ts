@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { writePfd } from "../../lib/formats/pfd.ts";
-import { readObservation } from "../../lib/formats/raw_data.ts";
-import { writeBurstSpd } from "../../lib/formats/spd_cut.ts";
-import { Random } from "../../lib/signal/random.ts";
+import { writePfd } from "../../lib/formats/folds/pfd.ts";
+import { readObservation } from "../../lib/formats/raw/raw_data.ts";
+import { writeBurstSpd } from "../../lib/formats/pulses/spd_cut.ts";
+import { Random } from "../../lib/signal/statistics/random.ts";
 import { simulatedFold } from "../support/folds.ts";
 import { viewOf } from "../support/pictures.ts";
 import { startServer } from "../support/server.ts";

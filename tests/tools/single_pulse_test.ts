@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { formatInf } from "../../lib/formats/inf.ts";
-import { readGroups } from "../../lib/formats/pulse_groups.ts";
-import { formatSinglepulse } from "../../lib/formats/singlepulse.ts";
+import { formatInf } from "../../lib/formats/presto/inf.ts";
+import { readGroups } from "../../lib/formats/pulses/pulse_groups.ts";
+import { formatSinglepulse } from "../../lib/formats/pulses/singlepulse.ts";
 import { assertNear } from "../support/assertions.ts";
 import { assertPng, viewOf } from "../support/pictures.ts";
 import { startServer } from "../support/server.ts";

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { formatInf } from "../../lib/formats/inf.ts";
-import { newPfd, readPfd, writePfd } from "../../lib/formats/pfd.ts";
-import { formatProfile, parseGaussians, parseProfile } from "../../lib/formats/profile.ts";
+import { formatInf } from "../../lib/formats/presto/inf.ts";
+import { newPfd, readPfd, writePfd } from "../../lib/formats/folds/pfd.ts";
+import { formatProfile, parseGaussians, parseProfile } from "../../lib/formats/folds/profile.ts";
 import { appendSyntheticMark } from "../../lib/formats/synthetic.ts";
-import { DEFAULT_SIMULATION } from "../../lib/search/simulated_file.ts";
-import { findBadChannels } from "../../lib/signal/bad_channels.ts";
-import { Random } from "../../lib/signal/random.ts";
+import { DEFAULT_SIMULATION } from "../../lib/search/simulation/simulated_file.ts";
+import { findBadChannels } from "../../lib/signal/interference/bad_channels.ts";
+import { Random } from "../../lib/signal/statistics/random.ts";
 import { assertNear } from "../support/assertions.ts";
 import { viewOf } from "../support/pictures.ts";
 import { asSavedOnWindows, pulseAt, SERIES_INF } from "../support/series.ts";

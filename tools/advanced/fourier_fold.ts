@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
 import { readJson } from "../../lib/files.ts";
-import { durationS } from "../../lib/formats/observation.ts";
-import { formatProfile } from "../../lib/formats/profile.ts";
+import { durationS } from "../../lib/observation/observation.ts";
+import { formatProfile } from "../../lib/formats/folds/profile.ts";
 import { markFoldsIfSynthetic } from "../../lib/presto/fold_files.ts";
 import foldSource from "../../lib/presto/python/fourier_profile.py" with { type: "text" };
 import { openSpectrum, stageSeries } from "../../lib/presto/series.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
-import type { Inf } from "../../lib/formats/inf.ts";
-import { durationS } from "../../lib/formats/observation.ts";
-import { readOrbitCandidates } from "../../lib/formats/search_bin.ts";
+import type { Inf } from "../../lib/formats/presto/inf.ts";
+import { durationS } from "../../lib/observation/observation.ts";
+import { readOrbitCandidates } from "../../lib/formats/presto/search_bin.ts";
 import { openSpectrum, stageSeries } from "../../lib/presto/series.ts";
 import { productError } from "../../lib/runs/workspace.ts";
 import type { Tool } from "../define.ts";

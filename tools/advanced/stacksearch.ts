@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
-import { durationS } from "../../lib/formats/observation.ts";
+import { durationS } from "../../lib/observation/observation.ts";
 import { parseNumber, readText, rowsOf } from "../../lib/formats/text.ts";
 import { isPresto6OrLater } from "../../lib/presto/frame.ts";
 import { distinctStems } from "../../lib/presto/names.ts";

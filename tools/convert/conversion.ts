@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { quote } from "../../lib/errors.ts";
 import { ifFound } from "../../lib/files.ts";
-import type { Conversion } from "../../lib/formats/filterbank_conversion.ts";
-import type { Observation } from "../../lib/formats/observation.ts";
-import { readObservation } from "../../lib/formats/raw_data.ts";
+import type { Conversion } from "../../lib/formats/raw/filterbank_conversion.ts";
+import type { Observation } from "../../lib/observation/observation.ts";
+import { readObservation } from "../../lib/formats/raw/raw_data.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import type { Values } from "../define.ts";
 import { texts } from "../parameters.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
-import { writeLossless } from "../../lib/formats/filterbank_conversion.ts";
+import { writeLossless } from "../../lib/formats/raw/filterbank_conversion.ts";
 import { safeStem, stemOf } from "../../lib/presto/names.ts";
 import { openRawData } from "../../lib/presto/raw_data.ts";
 import type { Tool } from "../define.ts";

@@ -1,10 +1,10 @@
-import { readAccel, readCandRecords } from "../../lib/formats/accel.ts";
-import { readBestprof } from "../../lib/formats/bestprof.ts";
-import { readInf } from "../../lib/formats/inf.ts";
-import { durationS, highChannelMhz } from "../../lib/formats/observation.ts";
-import { bestProfile, foldDm, readPfd } from "../../lib/formats/pfd.ts";
-import { readTemplate } from "../../lib/formats/profile.ts";
-import { tidySexagesimal } from "../../lib/formats/sky.ts";
+import { readAccel, readCandRecords } from "../../lib/formats/presto/accel.ts";
+import { readBestprof } from "../../lib/formats/folds/bestprof.ts";
+import { readInf } from "../../lib/formats/presto/inf.ts";
+import { durationS, highChannelMhz } from "../../lib/observation/observation.ts";
+import { bestProfile, foldDm, readPfd } from "../../lib/formats/folds/pfd.ts";
+import { readTemplate } from "../../lib/formats/folds/profile.ts";
+import { tidySexagesimal } from "../../lib/observation/sky.ts";
 import { tidy } from "../header_fields.ts";
 import { type Fields, frameName, type Inspection, LISTED } from "./inspection.ts";
 

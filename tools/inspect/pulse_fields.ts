@@ -1,6 +1,6 @@
-import { extent, readGroups } from "../../lib/formats/pulse_groups.ts";
-import { readSinglepulse } from "../../lib/formats/singlepulse.ts";
-import { readSpd } from "../../lib/formats/spd.ts";
+import { extent, readGroups } from "../../lib/formats/pulses/pulse_groups.ts";
+import { readSinglepulse } from "../../lib/formats/pulses/singlepulse.ts";
+import { readSpd } from "../../lib/formats/pulses/spd.ts";
 import { tidy } from "../header_fields.ts";
 import { groupRow, pulseRow } from "../single_pulse/rows.ts";
 import { type Fields, type Inspection, LISTED } from "./inspection.ts";

@@ -1,10 +1,10 @@
-import { readBirds } from "../../lib/formats/birds.ts";
-import { maskedFraction, readMask } from "../../lib/formats/mask.ts";
-import { channelMhz, highChannelMhz, type RisingBand } from "../../lib/formats/observation.ts";
-import { channelMedians } from "../../lib/formats/rfi_stats.ts";
-import { readChannelList, readWeights } from "../../lib/formats/weights.ts";
+import { readBirds } from "../../lib/formats/presto/birds.ts";
+import { maskedFraction, readMask } from "../../lib/formats/presto/mask.ts";
+import { channelMhz, highChannelMhz, type RisingBand } from "../../lib/observation/observation.ts";
+import { channelMedians } from "../../lib/formats/presto/rfi_stats.ts";
+import { readChannelList, readWeights } from "../../lib/formats/presto/weights.ts";
 import { openStats } from "../../lib/presto/rfi_files.ts";
-import { median } from "../../lib/signal/robust.ts";
+import { median } from "../../lib/signal/statistics/robust.ts";
 import { tidy } from "../header_fields.ts";
 import { type Fields, type Inspection, LISTED } from "./inspection.ts";
 

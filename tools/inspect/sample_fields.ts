@@ -1,13 +1,13 @@
-import { type Inf, readInf, realSamples } from "../../lib/formats/inf.ts";
-import { durationS, highChannelMhz, type Observation } from "../../lib/formats/observation.ts";
-import { readRawHeader } from "../../lib/formats/raw_data.ts";
-import { readFloats } from "../../lib/formats/series.ts";
+import { type Inf, readInf, realSamples } from "../../lib/formats/presto/inf.ts";
+import { durationS, highChannelMhz, type Observation } from "../../lib/observation/observation.ts";
+import { readRawHeader } from "../../lib/formats/raw/raw_data.ts";
+import { readFloats } from "../../lib/formats/presto/series.ts";
 import {
   type ReadValues,
   summariseSpectrum,
   summariseStretches,
-} from "../../lib/formats/series_summary.ts";
-import { readSigprocHeader } from "../../lib/formats/sigproc_header.ts";
+} from "../../lib/formats/presto/series_summary.ts";
+import { readSigprocHeader } from "../../lib/formats/raw/sigproc_header.ts";
 import { badFile } from "../../lib/formats/text.ts";
 import { findSideFile, requireLengthOf } from "../../lib/presto/series.ts";
 import { headerFields, positionFields, tidy } from "../header_fields.ts";

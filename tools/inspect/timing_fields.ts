@@ -1,8 +1,8 @@
 import { quote } from "../../lib/errors.ts";
-import { readEventTimes, readTim } from "../../lib/formats/arrival_times.ts";
-import { readPar } from "../../lib/formats/par.ts";
-import { readPolycos } from "../../lib/formats/polycos.ts";
-import { extent } from "../../lib/formats/pulse_groups.ts";
+import { readEventTimes, readTim } from "../../lib/formats/timing/arrival_times.ts";
+import { readPar } from "../../lib/formats/timing/par.ts";
+import { readPolycos } from "../../lib/formats/timing/polycos.ts";
+import { extent } from "../../lib/formats/pulses/pulse_groups.ts";
 import { parseNumber, wordsOf } from "../../lib/formats/text.ts";
 import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
 import { positionFields, tidy } from "../header_fields.ts";

@@ -6,7 +6,7 @@ import { requireCandidate } from "../../lib/report/find_candidate.ts";
 import * as plots from "../../lib/report/plots/index.ts";
 import { isUnfinished, type Manifest } from "../../lib/runs/manifest.ts";
 import { type InputFile, PathGuard } from "../../lib/runs/path_guard.ts";
-import { readSearchCandidates } from "../../lib/runs/search_candidates.ts";
+import { readSearchCandidates } from "../../lib/candidates/search_candidates.ts";
 import type { Call } from "../define.ts";
 import { isMarkedSynthetic } from "./inspection.ts";
 import { withFirstPage } from "./postscript_run.ts";

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { writeAll } from "../../lib/files.ts";
-import { type AccelCandidate, readAccel } from "../../lib/formats/accel.ts";
-import { readFloats } from "../../lib/formats/series.ts";
+import { type AccelCandidate, readAccel } from "../../lib/formats/presto/accel.ts";
+import { readFloats } from "../../lib/formats/presto/series.ts";
 import { accelSuffix, emptyAccelTable } from "../../lib/presto/accel.ts";
 import { keepAllAs } from "../../lib/presto/names.ts";
 import { keepInf, openSpectrum, type SeriesInput, stageSeries } from "../../lib/presto/series.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import { productError } from "../../lib/runs/workspace.ts";
-import { median } from "../../lib/signal/robust.ts";
+import { median } from "../../lib/signal/statistics/robust.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file } from "../file_parameters.ts";

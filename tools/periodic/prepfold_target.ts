@@ -1,6 +1,6 @@
 import { invalidArgument, quote } from "../../lib/errors.ts";
-import { durationS } from "../../lib/formats/observation.ts";
-import { spinPeriodAtS } from "../../lib/formats/par.ts";
+import { durationS } from "../../lib/observation/observation.ts";
+import { spinPeriodAtS } from "../../lib/formats/timing/par.ts";
 import type { AccelInput } from "../../lib/presto/accel.ts";
 import { type ParInput, requireFoldable, stageEphemeris } from "../../lib/presto/fold_ephemeris.ts";
 import {

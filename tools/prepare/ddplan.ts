@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalidArgument } from "../../lib/errors.ts";
-import { parseDdplan } from "../../lib/formats/ddplan.ts";
-import { MAX_CHANNELS } from "../../lib/formats/observation.ts";
+import { parseDdplan } from "../../lib/formats/presto/ddplan.ts";
+import { MAX_CHANNELS } from "../../lib/observation/observation.ts";
 import {
   openRawData,
   type RawInput,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { invalidArgument } from "../../lib/errors.ts";
-import type { Observation } from "../../lib/formats/observation.ts";
+import type { Observation } from "../../lib/observation/observation.ts";
 import { keepDedispersed, requireSweepFits, seriesLength } from "../../lib/presto/dedispersion.ts";
 import { subbandCount } from "../../lib/presto/fold_options.ts";
 import { chooseFrame } from "../../lib/presto/frame.ts";
@@ -9,7 +9,7 @@ import { stemOf } from "../../lib/presto/names.ts";
 import { openRawData, stagedBlockSamples, stageRawData } from "../../lib/presto/raw_data.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import { productError } from "../../lib/runs/workspace.ts";
-import { sweepS } from "../../lib/signal/dispersion.ts";
+import { sweepS } from "../../lib/signal/dedispersion/dispersion.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, optional } from "../file_parameters.ts";

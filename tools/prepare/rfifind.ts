@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { invalidArgument } from "../../lib/errors.ts";
-import { readInf } from "../../lib/formats/inf.ts";
-import { maskedFraction, readMask } from "../../lib/formats/mask.ts";
-import { durationS } from "../../lib/formats/observation.ts";
+import { readInf } from "../../lib/formats/presto/inf.ts";
+import { maskedFraction, readMask } from "../../lib/formats/presto/mask.ts";
+import { durationS } from "../../lib/observation/observation.ts";
 import { parseNumber } from "../../lib/formats/text.ts";
 import { warnIfHeavy } from "../../lib/presto/mask.ts";
 import { keepAllAs, safeStem } from "../../lib/presto/names.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { CodedError } from "../../lib/errors.ts";
-import type { Observation } from "../../lib/formats/observation.ts";
+import type { Observation } from "../../lib/observation/observation.ts";
 import { openRawData } from "../../lib/presto/raw_data.ts";
 import { policyFor, WISHES } from "../../lib/report/bundle/policy.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";

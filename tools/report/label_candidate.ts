@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { candidateSchema } from "../../lib/formats/candidates.ts";
+import { candidateSchema } from "../../lib/candidates/candidate.ts";
 import { requireCandidate } from "../../lib/report/find_candidate.ts";
-import { addLabel } from "../../lib/report/labels.ts";
-import { readSearchCandidates } from "../../lib/runs/search_candidates.ts";
+import { addLabel } from "../../lib/candidates/labels.ts";
+import { readSearchCandidates } from "../../lib/candidates/search_candidates.ts";
 import { defineTool, type Tool } from "../define.ts";
 import { maybeText, runId } from "../parameters.ts";
 

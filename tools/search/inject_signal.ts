@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { invalidArgument } from "../../lib/errors.ts";
-import { durationS, type Grid } from "../../lib/formats/observation.ts";
+import { durationS, type Grid } from "../../lib/observation/observation.ts";
 import { openRawData } from "../../lib/presto/raw_data.ts";
-import { writeInjectedFilterbank } from "../../lib/search/injected_file.ts";
-import { DEFAULT_SIMULATION, writeSimulatedFilterbank } from "../../lib/search/simulated_file.ts";
-import { channelSmearS, sweepS } from "../../lib/signal/dispersion.ts";
-import type { Signal } from "../../lib/signal/injection.ts";
+import { writeInjectedFilterbank } from "../../lib/search/simulation/injected_file.ts";
+import {
+  DEFAULT_SIMULATION,
+  writeSimulatedFilterbank,
+} from "../../lib/search/simulation/simulated_file.ts";
+import { channelSmearS, sweepS } from "../../lib/signal/dedispersion/dispersion.ts";
+import type { Signal } from "../../lib/signal/simulation/injection.ts";
 import type { Tool, Values } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, optional } from "../file_parameters.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { candidateSchema } from "../../lib/formats/candidates.ts";
-import { readLabels } from "../../lib/report/labels.ts";
-import { readSearchCandidates } from "../../lib/runs/search_candidates.ts";
+import { candidateSchema } from "../../lib/candidates/candidate.ts";
+import { readLabels } from "../../lib/candidates/labels.ts";
+import { readSearchCandidates } from "../../lib/candidates/search_candidates.ts";
 import { defineTool, type Tool } from "../define.ts";
 import { runId } from "../parameters.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { type Candidate, candidateSchema, coverageSchema } from "../../lib/formats/candidates.ts";
-import type { Estimate } from "../../lib/search/engine.ts";
-import type { PlannedSearch } from "../../lib/search/plan.ts";
+import { type Candidate, candidateSchema, coverageSchema } from "../../lib/candidates/candidate.ts";
+import type { Estimate } from "../../lib/search/engines/engine.ts";
+import type { PlannedSearch } from "../../lib/search/planning/plan.ts";
 import { maybeNumber, maybeText } from "../parameters.ts";
 
 const planSchema = z.object({

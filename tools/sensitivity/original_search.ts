@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { invalidArgument } from "../../lib/errors.ts";
-import { SIGPROC_BLOCK_SAMPLES } from "../../lib/formats/sigproc.ts";
+import { SIGPROC_BLOCK_SAMPLES } from "../../lib/formats/raw/sigproc.ts";
 import { isUnfinished, type Manifest } from "../../lib/runs/manifest.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
-import { readSearchCandidates } from "../../lib/runs/search_candidates.ts";
+import { readSearchCandidates } from "../../lib/candidates/search_candidates.ts";
 import type { Limits } from "../../lib/sandbox/batch.ts";
-import { loadEngine } from "../../lib/search/engines.ts";
-import { planSearch } from "../../lib/search/plan.ts";
+import { loadEngine } from "../../lib/search/engines/index.ts";
+import { planSearch } from "../../lib/search/planning/plan.ts";
 import { requireSameInputs } from "../../lib/search/resume.ts";
 import type { OriginalSearch } from "../../lib/search/sensitivity/copy_search.ts";
 import { factsOf } from "../../lib/search/source.ts";

@@ -1,17 +1,21 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
-import type { Inf } from "../../lib/formats/inf.ts";
-import { bottomChannelMhz, durationS, type Observation } from "../../lib/formats/observation.ts";
-import { LISTED_RANKS, RANK, type RankedGroup } from "../../lib/formats/pulse_groups.ts";
-import type { BurstCut } from "../../lib/formats/spd_cut.ts";
+import type { Inf } from "../../lib/formats/presto/inf.ts";
+import {
+  bottomChannelMhz,
+  durationS,
+  type Observation,
+} from "../../lib/observation/observation.ts";
+import { LISTED_RANKS, RANK, type RankedGroup } from "../../lib/formats/pulses/pulse_groups.ts";
+import type { BurstCut } from "../../lib/formats/pulses/spd_cut.ts";
 import { type MaskInput, requireMaskFits, warnIfHeavy } from "../../lib/presto/mask.ts";
 import { eventWidthS } from "../../lib/presto/pulse_events.ts";
 import type { RawInput } from "../../lib/presto/raw_data.ts";
 import type { Run } from "../../lib/runs/run.ts";
-import { bestBoxcar } from "../../lib/signal/burst.ts";
+import { bestBoxcar } from "../../lib/signal/pulses/burst.ts";
 import { MAX_DOPPLER, SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
-import { dispersionDelayS, sweepS } from "../../lib/signal/dispersion.ts";
-import { cutWaterfall } from "../../lib/signal/waterfall.ts";
+import { dispersionDelayS, sweepS } from "../../lib/signal/dedispersion/dispersion.ts";
+import { cutWaterfall } from "../../lib/signal/pulses/waterfall.ts";
 
 const MAX_BARYCENTRE_DELAY_DAYS = 600 / SECONDS_PER_DAY;
 const NOISE_BINS = 256;
@@ -115,7 +119,7 @@ export async function writeBursts(
   groups: RankedGroup[],
   { inf, prefix, limit }: { inf: Inf | null; prefix: string; limit: number },
 ): Promise<BurstRow[]> {
-  const { channelsMaskedIn, writeBurstSpd } = await import("../../lib/formats/spd_cut.ts");
+  const { channelsMaskedIn, writeBurstSpd } = await import("../../lib/formats/pulses/spd_cut.ts");
   observation.warnings.forEach((warning) => run.warn(warning));
   const mask = apply_mask ? mask_file?.mask : undefined;
   if (mask) warnIfHeavy(run, mask, observation);

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Inf } from "../../lib/formats/inf.ts";
-import { readGroups } from "../../lib/formats/pulse_groups.ts";
+import type { Inf } from "../../lib/formats/presto/inf.ts";
+import { readGroups } from "../../lib/formats/pulses/pulse_groups.ts";
 import { openMask } from "../../lib/presto/mask.ts";
 import { type EventsInput, openEvents } from "../../lib/presto/pulse_events.ts";
 import { openRawData } from "../../lib/presto/raw_data.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Spd } from "../../lib/formats/spd.ts";
+import type { Spd } from "../../lib/formats/pulses/spd.ts";
 import { openEvents, readAllEvents, requireFewEvents } from "../../lib/presto/pulse_events.ts";
 import type { InputFile } from "../../lib/runs/path_guard.ts";
 import type { Tool } from "../define.ts";
@@ -9,7 +9,7 @@ import { maybeText, outputPrefix, texts } from "../parameters.ts";
 import { ranNatively } from "./rows.ts";
 
 async function openSpd({ given, path }: InputFile): Promise<{ given: string; spd: Spd }> {
-  const { readSpd } = await import("../../lib/formats/spd.ts");
+  const { readSpd } = await import("../../lib/formats/pulses/spd.ts");
   return { given, spd: await readSpd(path) };
 }
 

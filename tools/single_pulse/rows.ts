@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { extent, type RankedGroup } from "../../lib/formats/pulse_groups.ts";
-import type { PulseEvent } from "../../lib/formats/singlepulse.ts";
+import { extent, type RankedGroup } from "../../lib/formats/pulses/pulse_groups.ts";
+import type { PulseEvent } from "../../lib/formats/pulses/singlepulse.ts";
 
 const pulseShape = { dm: z.number(), snr: z.number(), time_s: z.number(), width_bins: z.number() };
 export const pulseRowSchema = z.object(pulseShape);

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
-import { type Inf, readInf } from "../../lib/formats/inf.ts";
-import { durationS, highChannelMhz } from "../../lib/formats/observation.ts";
+import { type Inf, readInf } from "../../lib/formats/presto/inf.ts";
+import { durationS, highChannelMhz } from "../../lib/observation/observation.ts";
 import {
   formatGroups,
   formatRankCounts,
   type RankedGroup,
-} from "../../lib/formats/pulse_groups.ts";
+} from "../../lib/formats/pulses/pulse_groups.ts";
 import {
   type EventsInput,
   openEvents,
@@ -16,8 +16,8 @@ import {
 import { warnIfMixed } from "../../lib/presto/series.ts";
 import type { InputFile } from "../../lib/runs/path_guard.ts";
 import type { Run } from "../../lib/runs/run.ts";
-import { rankGroups } from "../../lib/search/pulse_ranks.ts";
-import { dispersionDelayS } from "../../lib/signal/dispersion.ts";
+import { rankGroups } from "../../lib/candidates/bursts/pulse_ranks.ts";
+import { dispersionDelayS } from "../../lib/signal/dedispersion/dispersion.ts";
 import type { Tool, Values } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, fileList } from "../file_parameters.ts";

@@ -47,7 +47,7 @@ async function stage<T>(
 }
 
 async function plotBurst(run: Run, spdFile: string, justWaterfall: boolean): Promise<string> {
-  const { readSpd } = await import("../../lib/formats/spd.ts");
+  const { readSpd } = await import("../../lib/formats/pulses/spd.ts");
   const { drawBurst } = await import("../../lib/report/plots/index.ts");
   const options = { isSynthetic: run.manifest.synthetic, justWaterfall };
   const { png } = await drawBurst(await readSpd(run.files.artifactPath(spdFile)), options);

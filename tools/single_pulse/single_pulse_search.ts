@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { realSamples } from "../../lib/formats/inf.ts";
+import { realSamples } from "../../lib/formats/presto/inf.ts";
 import {
   formatSinglepulse,
   type PulseEvent,
   readSinglepulse,
-} from "../../lib/formats/singlepulse.ts";
+} from "../../lib/formats/pulses/singlepulse.ts";
 import { distinctStems } from "../../lib/presto/names.ts";
 import { keepInf, openTimeSeries, type SeriesInput } from "../../lib/presto/series.ts";
 import { stageExtendedSeries } from "../../lib/presto/single_pulse.ts";

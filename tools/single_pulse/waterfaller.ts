@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { durationS } from "../../lib/formats/observation.ts";
+import { durationS } from "../../lib/observation/observation.ts";
 import { openMask, requireMaskFits, warnIfHeavy } from "../../lib/presto/mask.ts";
 import { openRawData, type RawInput } from "../../lib/presto/raw_data.ts";
-import { sweepS } from "../../lib/signal/dispersion.ts";
+import { sweepS } from "../../lib/signal/dedispersion/dispersion.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, optional } from "../file_parameters.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { CodedError } from "../../lib/errors.ts";
-import { type Inf, readInf } from "../../lib/formats/inf.ts";
-import { durationS } from "../../lib/formats/observation.ts";
-import { orbitAt, type Par, spinPeriodAtS } from "../../lib/formats/par.ts";
+import { type Inf, readInf } from "../../lib/formats/presto/inf.ts";
+import { durationS } from "../../lib/observation/observation.ts";
+import { orbitAt, type Par, spinPeriodAtS } from "../../lib/formats/timing/par.ts";
 import { openPar, type ParInput } from "../../lib/presto/fold_ephemeris.ts";
 import { safeStem, stemOf } from "../../lib/presto/names.ts";
 import type { InputFile } from "../../lib/runs/path_guard.ts";
@@ -15,7 +15,7 @@ import {
   orbitalPhase,
   radialVelocityKmS,
   velocityAmplitudeKmS,
-} from "../../lib/signal/orbit.ts";
+} from "../../lib/signal/motion/orbit.ts";
 import { type Call, defineTool, type Tool } from "../define.ts";
 import { file, optional } from "../file_parameters.ts";
 import { maybeText, texts } from "../parameters.ts";

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { CodedError } from "../../lib/errors.ts";
-import type { Par } from "../../lib/formats/par.ts";
+import type { Par } from "../../lib/formats/timing/par.ts";
 import { openPar, type ParInput } from "../../lib/presto/fold_ephemeris.ts";
 import type { InputFile } from "../../lib/runs/path_guard.ts";
 import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
-import { observedPeriodRangeS } from "../../lib/signal/orbit.ts";
+import { observedPeriodRangeS } from "../../lib/signal/motion/orbit.ts";
 import { defineTool, type Tool } from "../define.ts";
 import { fileList } from "../file_parameters.ts";
 import { texts } from "../parameters.ts";

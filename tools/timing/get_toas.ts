@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
-import type { Pfd } from "../../lib/formats/pfd.ts";
-import { formatProfile, readTemplate } from "../../lib/formats/profile.ts";
+import type { Pfd } from "../../lib/formats/folds/pfd.ts";
+import { formatProfile, readTemplate } from "../../lib/formats/folds/profile.ts";
 import { safeStem, stemOf } from "../../lib/presto/names.ts";
 import {
   openForTiming,
@@ -16,10 +16,10 @@ import {
 import type { InputFile } from "../../lib/runs/path_guard.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import { productError } from "../../lib/runs/workspace.ts";
-import { harmonicNoise } from "../../lib/signal/fold_refinement.ts";
-import { PulseMatcher } from "../../lib/signal/pulse_matcher.ts";
-import { FoldSums } from "../../lib/signal/fold_sums.ts";
-import { resampleProfile } from "../../lib/signal/profile_sum.ts";
+import { harmonicNoise } from "../../lib/signal/folding/fold_refinement.ts";
+import { PulseMatcher } from "../../lib/signal/folding/pulse_matcher.ts";
+import { FoldSums } from "../../lib/signal/folding/fold_sums.ts";
+import { resampleProfile } from "../../lib/signal/folding/profile_sum.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, optional } from "../file_parameters.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { bestProfile } from "../../lib/formats/pfd.ts";
+import { bestProfile } from "../../lib/formats/folds/pfd.ts";
 import { openFold } from "../../lib/presto/fold_files.ts";
 import { safeStem, stemOf } from "../../lib/presto/names.ts";
 import type { Tool } from "../define.ts";

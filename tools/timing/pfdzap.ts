@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
-import { bestProfile, type Pfd, writePfd } from "../../lib/formats/pfd.ts";
+import { bestProfile, type Pfd, writePfd } from "../../lib/formats/folds/pfd.ts";
 import { markFoldsIfSynthetic, openFold } from "../../lib/presto/fold_files.ts";
-import type { FoldCube } from "../../lib/signal/fold_cube.ts";
+import type { FoldCube } from "../../lib/signal/folding/fold_cube.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file } from "../file_parameters.ts";

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
-import { isBestprofText, parseBestprof } from "../../lib/formats/bestprof.ts";
-import { bestProfile, readPfd } from "../../lib/formats/pfd.ts";
-import { formatProfile, parseProfile } from "../../lib/formats/profile.ts";
+import { isBestprofText, parseBestprof } from "../../lib/formats/folds/bestprof.ts";
+import { bestProfile, readPfd } from "../../lib/formats/folds/pfd.ts";
+import { formatProfile, parseProfile } from "../../lib/formats/folds/profile.ts";
 import { endsWithSyntheticMark } from "../../lib/formats/synthetic.ts";
 import { readText } from "../../lib/formats/text.ts";
 import { markFoldsIfSynthetic } from "../../lib/presto/fold_files.ts";
 import type { InputFile } from "../../lib/runs/path_guard.ts";
-import { type ProfileInput, sumProfiles as addUp } from "../../lib/signal/profile_sum.ts";
+import { type ProfileInput, sumProfiles as addUp } from "../../lib/signal/folding/profile_sum.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { fileList } from "../file_parameters.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { formatZaplist } from "../../lib/formats/birds.ts";
-import { type Inf, readInf } from "../../lib/formats/inf.ts";
+import { formatZaplist } from "../../lib/formats/presto/birds.ts";
+import { type Inf, readInf } from "../../lib/formats/presto/inf.ts";
 import { safeStem, stemOf } from "../../lib/presto/names.ts";
 import { findSideFile } from "../../lib/presto/series.ts";
 import { type BirdsInput, openBirds, resolveBands } from "../../lib/presto/zapping.ts";

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
-import { channelMhz, type RisingBand } from "../../lib/formats/observation.ts";
-import type { RfiStats } from "../../lib/formats/rfi_stats.ts";
-import { formatWeights, toRanges } from "../../lib/formats/weights.ts";
+import { channelMhz, type RisingBand } from "../../lib/observation/observation.ts";
+import type { RfiStats } from "../../lib/formats/presto/rfi_stats.ts";
+import { formatWeights, toRanges } from "../../lib/formats/presto/weights.ts";
 import { safeStem, stemOf } from "../../lib/presto/names.ts";
 import { openMaskAlone, openStats } from "../../lib/presto/rfi_files.ts";
-import { type Bandpass, findBadChannels } from "../../lib/signal/bad_channels.ts";
+import { type Bandpass, findBadChannels } from "../../lib/signal/interference/bad_channels.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, optional } from "../file_parameters.ts";

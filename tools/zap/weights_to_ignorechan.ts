@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { readMask } from "../../lib/formats/mask.ts";
-import { formatRanges, readWeights } from "../../lib/formats/weights.ts";
+import { readMask } from "../../lib/formats/presto/mask.ts";
+import { formatRanges, readWeights } from "../../lib/formats/presto/weights.ts";
 import { safeStem, stemOf } from "../../lib/presto/names.ts";
 import type { InputFile } from "../../lib/runs/path_guard.ts";
 import type { Tool } from "../define.ts";

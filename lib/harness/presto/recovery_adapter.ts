@@ -2,7 +2,7 @@ import { z } from "zod";
 import { readJson } from "../../files.ts";
 import { injectionSchema, sensitivitySchema } from "../../formats/sensitivity.ts";
 import type { Connection } from "../../mcp/client.ts";
-import { writeSimulatedFilterbank } from "../../search/simulated_file.ts";
+import { writeSimulatedFilterbank } from "../../search/simulation/simulated_file.ts";
 import type { Trial } from "./adapter_kit.ts";
 import { search } from "./searching.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { invalidArgument } from "../../errors.ts";
-import { type Candidate, candidateSchema, coverageSchema } from "../../formats/candidates.ts";
+import { type Candidate, candidateSchema, coverageSchema } from "../../candidates/candidate.ts";
 import type { Connection } from "../../mcp/client.ts";
 import { figures } from "../../report/plots/numbers.ts";
 import type { Trial } from "./adapter_kit.ts";

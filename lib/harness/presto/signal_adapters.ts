@@ -1,5 +1,5 @@
 import { CodedError } from "../../errors.ts";
-import type { Candidate } from "../../formats/candidates.ts";
+import type { Candidate } from "../../candidates/candidate.ts";
 import type { Trial } from "./adapter_kit.ts";
 import {
   checkNear,

@@ -1,8 +1,8 @@
 import type { Settings } from "../../config/settings.ts";
 import { invalidArgument, quote } from "../../errors.ts";
-import { type Mask, readMask } from "../../formats/mask.ts";
-import { durationS, type Observation } from "../../formats/observation.ts";
-import { joinObservations, readObservation } from "../../formats/raw_data.ts";
+import { type Mask, readMask } from "../../formats/presto/mask.ts";
+import { durationS, type Observation } from "../../observation/observation.ts";
+import { joinObservations, readObservation } from "../../formats/raw/raw_data.ts";
 import { badFile } from "../../formats/text.ts";
 import { PathGuard } from "../../runs/path_guard.ts";
 import { MAX_DOPPLER, SECONDS_PER_DAY } from "../../signal/constants.ts";

@@ -1,4 +1,4 @@
-import type { Label } from "../labels.ts";
+import type { Label } from "../../candidates/labels.ts";
 import type { SourceFile } from "./sources.ts";
 
 export const CANDIDATE_TYPES = [

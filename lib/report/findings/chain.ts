@@ -1,5 +1,5 @@
 import type { Settings } from "../../config/settings.ts";
-import { readInf } from "../../formats/inf.ts";
+import { readInf } from "../../formats/presto/inf.ts";
 import type { Services } from "../../runs/services.ts";
 import type { ReportCandidate } from "./candidate.ts";
 import { readChainCandidates } from "./chain_candidates.ts";

@@ -1,4 +1,4 @@
-import { parsePosition, separationDeg, type SkyPosition } from "../../formats/sky.ts";
+import { parsePosition, separationDeg, type SkyPosition } from "../../observation/sky.ts";
 import { MAX_DOPPLER, SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
 import type { ReportCandidate } from "./candidate.ts";
 import type { ObservationFacts } from "./observation.ts";

@@ -1,8 +1,8 @@
 import type { Settings } from "../../config/settings.ts";
-import { type Inf, readInf, realSamples } from "../../formats/inf.ts";
-import { bottomChannelMhz, durationS } from "../../formats/observation.ts";
-import { isRawData, joinObservations, readRawHeader } from "../../formats/raw_data.ts";
-import { formatSexagesimal, parsePosition, type SkyPosition } from "../../formats/sky.ts";
+import { type Inf, readInf, realSamples } from "../../formats/presto/inf.ts";
+import { bottomChannelMhz, durationS } from "../../observation/observation.ts";
+import { isRawData, joinObservations, readRawHeader } from "../../formats/raw/raw_data.ts";
+import { formatSexagesimal, parsePosition, type SkyPosition } from "../../observation/sky.ts";
 import { parseKeyValues, parseNumber, readText } from "../../formats/text.ts";
 import { PathGuard } from "../../runs/path_guard.ts";
 import { SECONDS_PER_DAY } from "../../signal/constants.ts";

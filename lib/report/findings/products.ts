@@ -1,8 +1,8 @@
-import { readAccel } from "../../formats/accel.ts";
-import { readBestprof } from "../../formats/bestprof.ts";
-import { type Inf, readInf } from "../../formats/inf.ts";
-import { RANK, readGroups } from "../../formats/pulse_groups.ts";
-import { parseSinglepulse } from "../../formats/singlepulse.ts";
+import { readAccel } from "../../formats/presto/accel.ts";
+import { readBestprof } from "../../formats/folds/bestprof.ts";
+import { type Inf, readInf } from "../../formats/presto/inf.ts";
+import { RANK, readGroups } from "../../formats/pulses/pulse_groups.ts";
+import { parseSinglepulse } from "../../formats/pulses/singlepulse.ts";
 import { endsWithSyntheticMark } from "../../formats/synthetic.ts";
 import { badFile, decodeText, MAX_LIST_BYTES, parseNumber, readText } from "../../formats/text.ts";
 import type { Measured } from "./candidate.ts";

@@ -1,5 +1,5 @@
-import { readInf } from "../../formats/inf.ts";
-import { maskedFraction, readMask } from "../../formats/mask.ts";
+import { readInf } from "../../formats/presto/inf.ts";
+import { maskedFraction, readMask } from "../../formats/presto/mask.ts";
 import { fileNamed, orSkipped, productsOf, type Source, withoutCopies } from "./sources.ts";
 
 export interface RfiSummary {

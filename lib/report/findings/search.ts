@@ -2,12 +2,12 @@ import {
   CANDIDATES_FILE,
   type CandidatesFile,
   readCandidatesFile,
-} from "../../formats/candidates.ts";
+} from "../../candidates/candidate.ts";
 import { type Sensitivity, sensitivitySchema } from "../../formats/sensitivity.ts";
 import { isRunId } from "../../runs/run_id.ts";
 import type { Services } from "../../runs/services.ts";
 import type { RunStore } from "../../runs/store.ts";
-import { type Label, readLabels } from "../labels.ts";
+import { type Label, readLabels } from "../../candidates/labels.ts";
 import { newCandidate, type ReportCandidate } from "./candidate.ts";
 import { describeObservation, type ObservationFacts } from "./observation.ts";
 import { fileNamed, orSkipped, type Source } from "./sources.ts";

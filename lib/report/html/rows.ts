@@ -1,5 +1,5 @@
 import type { ReportCandidate } from "../findings/candidate.ts";
-import type { Label } from "../labels.ts";
+import type { Label } from "../../candidates/labels.ts";
 
 /** A candidate as the page's script gets it. What is unknown is left out, to keep the page small. */
 export interface ViewerRow {

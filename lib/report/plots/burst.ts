@@ -1,7 +1,7 @@
-import type { Spd } from "../../formats/spd.ts";
-import { snrAgainstDm, sumRows } from "../../signal/burst.ts";
-import { dispersionDelayS } from "../../signal/dispersion.ts";
-import type { Waterfall } from "../../signal/waterfall.ts";
+import type { Spd } from "../../formats/pulses/spd.ts";
+import { snrAgainstDm, sumRows } from "../../signal/pulses/burst.ts";
+import { dispersionDelayS } from "../../signal/dedispersion/dispersion.ts";
+import type { Waterfall } from "../../signal/pulses/waterfall.ts";
 import { box, Figure, markIfSynthetic, type Plot, type PlotOptions } from "./figure.ts";
 import {
   DM_LABEL,

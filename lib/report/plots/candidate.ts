@@ -1,9 +1,9 @@
 import { CodedError } from "../../errors.ts";
-import type { StoredCandidate } from "../../formats/candidates.ts";
-import { readPfd } from "../../formats/pfd.ts";
-import { isRawData, joinObservations, readObservation } from "../../formats/raw_data.ts";
-import { readSpd } from "../../formats/spd.ts";
-import { cutSpd } from "../../formats/spd_cut.ts";
+import type { StoredCandidate } from "../../candidates/candidate.ts";
+import { readPfd } from "../../formats/folds/pfd.ts";
+import { isRawData, joinObservations, readObservation } from "../../formats/raw/raw_data.ts";
+import { readSpd } from "../../formats/pulses/spd.ts";
+import { cutSpd } from "../../formats/pulses/spd_cut.ts";
 import { openTimeSeries } from "../../presto/series.ts";
 import type { InputFile, PathGuard } from "../../runs/path_guard.ts";
 import { drawBurst } from "./burst.ts";

@@ -1,7 +1,7 @@
-import { type BestProfile, bestProfile, foldDm, type Pfd } from "../../formats/pfd.ts";
-import { tidySexagesimal } from "../../formats/sky.ts";
+import { type BestProfile, bestProfile, foldDm, type Pfd } from "../../formats/folds/pfd.ts";
+import { tidySexagesimal } from "../../observation/sky.ts";
 import { SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
-import { median } from "../../signal/robust.ts";
+import { median } from "../../signal/statistics/robust.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import { type Curve, FoldCurves } from "./fold_curves.ts";
 import {

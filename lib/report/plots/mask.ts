@@ -1,5 +1,5 @@
-import { type Mask, maskedFraction } from "../../formats/mask.ts";
-import { channelMedians, type RfiStats } from "../../formats/rfi_stats.ts";
+import { type Mask, maskedFraction } from "../../formats/presto/mask.ts";
+import { channelMedians, type RfiStats } from "../../formats/presto/rfi_stats.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import { figures, FREQUENCY_LABEL, type Range, rangeOf, timeText } from "./numbers.ts";
 import type { Axis } from "./panel.ts";

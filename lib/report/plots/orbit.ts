@@ -1,5 +1,5 @@
 import { invalidArgument, quote } from "../../errors.ts";
-import type { Par } from "../../formats/par.ts";
+import type { Par } from "../../formats/timing/par.ts";
 import { SECONDS_PER_DAY } from "../../signal/constants.ts";
 import {
   observedPeriodRangeS,
@@ -8,7 +8,7 @@ import {
   radialVelocityKmS,
   velocityAmplitudeKmS,
   velocityCurve,
-} from "../../signal/orbit.ts";
+} from "../../signal/motion/orbit.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import {
   type Fact,

@@ -1,5 +1,5 @@
-import type { Candidate } from "../../formats/candidates.ts";
-import { RANK, type RankedGroup } from "../../formats/pulse_groups.ts";
+import type { Candidate } from "../../candidates/candidate.ts";
+import { RANK, type RankedGroup } from "../../formats/pulses/pulse_groups.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import { DM_LABEL, figures, plural, type Range, rangeOf, timeText } from "./numbers.ts";
 import type { Axis, Dot } from "./panel.ts";

@@ -1,6 +1,6 @@
-import { type Inf, realSamples } from "../../formats/inf.ts";
-import { readFloats } from "../../formats/series.ts";
-import { summariseStretches } from "../../formats/series_summary.ts";
+import { type Inf, realSamples } from "../../formats/presto/inf.ts";
+import { readFloats } from "../../formats/presto/series.ts";
+import { summariseStretches } from "../../formats/presto/series_summary.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import { DM_UNIT, figures, type Range, rangeOf, timeText } from "./numbers.ts";
 import { BLUE, PALE_BLUE } from "./svg.ts";

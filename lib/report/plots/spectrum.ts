@@ -1,5 +1,5 @@
-import type { Inf } from "../../formats/inf.ts";
-import { summariseSpectrum } from "../../formats/series_summary.ts";
+import type { Inf } from "../../formats/presto/inf.ts";
+import { summariseSpectrum } from "../../formats/presto/series_summary.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import { figures, type Range, timeText } from "./numbers.ts";
 import { describeSeries } from "./series.ts";

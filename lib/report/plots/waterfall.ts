@@ -1,10 +1,10 @@
 import { CodedError, invalidArgument } from "../../errors.ts";
-import type { Mask } from "../../formats/mask.ts";
-import { durationS, type Observation } from "../../formats/observation.ts";
-import { channelsMaskedIn } from "../../formats/spd_cut.ts";
-import { bestBoxcar, sumRows } from "../../signal/burst.ts";
-import { sweepS } from "../../signal/dispersion.ts";
-import { cutWaterfall, type Waterfall } from "../../signal/waterfall.ts";
+import type { Mask } from "../../formats/presto/mask.ts";
+import { durationS, type Observation } from "../../observation/observation.ts";
+import { channelsMaskedIn } from "../../formats/pulses/spd_cut.ts";
+import { bestBoxcar, sumRows } from "../../signal/pulses/burst.ts";
+import { sweepS } from "../../signal/dedispersion/dispersion.ts";
+import { cutWaterfall, type Waterfall } from "../../signal/pulses/waterfall.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import {
   DM_UNIT,

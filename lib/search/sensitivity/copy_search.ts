@@ -1,15 +1,15 @@
 import { basename } from "path";
-import type { Candidate } from "../../formats/candidates.ts";
-import { durationS, type Observation } from "../../formats/observation.ts";
+import type { Candidate } from "../../candidates/candidate.ts";
+import { durationS, type Observation } from "../../observation/observation.ts";
 import { openRawData } from "../../presto/raw_data.ts";
 import { Run } from "../../runs/run.ts";
 import { MAX_DOPPLER } from "../../signal/constants.ts";
-import type { Pulsar } from "../../signal/injection.ts";
-import type { MaskFiles, ZappedBand } from "../engine.ts";
-import { findRatio } from "../harmonics.ts";
-import { writeInjectedFilterbank } from "../injected_file.ts";
+import type { Pulsar } from "../../signal/simulation/injection.ts";
+import type { MaskFiles, ZappedBand } from "../engines/engine.ts";
+import { findRatio } from "../../candidates/harmonics.ts";
+import { writeInjectedFilterbank } from "../simulation/injected_file.ts";
 import { runPipeline } from "../pipeline.ts";
-import type { PlannedSearch } from "../plan.ts";
+import type { PlannedSearch } from "../planning/plan.ts";
 import { rankDrafts } from "../publish.ts";
 import { batchesNear } from "./injections.ts";
 

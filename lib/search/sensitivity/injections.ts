@@ -1,10 +1,10 @@
-import { durationS, type Observation } from "../../formats/observation.ts";
-import { channelSmearS } from "../../signal/dispersion.ts";
-import type { Pulsar } from "../../signal/injection.ts";
-import type { Random } from "../../signal/random.ts";
-import { findRatio } from "../harmonics.ts";
-import { type DmBatch, type SearchPlan, trialDms } from "../plan_types.ts";
-import type { PlannedSearch } from "../plan.ts";
+import { durationS, type Observation } from "../../observation/observation.ts";
+import { channelSmearS } from "../../signal/dedispersion/dispersion.ts";
+import type { Pulsar } from "../../signal/simulation/injection.ts";
+import type { Random } from "../../signal/statistics/random.ts";
+import { findRatio } from "../../candidates/harmonics.ts";
+import { type DmBatch, type SearchPlan, trialDms } from "../planning/plan_types.ts";
+import type { PlannedSearch } from "../planning/plan.ts";
 
 /** Each trial lands on other Fourier bins, and so on other noise. */
 export const PERIOD_SPREAD = 0.1;

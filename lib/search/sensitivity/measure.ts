@@ -1,8 +1,8 @@
-import type { Observation } from "../../formats/observation.ts";
+import type { Observation } from "../../observation/observation.ts";
 import type { Injection, SensitivityPoint, Threshold } from "../../formats/sensitivity.ts";
 import type { Run } from "../../runs/run.ts";
-import type { Pulsar } from "../../signal/injection.ts";
-import { Random } from "../../signal/random.ts";
+import type { Pulsar } from "../../signal/simulation/injection.ts";
+import { Random } from "../../signal/statistics/random.ts";
 import { CopySearcher, type OriginalSearch } from "./copy_search.ts";
 import { CopyContents, sharersPerCopy, type Target, whyOutOfReach } from "./injections.ts";
 import { RecoveryModel } from "./recovery_model.ts";

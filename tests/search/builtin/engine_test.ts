@@ -1,12 +1,15 @@
 import assert from "node:assert/strict";
-import { readInf } from "../../../lib/formats/inf.ts";
-import { maskedFraction, readMask } from "../../../lib/formats/mask.ts";
-import { bestProfile, readPfd } from "../../../lib/formats/pfd.ts";
-import { readObservation } from "../../../lib/formats/raw_data.ts";
-import { readRfiStats } from "../../../lib/formats/rfi_stats.ts";
-import { writeFilterbank } from "../../../lib/formats/sigproc_writer.ts";
-import { builtinEngine } from "../../../lib/search/builtin/engine.ts";
-import { DEFAULT_SIMULATION, simulateCounts } from "../../../lib/search/simulated_file.ts";
+import { readInf } from "../../../lib/formats/presto/inf.ts";
+import { maskedFraction, readMask } from "../../../lib/formats/presto/mask.ts";
+import { bestProfile, readPfd } from "../../../lib/formats/folds/pfd.ts";
+import { readObservation } from "../../../lib/formats/raw/raw_data.ts";
+import { readRfiStats } from "../../../lib/formats/presto/rfi_stats.ts";
+import { writeFilterbank } from "../../../lib/formats/raw/sigproc_writer.ts";
+import { builtinEngine } from "../../../lib/search/engines/builtin/engine.ts";
+import {
+  DEFAULT_SIMULATION,
+  simulateCounts,
+} from "../../../lib/search/simulation/simulated_file.ts";
 import { makeHome } from "../../support/home.ts";
 import { publicDataTest, publicFile, test } from "../../support/tiers.ts";
 import { fileAt, LIMITS, openEngine, PLAN, searchAll } from "./support.ts";

@@ -1,7 +1,7 @@
 import { basename, join } from "path";
 import { Workspace } from "../../../lib/runs/workspace.ts";
-import { builtinEngine } from "../../../lib/search/builtin/engine.ts";
-import { logChanceOfPower } from "../../../lib/signal/significance.ts";
+import { builtinEngine } from "../../../lib/search/engines/builtin/engine.ts";
+import { logChanceOfPower } from "../../../lib/signal/statistics/significance.ts";
 
 export const LIMITS = { cpus: 2, memoryMb: 4096, timeoutSeconds: 600 };
 

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { parseCatalogue } from "../../../lib/search/presto/catalogue.ts";
-import { dedispersionCalls } from "../../../lib/search/presto/costs.ts";
-import { prestoEngine } from "../../../lib/search/presto/engine.ts";
-import { dedispersionSubbands, subbandSweepS } from "../../../lib/search/presto/layout.ts";
-import { withPeriodicChannels } from "../../../lib/search/presto/mask_review.ts";
-import { trialDms } from "../../../lib/search/plan_types.ts";
-import { DEFAULT_SIMULATION } from "../../../lib/search/simulated_file.ts";
+import { parseCatalogue } from "../../../lib/search/engines/presto/catalogue.ts";
+import { dedispersionCalls } from "../../../lib/search/engines/presto/costs.ts";
+import { prestoEngine } from "../../../lib/search/engines/presto/engine.ts";
+import { dedispersionSubbands, subbandSweepS } from "../../../lib/search/engines/presto/layout.ts";
+import { withPeriodicChannels } from "../../../lib/search/engines/presto/mask_review.ts";
+import { trialDms } from "../../../lib/search/planning/plan_types.ts";
+import { DEFAULT_SIMULATION } from "../../../lib/search/simulation/simulated_file.ts";
 import { assertNear } from "../../support/assertions.ts";
 import { planOf } from "../../support/engine_session.ts";
 import { test } from "../../support/tiers.ts";

@@ -2,7 +2,7 @@ import { byId, element } from "./dom.js";
 import { data } from "./state.js";
 
 /** @typedef {import("../rows.ts").ViewerRow} Row */
-/** @typedef {import("../../labels.ts").Label} Label */
+/** @typedef {import("../../../candidates/labels.ts").Label} Label */
 
 export const QUICK_LABELS = ["promising", "known", "interference", "noise", "unsure"];
 const STORAGE_PREFIX = "presto-mcp:";

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { readJson } from "../files.ts";
+import { badFile } from "../formats/text.ts";
+
+/** The name of a search's whole result among its products. */
+export const CANDIDATES_FILE = "candidates.json";
+
+const maybeNumber = z.number().nullable();
+
+export const candidateSchema = z.object({
+  candidate_id: z.string(),
+  candidate_type: z.enum(["periodic", "single_pulse"]),
+  rank: z.int(),
+  dm: z.number(),
+  snr_or_sigma: z.number(),
+  period_sec: maybeNumber,
+  frequency_hz: maybeNumber,
+  /** Signed as in accelsearch: positive while the frequency rises. */
+  acceleration_m_s2: maybeNumber,
+  /** At the top of the band. */
+  time_sec: maybeNumber,
+  width_sec: maybeNumber,
+  verdict: z.enum(["strong", "weak", "interference"]),
+  reasons: z.array(z.string()),
+  known_source: z.string().nullable(),
+  label: z.string().nullable(),
+});
+export type Candidate = z.infer<typeof candidateSchema>;
+
+export const coverageSchema = z.object({
+  dm_low: z.number(),
+  dm_high: z.number(),
+  num_dms: z.int(),
+  seconds_searched: z.number(),
+  pct_masked: z.number(),
+  frame: z.enum(["topocentric", "barycentric"]),
+  not_searched: z.array(z.object({ what: z.string(), why: z.string() })),
+});
+export type Coverage = z.infer<typeof coverageSchema>;
+
+/** A candidate with what it takes to draw it. */
+const storedCandidateSchema = candidateSchema.extend({
+  /** Products of the same run that hold its fold (a .pfd) or its burst (a .spd). */
+  evidence_file: z.string().nullable().default(null),
+  /** Its strength at each DM where it was seen, as [dm, sigma]. */
+  dm_curve: z.array(z.tuple([z.number(), z.number()])).default(() => []),
+});
+export type StoredCandidate = z.infer<typeof storedCandidateSchema>;
+
+const candidatesFileSchema = z.object({
+  format_version: z.literal(1),
+  engine: z.enum(["presto", "builtin"]),
+  /** Paths as tools take them; later parts of the observation follow the first. */
+  input_files: z.array(z.string()),
+  coverage: coverageSchema,
+  candidates: z.array(storedCandidateSchema),
+});
+export type CandidatesFile = z.infer<typeof candidatesFileSchema>;
+
+export async function readCandidatesFile(path: string): Promise<CandidatesFile> {
+  const parsed = candidatesFileSchema.safeParse(await readJson(path));
+  if (parsed.success) return parsed.data;
+  throw badFile(path, "is no whole list of candidates", "Run the search again.");
+}

@@ -1,0 +1,70 @@
+import type { Par } from "../formats/timing/par.ts";
+import { separationDeg } from "../observation/sky.ts";
+import { observedPeriodRangeS } from "../signal/motion/orbit.ts";
+import type { KnownSource } from "../search/engines/engine.ts";
+import { findRatio, formatRatio } from "./harmonics.ts";
+import type { SourceFacts } from "../search/source.ts";
+import { type Draft, passes } from "./verdicts.ts";
+
+// The Earth's orbit shifts a frequency by up to 1e-4, and pulsars slow between catalogues.
+const FREQUENCY_SHIFT = 3e-4;
+const MAX_KNOWN_RATIO_TERM = 8;
+
+/** A few beams of a mid-sized dish, since bright pulsars come in through the side lobes. */
+export function matchRadiusDeg({ centreMhz }: SourceFacts): number {
+  return Math.max(0.5, Math.min(5, 1400 / centreMhz));
+}
+
+export function fromPar(par: Par, fallbackName: string): KnownSource {
+  const range = observedPeriodRangeS(par.periodS, par.orbit);
+  const orbitalShift = Math.max(...range.map((periodS) => Math.abs(periodS / par.periodS - 1)));
+  return {
+    name: par.name ?? fallbackName,
+    position: par.position,
+    dm: par.dm,
+    frequencyHz: par.frequencyHz,
+    orbitalShift,
+  };
+}
+
+/** Null if it is not this source; else how well it fits, lower being better, and in words. */
+function compare(
+  draft: Draft,
+  known: KnownSource,
+  facts: SourceFacts,
+): { cost: number; how: string } | null {
+  const offsetDeg = facts.position && known.position &&
+    separationDeg(facts.position, known.position);
+  if (offsetDeg !== null && offsetDeg > matchRadiusDeg(facts)) return null;
+  const dmOffset = known.dm === null
+    ? null
+    : Math.abs(draft.dm - known.dm) / (2 + 0.05 * known.dm + 3 * draft.dmError);
+  if (dmOffset !== null && dmOffset > 1) return null;
+  const criteria = [...offsetDeg === null ? [] : ["position"], ...dmOffset === null ? [] : ["DM"]];
+  if (draft.frequency_hz === null) {
+    return criteria.length === 2 ? { cost: dmOffset!, how: "position and DM" } : null;
+  }
+  const tolerance = (n: number, m: number): number =>
+    n * known.frequencyHz * (FREQUENCY_SHIFT + known.orbitalShift) + 0.25 * m / facts.lengthS;
+  const ratio = findRatio(draft.frequency_hz, known.frequencyHz, tolerance, MAX_KNOWN_RATIO_TERM);
+  if (!ratio) return null;
+  const spin = ratio.n === ratio.m ? "period" : `harmonic ${formatRatio(ratio)}`;
+  return { cost: ratio.n + ratio.m + (dmOffset ?? 1), how: [...criteria, spin].join(", ") };
+}
+
+/** Names the source that each candidate fits best. A match changes no verdict. */
+export function matchKnownSources(
+  drafts: Draft[],
+  sources: KnownSource[],
+  facts: SourceFacts,
+): void {
+  for (const draft of drafts) {
+    const [best] = sources.flatMap((known) => {
+      const fit = compare(draft, known, facts);
+      return fit ? [{ ...fit, name: known.name }] : [];
+    }).sort((a, b) => a.cost - b.cost);
+    if (!best) continue;
+    draft.known_source = best.name;
+    draft.findings.push(passes(`matches ${best.name} in ${best.how}`));
+  }
+}

@@ -1,0 +1,171 @@
+import { CodedError, messageOf } from "../../errors.ts";
+import { readPfd } from "../../formats/folds/pfd.ts";
+import { isHarmonicOf } from "./echoes.ts";
+import type { FoldRequest, FoldResult, PeriodicHit } from "../../search/engines/engine.ts";
+import { describeMains } from "../harmonics.ts";
+import type { SearchPlan } from "../../search/planning/plan_types.ts";
+import { type Family, type HitGroup, peaksAtZeroDm } from "./sift.ts";
+import type { SourceFacts } from "../../search/source.ts";
+import type { Trials } from "../../search/trials.ts";
+import { MeasuredFold } from "./vet_fold.ts";
+
+const LEAST_INTERPULSE_SIGMA = 10;
+// Each round reads the raw data again.
+const MAX_ROUNDS = 2;
+
+/** A family's best fold, and the group at whose period it was made. */
+export interface Folded {
+  fold: MeasuredFold;
+  group: HitGroup;
+}
+
+/** A fold, or why it failed. */
+type Outcomes = Map<Family, Folded | string>;
+
+export interface PeriodicStage {
+  plan: SearchPlan;
+  facts: SourceFacts;
+  trials: Trials;
+  fold(requests: FoldRequest[]): Promise<FoldResult[]>;
+  warn(text: string): void;
+}
+
+function foldRequest(
+  name: string,
+  hit: PeriodicHit,
+  { plan, facts, trials }: PeriodicStage,
+): FoldRequest {
+  const { numSegments } = plan.periodic!.passes[hit.pass];
+  const { frequencyHz, frequencyDerivativeHzS: drift, frequencySecondDerivativeHzS2: jerk } = hit;
+  const halfS = trials.segmentLengthS(hit) / 2;
+  const samplesPerTurn = 1 / (frequencyHz * facts.sampleTimeS);
+  return {
+    name,
+    dm: hit.dm,
+    frequencyHz: frequencyHz - drift * halfS + jerk * halfS ** 2 / 2,
+    frequencyDerivativeHzS: drift - jerk * halfS,
+    frequencySecondDerivativeHzS2: jerk,
+    numBins: Math.max(
+      8,
+      Math.min(frequencyHz < 10 ? 256 : 128, 2 ** Math.ceil(Math.log2(samplesPerTurn))),
+    ),
+    startFraction: hit.segment / numSegments,
+    endFraction: (hit.segment + 1) / numSegments,
+  };
+}
+
+export function mainsAtZeroDm(family: Family, facts: SourceFacts): string | null {
+  const isUndispersed = peaksAtZeroDm(family, facts) && family.best.dm < 2;
+  return isUndispersed ? describeMains(family.best.frequencyHz, 1 / facts.lengthS) : null;
+}
+
+/** A pulsar with an interpulse is strongest at twice its frequency, where both pulses add up. */
+function atTwiceThePeriod(family: Family, { plan, facts }: PeriodicStage): HitGroup[] {
+  const { best, sigma, rivals } = family;
+  const frequencyHz = best.frequencyHz / 2;
+  const isRival = rivals.some((rival) => Math.abs(rival.best.frequencyHz / frequencyHz - 1) < 0.1);
+  const isWorthAFold = sigma >= LEAST_INTERPULSE_SIGMA && frequencyHz >= plan.periodic!.minHz &&
+    !peaksAtZeroDm(family, facts);
+  if (isRival || !isWorthAFold) return [];
+  const slower = {
+    ...best,
+    frequencyHz,
+    frequencyDerivativeHzS: best.frequencyDerivativeHzS / 2,
+    frequencySecondDerivativeHzS2: best.frequencySecondDerivativeHzS2 / 2,
+  };
+  return [{ ...family, best: slower }];
+}
+
+/** Each family is folded at its own period and at those that may be its fundamental's. */
+async function foldOnce(
+  families: Family[],
+  stage: PeriodicStage,
+  round: number,
+): Promise<Outcomes> {
+  const { plan } = stage;
+  const jobs = families.flatMap((family) =>
+    [family, ...family.rivals, ...atTwiceThePeriod(family, stage)].map((group) => ({
+      family,
+      group,
+    }))
+  );
+  const results = await stage.fold(
+    jobs.map(({ group }, at) => foldRequest(`fold-${round}-${at + 1}`, group.best, stage)),
+  );
+  const drifts = plan.periodic!.passes.some((pass) => pass.zmax > 0 || pass.wmax > 0);
+  const outcomes: Outcomes = new Map();
+  for (const [at, { family, group }] of jobs.entries()) {
+    const result = results[at];
+    const pfd = "failure" in result
+      ? result.failure
+      : await readPfd(result.pfdPath).catch(messageOf);
+    const earlier = outcomes.get(family);
+    if (typeof pfd === "string") {
+      if (!earlier) outcomes.set(family, pfd);
+      continue;
+    }
+    const fold = new MeasuredFold(pfd, { dm: group.best.dm, drifts, frame: plan.frame });
+    if (typeof earlier !== "object" || fold.isFundamentalOf(earlier.fold)) {
+      outcomes.set(family, { fold, group });
+    }
+  }
+  return outcomes;
+}
+
+/** Sifting knows simple ratios only; a bright signal has more harmonics, and leaks into more folds. */
+function withoutEchoes(families: Family[], outcomes: Outcomes, stage: PeriodicStage): Family[] {
+  const sources: Folded[] = [];
+  return families.filter((family) => {
+    const outcome = outcomes.get(family);
+    if (typeof outcome === "object") {
+      const neededSnr = stage.trials.strongFoldSnr(outcome.group.best);
+      if (sources.some(({ fold }) => outcome.fold.isLeakOf(fold, neededSnr))) return false;
+      if (outcome.fold.snr >= neededSnr) {
+        sources.push(outcome);
+        return true;
+      }
+    }
+    return !sources.some(({ fold, group }) =>
+      isHarmonicOf(family.best, fold.signal, group.best, stage)
+    );
+  });
+}
+
+function reportFailures(outcomes: Outcomes, { warn }: PeriodicStage): void {
+  const failures = [...outcomes.values()].filter((outcome) => typeof outcome === "string");
+  if (failures.length === 0) return;
+  if (failures.length === outcomes.size) {
+    const remedy = "Mend the cause, and call presto_search with resume_run_id.";
+    throw new CodedError("FOLD_FAILED", `no candidate could be folded: ${failures[0]}`, remedy);
+  }
+  warn(`${failures.length} fold(s) failed, so those candidates are not vetted: ${failures[0]}`);
+}
+
+/**
+ * Folds the likeliest families, and drops those that a brighter one explains. The folds that these
+ * took go to significant families that had none.
+ */
+export async function foldFamilies(
+  sifted: Family[],
+  stage: PeriodicStage,
+): Promise<{ families: Family[]; outcomes: Outcomes }> {
+  const { plan, facts, trials } = stage;
+  const outcomes: Outcomes = new Map();
+  // Birdies and their shadows come last, so that a forest of them cannot use up the folds.
+  const suspicion = (family: Family): number =>
+    peaksAtZeroDm(family, facts) ? 2 : Number(family.isShadowed);
+  let families = sifted;
+  for (let round = 1; round <= MAX_ROUNDS; round++) {
+    const usedCount = families.filter((family) => outcomes.has(family)).length;
+    const chosen = families.filter((family) => !outcomes.has(family))
+      .filter((family) => !mainsAtZeroDm(family, facts))
+      .filter(({ best }) => round === 1 || trials.isSignificant(best))
+      .sort((a, b) => suspicion(a) - suspicion(b))
+      .slice(0, plan.maxFolds - usedCount);
+    if (chosen.length === 0) break;
+    for (const entry of await foldOnce(chosen, stage, round)) outcomes.set(...entry);
+    families = withoutEchoes(families, outcomes, stage);
+  }
+  reportFailures(outcomes, stage);
+  return { families, outcomes };
+}

@@ -1,0 +1,132 @@
+import { readAt } from "../../files.ts";
+import { resampleSpectra } from "../../signal/interference/filler.ts";
+import { type FitsColumn, readFloatCell } from "./fits.ts";
+import type { Spectra } from "../../observation/observation.ts";
+import {
+  decodeSamples,
+  type SampleCoding,
+  type SpectrumLayout,
+  toTotalIntensity,
+} from "./samples.ts";
+import { badFile } from "../text.ts";
+
+/** A larger gain or bias would overflow a 32-bit float, so it blanks its channel as a NaN does. */
+const MAX_CALIBRATION = 1e30;
+
+export interface SubintTable extends SpectrumLayout {
+  dataOffset: number;
+  rowBytes: number;
+  numRows: number;
+  rowSamples: number;
+  rowSeconds: number;
+  columns: Map<string, FitsColumn>;
+  coding: SampleCoding;
+  zeroOffset: number;
+  /** The time of the first row's centre, if rows are missing and so must be looked up by time. */
+  gapsFromS: number | null;
+}
+
+export function readRowCell(
+  file: Deno.FsFile,
+  table: SubintTable,
+  row: number,
+  name: string,
+): Promise<Float64Array> {
+  const count = table.numChannels * table.numPolarisations;
+  return readFloatCell(
+    file,
+    table.dataOffset + row * table.rowBytes,
+    table.columns.get(name),
+    count,
+  );
+}
+
+/** The row that holds a place in time. A missing row is stood in for by the one before it. */
+async function findRow(file: Deno.FsFile, table: SubintTable, place: number): Promise<number> {
+  if (table.gapsFromS === null) return place;
+  let [low, high] = [0, table.numRows - 1];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    const [centreS] = await readRowCell(file, table, middle, "OFFS_SUB");
+    if (Math.round((centreS - table.gapsFromS) / table.rowSeconds) <= place) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+async function isRowAt(
+  file: Deno.FsFile,
+  table: SubintTable,
+  row: number,
+  place: number,
+): Promise<boolean> {
+  if (table.gapsFromS === null) return true;
+  const [centreS] = await readRowCell(file, table, row, "OFFS_SUB");
+  return Math.round((centreS - table.gapsFromS) / table.rowSeconds) === place;
+}
+
+/** value = ((stored - zero offset) * scale + offset) * weight, as gain and bias per column. */
+async function calibrate(
+  file: Deno.FsFile,
+  table: SubintTable,
+  row: number,
+  values: Float32Array,
+): Promise<void> {
+  const scales = await readRowCell(file, table, row, "DAT_SCL");
+  const offsets = await readRowCell(file, table, row, "DAT_OFFS");
+  const weights = await readRowCell(file, table, row, "DAT_WTS");
+  const width = table.numChannels * table.numPolarisations;
+  const [gains, biases] = [new Float32Array(width), new Float32Array(width)];
+  for (let at = 0; at < width; at++) {
+    // Some writers give one scale per channel, for all polarisations.
+    const channel = at % table.numChannels;
+    const [scale, weight] = [scales[at] ?? scales[channel] ?? 1, weights[channel] ?? 1];
+    const bias = ((offsets[at] ?? offsets[channel] ?? 0) - table.zeroOffset * scale) * weight;
+    const isUsable = Math.abs(bias) < MAX_CALIBRATION && Math.abs(scale * weight) < MAX_CALIBRATION;
+    if (isUsable) [gains[at], biases[at]] = [scale * weight, bias];
+  }
+  for (let start = 0; start < values.length; start += width) {
+    for (let at = 0; at < width; at++) {
+      values[start + at] = values[start + at] * gains[at] + biases[at];
+    }
+  }
+}
+
+export async function openPsrfitsSpectra(path: string, table: SubintTable): Promise<Spectra> {
+  const file = await Deno.open(path);
+  const { numChannels, rowSamples, coding } = table;
+  const width = numChannels * table.numPolarisations;
+
+  async function readInRow(row: number, first: number, count: number): Promise<Float32Array> {
+    const firstBit = first * width * coding.bits;
+    const length = Math.ceil((firstBit % 8 + count * width * coding.bits) / 8);
+    const cell = table.dataOffset + row * table.rowBytes + table.columns.get("DATA")!.offset;
+    const bytes = await readAt(file, cell + Math.floor(firstBit / 8), length);
+    if (bytes.length < length) throw badFile(path, "ends before the samples that were asked for");
+    const values = decodeSamples(bytes, count * width, coding, firstBit % 8 / coding.bits);
+    await calibrate(file, table, row, values);
+    return toTotalIntensity(values, table);
+  }
+
+  async function read(firstSample: number, count: number): Promise<Float32Array> {
+    const spectra = new Float32Array(count * numChannels);
+    for (let done = 0; done < count;) {
+      const place = Math.floor((firstSample + done) / rowSamples);
+      const first = (firstSample + done) % rowSamples;
+      const length = Math.min(rowSamples - first, count - done);
+      const row = await findRow(file, table, place);
+      const values = await isRowAt(file, table, row, place)
+        ? await readInRow(row, first, length)
+        : resampleSpectra(
+          await readInRow(row, 0, rowSamples),
+          numChannels,
+          length,
+          firstSample + done,
+        );
+      spectra.set(values, done * numChannels);
+      done += length;
+    }
+    return spectra;
+  }
+  return { read, [Symbol.dispose]: () => file.close() };
+}

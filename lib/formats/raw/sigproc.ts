@@ -1,0 +1,146 @@
+import { readAt } from "../../files.ts";
+import {
+  checkHeader,
+  evenStepMhz,
+  type Observation,
+  type Spectra,
+} from "../../observation/observation.ts";
+import { decodeSamples, toTotalIntensity } from "./samples.ts";
+import { readSigprocHeader, type SigprocHeader } from "./sigproc_header.ts";
+import { toPosition } from "../../observation/sky.ts";
+import { telescopeName } from "../../observation/telescopes.ts";
+import { badFile } from "../text.ts";
+
+export const SIGPROC_BLOCK_SAMPLES = 2400;
+export const MAX_PRESTO_STRING_BYTES = 79;
+const CHECKED_FLOAT_BYTES = 4 * 2 ** 20;
+
+/** SIGPROC stores 12:34:56.7 as the number 123456.7. */
+function fromPackedAngle(packed: number | undefined): number | null {
+  if (packed === undefined || !Number.isFinite(packed)) return null;
+  const size = Math.abs(packed);
+  return Math.sign(packed) *
+    (Math.floor(size / 1e4) + Math.floor(size / 100) % 100 / 60 + size % 100 / 3600);
+}
+
+function readBand(path: string, header: SigprocHeader): { firstMhz: number; stepMhz: number } {
+  const { numbers, channelsMhz: table } = header;
+  if (table.length < 2) {
+    return { firstMhz: table[0] ?? numbers.get("fch1") ?? NaN, stepMhz: numbers.get("foff") ?? 0 };
+  }
+  return { firstMhz: table[0], stepMhz: evenStepMhz(path, table) };
+}
+
+async function startsWithNonNumbers(path: string, dataOffset: number): Promise<boolean> {
+  using file = await Deno.open(path);
+  const bytes = await readAt(file, dataOffset, CHECKED_FLOAT_BYTES);
+  return !new Float32Array(bytes.buffer, 0, bytes.length >> 2).every(Number.isFinite);
+}
+
+/** Reads the first few MB only, however large the file. */
+export async function readSigproc(path: string): Promise<Observation> {
+  const { size } = await Deno.stat(path);
+  const header = await readSigprocHeader(path);
+  const { numbers, strings, foreignKeys, lengthBytes } = header;
+  const { firstMhz, stepMhz } = readBand(path, header);
+  const numChannels = numbers.get("nchans") ?? NaN;
+  const numPolarisations = numbers.get("nifs") || 1;
+  const bits = numbers.get("nbits") ?? NaN;
+  if (numPolarisations < 1 || numPolarisations > 4) {
+    throw badFile(path, `has an impossible header: ${numPolarisations} polarisations`);
+  }
+  const spectrumBits = numChannels * numPolarisations * bits;
+  const dataBits = (size - lengthBytes) * 8;
+  const isAscending = stepMhz > 0;
+  const isSigned = Boolean(numbers.get("signed")) && (bits === 8 || bits === 16);
+  const position = toPosition(
+    fromPackedAngle(numbers.get("src_raj")),
+    fromPackedAngle(numbers.get("src_dej")),
+  );
+  // SIGPROC does not say what its polarisations are; its own programs add the first two.
+  const layout = {
+    numChannels,
+    numPolarisations,
+    numSummed: Math.min(numPolarisations, 2),
+    isAscending,
+  };
+
+  async function open(): Promise<Spectra> {
+    const file = await Deno.open(path);
+    async function read(firstSample: number, count: number): Promise<Float32Array> {
+      const skipBits = firstSample * spectrumBits % 8;
+      const length = Math.ceil((skipBits + count * spectrumBits) / 8);
+      const bytes = await readAt(
+        file,
+        lengthBytes + Math.floor(firstSample * spectrumBits / 8),
+        length,
+      );
+      if (bytes.length < length) throw badFile(path, "ends before the samples that were asked for");
+      const coding = { bits, isSigned, isBigEndian: false };
+      const stored = decodeSamples(
+        bytes,
+        count * numChannels * numPolarisations,
+        coding,
+        skipBits / bits,
+      );
+      return toTotalIntensity(stored, layout);
+    }
+    return { read, [Symbol.dispose]: () => file.close() };
+  }
+
+  const isTooLong = (text: string): boolean =>
+    new TextEncoder().encode(text).length > MAX_PRESTO_STRING_BYTES;
+  // PRESTO leaves these unset, as whatever was in memory.
+  const absentKeys = ["foff", "tstart", "nifs"].filter((key) => !numbers.has(key));
+  const faults: [boolean, string][] = [
+    [absentKeys.length > 0, `its header lacks ${absentKeys.join(", ")}`],
+    [isAscending, "its band is in ascending order"],
+    [numPolarisations > 1, `it has ${numPolarisations} polarisations (the first two are added)`],
+    [foreignKeys.length > 0, `its header has the keys ${foreignKeys.slice(0, 5).join(", ")}`],
+    // It takes 8-bit ones for signed on x86 only.
+    [isSigned, "its samples are signed"],
+    [bits === 32 && await startsWithNonNumbers(path, lengthBytes), "some samples are not numbers"],
+    [spectrumBits % 8 !== 0, "its spectra do not fill whole bytes"],
+    [[...strings.values()].some(isTooLong), "a name in its header is too long"],
+    [
+      [...strings.values()].some((text) => /^$|\p{Cc}/u.test(text)),
+      "a name in its header is empty or not text",
+    ],
+  ];
+  const observation: Observation = {
+    path,
+    format: "SIGPROC filterbank",
+    sourceName: strings.get("source_name")?.trim() ?? "",
+    telescope: telescopeName(numbers.get("telescope_id")),
+    position,
+    startMjd: numbers.get("tstart") ?? 0,
+    bitsPerSample: bits,
+    numChannels,
+    topChannelMhz: isAscending ? firstMhz + (numChannels - 1) * stepMhz : firstMhz,
+    channelWidthMhz: Math.abs(stepMhz),
+    sampleTimeS: numbers.get("tsamp") ?? NaN,
+    numSamples: Math.floor(dataBits / spectrumBits),
+    numPolarisations,
+    isAscending,
+    referenceDm: numbers.get("refdm"),
+    blockSamples: SIGPROC_BLOCK_SAMPLES,
+    losslessBits: isSigned ? 32 : Math.min(32, Math.max(8, bits * layout.numSummed)),
+    prestoFaults: faults.filter(([applies]) => applies).map(([, fault]) => fault),
+    warnings: [],
+    open,
+  };
+  checkHeader(path, observation);
+  if (numbers.get("barycentric") === 1) {
+    observation.warnings.push(
+      "The header says that the data are barycentred already: give barycenter off, " +
+        "and take periods and times as barycentric.",
+    );
+  }
+  const declared = numbers.get("nsamples") ?? 0;
+  if (dataBits % spectrumBits >= 8 || declared > observation.numSamples) {
+    observation.warnings.push(
+      `The file looks cut: only its ${observation.numSamples} whole spectra are used.`,
+    );
+  }
+  return observation;
+}

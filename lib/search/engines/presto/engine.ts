@@ -1,0 +1,110 @@
+import type { SkyPosition } from "../../../observation/sky.ts";
+import { readText } from "../../../formats/text.ts";
+import { stagedBlockSamples } from "../../../presto/raw_data.ts";
+import { MAX_DOPPLER } from "../../../signal/constants.ts";
+import type {
+  Engine,
+  EngineJob,
+  EngineSession,
+  FoldRequest,
+  FoldResult,
+  KnownSource,
+  MaskFiles,
+} from "../engine.ts";
+import type { DmBatch } from "../../planning/plan_types.ts";
+import { parseCatalogue } from "./catalogue.ts";
+import { dmsPerBatch, estimate } from "./costs.ts";
+import { DmBatchWork } from "./dm_batch.ts";
+import { foldAll } from "./folds.ts";
+import { BANDS_FILE } from "./fourier.ts";
+import { ImageData } from "./image_data.ts";
+import { divisors } from "./layout.ts";
+import { findMask } from "./mask.ts";
+import pulsesScript from "./python/pulses.py" with { type: "text" };
+import seriesScript from "./python/series.py" with { type: "text" };
+import { type StagedSource, stageSource } from "./staged_source.ts";
+
+const MAX_DOWNSAMPLING = 128;
+const MAX_CATALOGUE_BYTES = 64 * 2 ** 20;
+
+/** Lines of low edge, high edge, and 1 if the band needs no Doppler shift. */
+function formatBands({ zapped, source, plan }: EngineJob): string {
+  const isBarycentric = plan.frame === "barycentric";
+  return zapped.map((band) => {
+    // Only prepsubband's barycentring tells the velocity; without it, take in any that can be.
+    const isShifted = band.isBarycentric !== isBarycentric;
+    const isShiftKnown = isBarycentric && !("inf" in source);
+    const margin = isShifted && !isShiftKnown ? MAX_DOPPLER * band.frequencyHz : 0;
+    const reachHz = band.widthHz / 2 + margin;
+    return `${band.frequencyHz - reachHz} ${band.frequencyHz + reachHz} ${+band.isBarycentric}\n`;
+  }).join("");
+}
+
+class PrestoSession implements EngineSession {
+  #staged?: Promise<StagedSource>;
+
+  constructor(private readonly job: EngineJob, private readonly imageData: ImageData) {}
+
+  #source(): Promise<StagedSource> {
+    return this.#staged ??= stageSource(this.job);
+  }
+
+  async findMask(): Promise<MaskFiles> {
+    const { job } = this;
+    if ("inf" in job.source) throw new TypeError("a time series has no channels to mask");
+    return await findMask(job, job.source.observation, await this.#source(), this.imageData);
+  }
+
+  async searchDms(
+    batches: DmBatch[],
+    mask: MaskFiles | null,
+    hooks: Parameters<EngineSession["searchDms"]>[2],
+  ): Promise<void> {
+    if (batches.length === 0) return;
+    const { job, job: { run } } = this;
+    const [python, editor] = await run.python("series.py", seriesScript);
+    await run.files.stage(BANDS_FILE, formatBands(job));
+    const stage = {
+      ...{ job, mask, staged: await this.#source() },
+      editor: [python, "-S", editor],
+      searcher: await run.python("pulses.py", pulsesScript),
+      wisdom: await this.imageData.wisdom(),
+    };
+    const works = new Map(
+      batches.map((dms) => new DmBatchWork(stage, dms)).map((work) => [work.batch.name, work]),
+    );
+    await run.batches([...works.values()].map((work) => work.batch), {
+      onProgress: ({ name }, done, total) => hooks.onProgress(works.get(name)!.dms, done / total),
+      async onDone({ name }, { report }): Promise<void> {
+        const work = works.get(name)!;
+        await hooks.onDone(work.dms, await work.collect(report));
+      },
+    });
+  }
+
+  async fold(requests: FoldRequest[], mask: MaskFiles | null): Promise<FoldResult[]> {
+    if (requests.length === 0) return [];
+    return await foldAll(this.job, await this.#source(), requests, mask);
+  }
+
+  async catalogue(position: SkyPosition, radiusDeg: number): Promise<KnownSource[] | null> {
+    const path = await this.imageData.cataloguePath();
+    if (!path) return null;
+    const { source } = this.job;
+    const mjd = "inf" in source ? Number(source.inf.epochMjd) : source.observation.startMjd;
+    return parseCatalogue(await readText(path, MAX_CATALOGUE_BYTES), { position, radiusDeg, mjd });
+  }
+
+  /** All that a session leaves is in the run's scratch and staging folders, which the run removes. */
+  async [Symbol.asyncDispose](): Promise<void> {}
+}
+
+export const prestoEngine: Engine = {
+  downsamplings: (source) =>
+    "inf" in source ? [1] : divisors(stagedBlockSamples(source.observation), MAX_DOWNSAMPLING),
+  dmsPerBatch,
+  estimate,
+  async open(job: EngineJob): Promise<EngineSession> {
+    return new PrestoSession(job, await ImageData.open(job));
+  },
+};

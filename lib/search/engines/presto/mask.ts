@@ -1,0 +1,46 @@
+import { readInf } from "../../../formats/presto/inf.ts";
+import { encodeMask, readMask } from "../../../formats/presto/mask.ts";
+import type { Observation } from "../../../observation/observation.ts";
+import { readRfiStats } from "../../../formats/presto/rfi_stats.ts";
+import { keepInf } from "../../../presto/series.ts";
+import { commandFailed } from "../../../sandbox/failures.ts";
+import type { EngineJob, MaskFiles } from "../engine.ts";
+import { maskSeconds, readerMb } from "./costs.ts";
+import type { ImageData } from "./image_data.ts";
+import { withoutBursts, withPeriodicChannels } from "./mask_review.ts";
+import type { StagedSource } from "./staged_source.ts";
+
+const STEM = "search_rfifind";
+const NEVER_SIGMA = "1e6";
+
+/** The image's data are made beside rfifind, which uses one core. */
+export async function findMask(
+  { run, source, plan }: EngineJob,
+  observation: Observation,
+  staged: StagedSource,
+  imageData: ImageData,
+): Promise<MaskFiles> {
+  const blockS = staged.blockSamples * observation.sampleTimeS;
+  const blocks = Math.max(1, Math.round(Math.min(plan.mask.intervalS, staged.durationS) / blockS));
+  // The test for periodic signals is made afterwards, from rfifind's statistics.
+  const argv = ["rfifind", "-blocks", String(blocks), "-freqsig", NEVER_SIGMA, "-o", "search"];
+  const beside = await imageData.tasks();
+  const { report, stdout, stderr } = await run.batch({
+    tasks: [{ name: "mask", commands: [{ argv: [...argv, ...staged.names] }] }, ...beside],
+    estimate: { seconds: maskSeconds(source), memoryMb: readerMb(source, plan.mask.intervalS) },
+  });
+  const { status, commands: [{ exitCode }] } = report.tasks.mask;
+  if (status !== "ok") throw commandFailed("rfifind", exitCode, `${stdout.slice(-300)} ${stderr}`);
+  if (beside.length > 0 && report.tasks[beside[0].name].status === "ok") await imageData.collect();
+
+  const { files, signal } = run;
+  await keepInf(run, await readInf(await files.product(`${STEM}.inf`)), STEM);
+  const statsPath = files.artifactPath(await files.keep(`${STEM}.stats`));
+  const found = await readMask(await files.product(`${STEM}.mask`));
+  const whole = withPeriodicChannels(found, await readRfiStats(statsPath));
+  const mask = encodeMask(await withoutBursts(whole, observation, signal));
+  return {
+    statsPath,
+    maskPath: files.artifactPath(await files.writeArtifact(`${STEM}.mask`, mask)),
+  };
+}

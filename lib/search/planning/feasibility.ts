@@ -1,0 +1,47 @@
+import { statfs } from "node:fs/promises";
+import { CodedError } from "../../errors.ts";
+import type { Limits } from "../../sandbox/batch.ts";
+import type { Estimate } from "../engines/engine.ts";
+import type { EngineName } from "./plan_types.ts";
+
+// Times are estimates from another machine, so only a clear excess is refused.
+const TIME_MARGIN = 2;
+
+const gigabytes = (bytes: number): string => `${(bytes / 1e9).toPrecision(3)} GB`;
+
+/** Why the search cannot run here, with what to change; null if it can. */
+export async function findObstacle(
+  estimate: Estimate,
+  engine: EngineName,
+  limits: Limits,
+  runsDir: string,
+): Promise<CodedError | null> {
+  const tooLarge = (problem: string, remedy: string): CodedError =>
+    new CodedError("SEARCH_TOO_LARGE", problem, remedy);
+  const { bavail, bsize } = await statfs(runsDir);
+  if (estimate.diskBytes > bavail * bsize) {
+    return tooLarge(
+      `the search needs ${gigabytes(estimate.diskBytes)} of disk, and ${
+        gigabytes(bavail * bsize)
+      } are free`,
+      "Free space, point PRESTO_RUNS_DIR at a larger disk, or leave keep_intermediates off.",
+    );
+  }
+  if (estimate.memoryMb > limits.memoryMb) {
+    return tooLarge(
+      `the search needs ${
+        Math.ceil(estimate.memoryMb)
+      } MB of memory, and ${limits.memoryMb} MB are allowed`,
+      "Raise PRESTO_DEFAULT_MEMORY_MB, lower PRESTO_DEFAULT_CPUS, or lower zmax and wmax.",
+    );
+  }
+  if (engine === "presto" && estimate.longestBatchSeconds > TIME_MARGIN * limits.timeoutSeconds) {
+    return tooLarge(
+      `one batch needs about ${
+        Math.ceil(estimate.longestBatchSeconds)
+      } s, and ${limits.timeoutSeconds} s are allowed`,
+      "Raise PRESTO_DEFAULT_TIMEOUT_SECONDS, or lower zmax and wmax.",
+    );
+  }
+  return null;
+}

@@ -1,0 +1,80 @@
+import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../constants.ts";
+
+const LIGHT_KM_S = SPEED_OF_LIGHT_M_S / 1000;
+const TURN = 2 * Math.PI;
+const CURVE_STEPS = 360;
+
+/** A Keplerian orbit of the pulsar. */
+export interface Orbit {
+  periodS: number;
+  /** Projected semi-major axis, in light seconds. */
+  semiMajorAxisLtS: number;
+  eccentricity: number;
+  periastronDeg: number;
+  /** When the pulsar passes periastron; null if that is not known. */
+  periastronMjd: number | null;
+}
+
+/** K, half of the peak-to-peak range of the radial velocity. */
+export function velocityAmplitudeKmS({ periodS, semiMajorAxisLtS, eccentricity }: Orbit): number {
+  return TURN * semiMajorAxisLtS * LIGHT_KM_S / (periodS * Math.sqrt(1 - eccentricity ** 2));
+}
+
+/** Solves Kepler's equation. Newton's method converges from pi at every eccentricity. */
+function eccentricAnomaly(phase: number, eccentricity: number): number {
+  const mean = TURN * (phase - Math.floor(phase));
+  let anomaly = Math.PI;
+  for (let step = Infinity, count = 0; Math.abs(step) > 1e-13 && count < 100; count++) {
+    step = (anomaly - eccentricity * Math.sin(anomaly) - mean) /
+      (1 - eccentricity * Math.cos(anomaly));
+    anomaly -= step;
+  }
+  return anomaly;
+}
+
+function velocityAtAnomaly(orbit: Orbit, anomaly: number): number {
+  const { eccentricity } = orbit;
+  const omega = orbit.periastronDeg / 360 * TURN;
+  const trueAnomaly = 2 * Math.atan2(
+    Math.sqrt(1 + eccentricity) * Math.sin(anomaly / 2),
+    Math.sqrt(1 - eccentricity) * Math.cos(anomaly / 2),
+  );
+  return velocityAmplitudeKmS(orbit) *
+    (Math.cos(omega + trueAnomaly) + eccentricity * Math.cos(omega));
+}
+
+/** Positive away from us. `phase` counts orbits from periastron. */
+export function radialVelocityKmS(orbit: Orbit, phase: number): number {
+  return velocityAtAnomaly(orbit, eccentricAnomaly(phase, orbit.eccentricity));
+}
+
+/** One orbit from periastron, sampled most densely where the velocity changes fastest. */
+export function velocityCurve(orbit: Orbit): { phases: number[]; velocitiesKmS: number[] } {
+  const anomalies = Array.from({ length: CURVE_STEPS + 1 }, (_, at) => TURN * at / CURVE_STEPS);
+  return {
+    phases: anomalies.map((anomaly) => (anomaly - orbit.eccentricity * Math.sin(anomaly)) / TURN),
+    velocitiesKmS: anomalies.map((anomaly) => velocityAtAnomaly(orbit, anomaly)),
+  };
+}
+
+/** From 0 to 1, counted from periastron; null if the orbit has no epoch. */
+export function orbitalPhase({ periastronMjd, periodS }: Orbit, mjd: number): number | null {
+  if (periastronMjd === null) return null;
+  const orbits = (mjd - periastronMjd) * SECONDS_PER_DAY / periodS;
+  return orbits - Math.floor(orbits);
+}
+
+export function observedPeriodS(spinPeriodS: number, velocityKmS: number): number {
+  return spinPeriodS * (1 + velocityKmS / LIGHT_KM_S);
+}
+
+/** The shortest and longest period seen. An eccentric orbit is not symmetric about the spin's. */
+export function observedPeriodRangeS(spinPeriodS: number, orbit: Orbit | null): [number, number] {
+  if (!orbit) return [spinPeriodS, spinPeriodS];
+  const amplitude = velocityAmplitudeKmS(orbit);
+  const offset = amplitude * orbit.eccentricity * Math.cos(orbit.periastronDeg / 360 * TURN);
+  return [
+    observedPeriodS(spinPeriodS, offset - amplitude),
+    observedPeriodS(spinPeriodS, offset + amplitude),
+  ];
+}
