@@ -1,4 +1,24 @@
 import { median, quantile, robustSigma, runningQuantile } from "../statistics/robust.ts";
+import { type Address, loadKernel, Workspace } from "../kernels.ts";
+import wasm from "./baseline.wasm" with { type: "bytes" };
+
+const kernel = loadKernel<{
+  measureChunks(
+    series: Address,
+    length: number,
+    count: number,
+    means: Address,
+    steps: Address,
+  ): void;
+  removeRamp(
+    series: Address,
+    flat: Address,
+    count: number,
+    level: number,
+    slope: number,
+    gain: number,
+  ): void;
+}>(wasm);
 
 /** The baseline is the mean of the chunks within this many, without those that hold a pulse. */
 const REACH = 8;
@@ -7,20 +27,12 @@ const END_CHUNKS = 7;
 const PULSE_SIGMAS = 3;
 
 /** Means of equal chunks, and their noise from the steps between samples, which pulses hardly move. */
-function measureChunks(series: Float32Array, count: number): [Float64Array, Float64Array] {
-  const [means, sigmas] = [new Float64Array(count), new Float64Array(count)];
-  for (let index = 0; index < count; index++) {
-    const from = index * series.length / count | 0;
-    const to = (index + 1) * series.length / count | 0;
-    let steps = 0, sum = series[from];
-    for (let at = from + 1; at < to; at++) {
-      steps += Math.abs(series[at] - series[at - 1]);
-      sum += series[at];
-    }
-    means[index] = sum / (to - from);
-    sigmas[index] = steps / Math.max(1, to - from - 1) * Math.sqrt(Math.PI) / 2;
-  }
-  return [means, sigmas];
+export function measureChunks(series: Float32Array, count: number): [Float64Array, Float64Array] {
+  using space = new Workspace();
+  const [means, steps] = [space.array(Float64Array, count), space.array(Float64Array, count)];
+  const { byteOffset, length } = space.hold(series);
+  kernel.measureChunks(byteOffset, length, count, means.byteOffset, steps.byteOffset);
+  return [means.slice(), steps.map((step) => step * Math.sqrt(Math.PI) / 2)];
 }
 
 /** Theil and Sen's line through evenly spaced values: one or two outliers do not move it. */
@@ -80,6 +92,8 @@ function baselineKnots(means: Float64Array): Float64Array {
  * A pulse of up to `chunkSamples` keeps its height.
  */
 export function flatten(series: Float32Array, flat: Float32Array, chunkSamples: number): boolean {
+  using space = new Workspace();
+  [series, flat] = [space.hold(series), space.borrow(flat)];
   const count = Math.max(1, Math.floor(series.length / chunkSamples));
   const chunk = series.length / count;
   const [means, sigmas] = measureChunks(series, count);
@@ -96,9 +110,9 @@ export function flatten(series: Float32Array, flat: Float32Array, chunkSamples: 
     const noise = Math.max(local[Math.max(0, knot - 1)], local[Math.min(count - 1, knot)]);
     const gain = 1 / (noise > clearlyNoisier ? noise : usual);
     const to = Math.min(series.length, (knot + 0.5) * chunk) | 0;
-    for (let at = Math.max(0, centre) | 0; at < to; at++) {
-      flat[at] = (series[at] - level - slope * (at - centre)) * gain;
-    }
+    const from = Math.max(0, centre) | 0;
+    const [source, target] = [series.byteOffset + 4 * from, flat.byteOffset + 4 * from];
+    kernel.removeRamp(source, target, to - from, level + slope * (from - centre), slope, gain);
   }
   return true;
 }
