@@ -11,7 +11,11 @@ import { withoutBursts, withPeriodicChannels } from "./mask_review.ts";
 import type { StagedSource } from "./staged_source.ts";
 
 const STEM = "search_rfifind";
-const NEVER_SIGMA = "1e6";
+
+/** As far out of reach as this PRESTO allows: older ones stop where the chance underflows. */
+function unreachedSigma(version: string | null): string {
+  return (version ?? "").localeCompare("5.3", "en", { numeric: true }) >= 0 ? "1e6" : "37";
+}
 
 /** The image's data are made beside rfifind, which uses one core. */
 export async function findMask(
@@ -23,7 +27,8 @@ export async function findMask(
   const blockS = staged.blockSamples * observation.sampleTimeS;
   const blocks = Math.max(1, Math.round(Math.min(plan.mask.intervalS, staged.durationS) / blockS));
   // The test for periodic signals is made afterwards, from rfifind's statistics.
-  const argv = ["rfifind", "-blocks", String(blocks), "-freqsig", NEVER_SIGMA, "-o", "search"];
+  const sigma = unreachedSigma((await run.services.sandbox.ready()).capabilities.version);
+  const argv = ["rfifind", "-blocks", String(blocks), "-freqsig", sigma, "-o", "search"];
   const beside = await imageData.tasks();
   const { report, stdout, stderr } = await run.batch({
     tasks: [{ name: "mask", commands: [{ argv: [...argv, ...staged.names] }] }, ...beside],
