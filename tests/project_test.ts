@@ -18,7 +18,8 @@ const LAYERS = [
   ["lib/sandbox/"],
   ["lib/log/"],
   ["lib/config/"],
-  ["lib/formats/", "lib/observation/"],
+  ["lib/formats/"],
+  ["lib/observation/"],
   ["lib/signal/"],
 ];
 

@@ -1,8 +1,10 @@
 import { z } from "zod";
-import { bottomChannelMhz, durationS, type Observation } from "../lib/observation/observation.ts";
+import { bottomChannelMhz, durationS } from "../lib/observation/observation.ts";
 import { formatSexagesimal, type SkyPosition } from "../lib/observation/sky.ts";
 import type { Values } from "./define.ts";
 import { maybeText } from "./parameters.ts";
+import type { Recording } from "../lib/formats/recording.ts";
+import { mjdOf } from "../lib/observation/epoch.ts";
 
 /** Without the digits that only rounding made. */
 export function tidy(value: number, digits = 13): number {
@@ -35,13 +37,13 @@ export const headerShape = {
 };
 
 /** From our own reader, which is right also where PRESTO's is not. */
-export function headerFields(observation: Observation): Values<typeof headerShape> {
+export function headerFields(observation: Recording): Values<typeof headerShape> {
   const { position, topChannelMhz, channelWidthMhz, numChannels } = observation;
   return {
     file_format: observation.format,
     telescope: observation.telescope,
     source_name: observation.sourceName,
-    mjd_start: observation.startMjd,
+    mjd_start: mjdOf(observation.start),
     ...positionFields(position),
     sample_time_us: tidy(observation.sampleTimeS * 1e6),
     central_freq_mhz: tidy((topChannelMhz + bottomChannelMhz(observation)) / 2),

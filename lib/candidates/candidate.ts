@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { readJson } from "../files.ts";
 import { badFile } from "../formats/text.ts";
+import { frameSchema, observationSchema } from "../observation/observation.ts";
 
 /** The name of a search's whole result among its products. */
 export const CANDIDATES_FILE = "candidates.json";
@@ -33,7 +34,7 @@ export const coverageSchema = z.object({
   num_dms: z.int(),
   seconds_searched: z.number(),
   pct_masked: z.number(),
-  frame: z.enum(["topocentric", "barycentric"]),
+  frame: frameSchema,
   not_searched: z.array(z.object({ what: z.string(), why: z.string() })),
 });
 export type Coverage = z.infer<typeof coverageSchema>;
@@ -52,6 +53,8 @@ const candidatesFileSchema = z.object({
   engine: z.enum(["presto", "builtin"]),
   /** Paths as tools take them; later parts of the observation follow the first. */
   input_files: z.array(z.string()),
+  /** Absent in the searches of the first release. */
+  observation: observationSchema.optional(),
   coverage: coverageSchema,
   candidates: z.array(storedCandidateSchema),
 });

@@ -3,16 +3,16 @@ import { separationDeg } from "../observation/sky.ts";
 import { observedPeriodRangeS } from "../signal/motion/orbit.ts";
 import type { KnownSource } from "../search/engines/engine.ts";
 import { findRatio, formatRatio } from "./harmonics.ts";
-import type { SourceFacts } from "../search/source.ts";
 import { type Draft, passes } from "./verdicts.ts";
+import { centreMhz, durationS, type Observation } from "../observation/observation.ts";
 
 // The Earth's orbit shifts a frequency by up to 1e-4, and pulsars slow between catalogues.
 const FREQUENCY_SHIFT = 3e-4;
 const MAX_KNOWN_RATIO_TERM = 8;
 
 /** A few beams of a mid-sized dish, since bright pulsars come in through the side lobes. */
-export function matchRadiusDeg({ centreMhz }: SourceFacts): number {
-  return Math.max(0.5, Math.min(5, 1400 / centreMhz));
+export function matchRadiusDeg(observation: Observation): number {
+  return Math.max(0.5, Math.min(5, 1400 / (centreMhz(observation) || 1400)));
 }
 
 export function fromPar(par: Par, fallbackName: string): KnownSource {
@@ -31,11 +31,11 @@ export function fromPar(par: Par, fallbackName: string): KnownSource {
 function compare(
   draft: Draft,
   known: KnownSource,
-  facts: SourceFacts,
+  observation: Observation,
 ): { cost: number; how: string } | null {
-  const offsetDeg = facts.position && known.position &&
-    separationDeg(facts.position, known.position);
-  if (offsetDeg !== null && offsetDeg > matchRadiusDeg(facts)) return null;
+  const offsetDeg = observation.position && known.position &&
+    separationDeg(observation.position, known.position);
+  if (offsetDeg !== null && offsetDeg > matchRadiusDeg(observation)) return null;
   const dmOffset = known.dm === null
     ? null
     : Math.abs(draft.dm - known.dm) / (2 + 0.05 * known.dm + 3 * draft.dmError);
@@ -45,7 +45,8 @@ function compare(
     return criteria.length === 2 ? { cost: dmOffset!, how: "position and DM" } : null;
   }
   const tolerance = (n: number, m: number): number =>
-    n * known.frequencyHz * (FREQUENCY_SHIFT + known.orbitalShift) + 0.25 * m / facts.lengthS;
+    n * known.frequencyHz * (FREQUENCY_SHIFT + known.orbitalShift) +
+    0.25 * m / durationS(observation);
   const ratio = findRatio(draft.frequency_hz, known.frequencyHz, tolerance, MAX_KNOWN_RATIO_TERM);
   if (!ratio) return null;
   const spin = ratio.n === ratio.m ? "period" : `harmonic ${formatRatio(ratio)}`;
@@ -56,11 +57,11 @@ function compare(
 export function matchKnownSources(
   drafts: Draft[],
   sources: KnownSource[],
-  facts: SourceFacts,
+  observation: Observation,
 ): void {
   for (const draft of drafts) {
     const [best] = sources.flatMap((known) => {
-      const fit = compare(draft, known, facts);
+      const fit = compare(draft, known, observation);
       return fit ? [{ ...fit, name: known.name }] : [];
     }).sort((a, b) => a.cost - b.cost);
     if (!best) continue;

@@ -1,5 +1,3 @@
-import { parseNumber } from "../formats/text.ts";
-
 export interface SkyPosition {
   raDeg: number;
   decDeg: number;
@@ -8,11 +6,11 @@ export interface SkyPosition {
 /** `hh:mm:ss.s` or `-dd:mm`, in its first unit. The sign is read apart: "-00" is zero. */
 export function parseSexagesimal(text: string | undefined): number | null {
   const trimmed = text?.trim() ?? "";
-  const parts = trimmed.replace(/^[+-]/, "").split(":").map(parseNumber);
-  const isInRange = (part: number | null, at: number): boolean =>
-    part !== null && part >= 0 && (at === 0 || part <= 60);
+  const parts = trimmed.replace(/^[+-]/, "").split(":").map((part) => Number(part || NaN));
+  const isInRange = (part: number, at: number): boolean =>
+    Number.isFinite(part) && part >= 0 && (at === 0 || part <= 60);
   if (parts.length > 3 || !parts.every(isInRange)) return null;
-  const size = parts.reduce<number>((sum, part, index) => sum + part! / 60 ** index, 0);
+  const size = parts.reduce((sum, part, index) => sum + part / 60 ** index, 0);
   return trimmed.startsWith("-") ? -size : size;
 }
 

@@ -1,17 +1,18 @@
 import { invalidArgument } from "../errors.ts";
 import { type Inf, readInf, realSamples } from "../formats/presto/inf.ts";
-import { durationS, type Observation } from "../observation/observation.ts";
+import { durationS } from "../observation/observation.ts";
 import type { Run } from "../runs/run.ts";
 import { sweepS } from "../signal/dedispersion/dispersion.ts";
 import { goodFftLength } from "../signal/fourier/fft_length.ts";
 import { keepSeries } from "./series.ts";
+import type { Recording } from "../formats/recording.ts";
 
 /** The length to ask PRESTO for with `-numout`. */
-export function seriesLength(observation: Observation, downsample = 1): number {
+export function seriesLength(observation: Recording, downsample = 1): number {
   return goodFftLength(Math.ceil(observation.numSamples / downsample));
 }
 
-export function requireSweepFits(observation: Observation, dm: number): void {
+export function requireSweepFits(observation: Recording, dm: number): void {
   const [sweep, length] = [sweepS(observation, dm), durationS(observation)];
   if (sweep < length) return;
   throw invalidArgument(
@@ -25,7 +26,7 @@ export function requireSweepFits(observation: Observation, dm: number): void {
 /** Keeps a dedispersed series, with all that follows the real data marked as padding. */
 export async function keepDedispersed(
   run: Run,
-  observation: Observation,
+  observation: Recording,
   stem: string,
   keptStem: string,
 ): Promise<{ file: string; infFile: string; inf: Inf }> {

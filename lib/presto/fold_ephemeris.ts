@@ -12,8 +12,15 @@ import { readText } from "../formats/text.ts";
 import type { InputFile } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { SECONDS_PER_DAY } from "../signal/constants.ts";
-import type { FoldSetting } from "./fold_input.ts";
-import { BARYCENTRE, findTimingSite, GEOCENTRE, type TimingSite } from "./timing_sites.ts";
+import type { Recording } from "../formats/recording.ts";
+import { mjdOf } from "../observation/epoch.ts";
+import { durationS, type Observation } from "../observation/observation.ts";
+import {
+  BARYCENTRE,
+  findTimingSite,
+  GEOCENTRE,
+  type TimingSite,
+} from "../observation/telescopes.ts";
 
 // The speed of the equator, over that of light.
 const EARTH_SPIN_SHIFT = 1.6e-6;
@@ -39,10 +46,13 @@ function cannotPredict(problem: string): CodedError {
 }
 
 /** PRESTO would take an unknown site for the barycentre, and fold at a period that is 1e-4 off. */
-function chooseSite({ telescope, isBarycentred, lengthS }: FoldSetting, par: Par): TimingSite {
-  const site = isBarycentred ? BARYCENTRE : findTimingSite(telescope);
+function chooseSite(observation: Observation, par: Par): TimingSite {
+  const { telescope, frame } = observation;
+  const site = frame === "barycentric" ? BARYCENTRE : findTimingSite(telescope);
   if (site) return site;
-  if (EARTH_SPIN_SHIFT * lengthS * par.frequencyHz < TOLERABLE_TURNS) return GEOCENTRE;
+  if (EARTH_SPIN_SHIFT * durationS(observation) * par.frequencyHz < TOLERABLE_TURNS) {
+    return GEOCENTRE;
+  }
   throw cannotPredict(
     `the site of the telescope ${
       quote(telescope)
@@ -51,23 +61,24 @@ function chooseSite({ telescope, isBarycentred, lengthS }: FoldSetting, par: Par
 }
 
 /** Refuses an ephemeris that cannot give the pulse phase in these data. */
-export function requireFoldable({ file, par }: ParInput, setting: FoldSetting): void {
+export function requireFoldable({ file, par }: ParInput, observation: Recording): void {
   formatPar(par);
-  chooseSite(setting, par);
-  if (setting.startMjd < FIRST_MJD || setting.startMjd > LAST_MJD) {
-    throw cannotPredict(`the data's date, MJD ${setting.startMjd}, is not plausible`);
+  chooseSite(observation, par);
+  const startMjd = mjdOf(observation.start);
+  if (startMjd < FIRST_MJD || startMjd > LAST_MJD) {
+    throw cannotPredict(`the data's date, MJD ${startMjd}, is not plausible`);
   }
-  if (!par.position && !setting.position) {
+  if (!par.position && !observation.position) {
     throw cannotPredict(`neither ${quote(file.name)} nor the data give a position`);
   }
-  if (!(spinPeriodAtS(par, setting.startMjd) > 0)) {
+  if (!(spinPeriodAtS(par, startMjd) > 0)) {
     throw cannotPredict(`${quote(file.name)} gives no positive period at the data's date`);
   }
 }
 
-function warnOfAssumptions(run: Run, par: Par, setting: FoldSetting, site: TimingSite): void {
-  const offBeamDeg = par.position && setting.position
-    ? separationDeg(par.position, setting.position)
+function warnOfAssumptions(run: Run, par: Par, observation: Recording, site: TimingSite): void {
+  const offBeamDeg = par.position && observation.position
+    ? separationDeg(par.position, observation.position)
     : 0;
   const assumptions: [boolean, string][] = [
     [!par.position, "The ephemeris has no position, so that of the data was used."],
@@ -78,7 +89,9 @@ function warnOfAssumptions(run: Run, par: Par, setting: FoldSetting, site: Timin
     ],
     [
       site === GEOCENTRE,
-      `The site of ${quote(setting.telescope)} is not known. The Earth's centre stood in for it, ` +
+      `The site of ${
+        quote(observation.telescope)
+      } is not known. The Earth's centre stood in for it, ` +
       `which moves the pulse by under ${TOLERABLE_TURNS} turns.`,
     ],
   ];
@@ -92,15 +105,16 @@ function polycoName(par: Par): string {
     "pulsar";
 }
 
-async function makePolycos(run: Run, par: Par, setting: FoldSetting): Promise<Polyco[]> {
-  const site = chooseSite(setting, par);
-  warnOfAssumptions(run, par, setting, site);
-  const { startMjd, topChannelMhz } = setting;
-  const endMjd = startMjd + setting.lengthS / SECONDS_PER_DAY;
+async function makePolycos(run: Run, par: Par, observation: Recording): Promise<Polyco[]> {
+  const site = chooseSite(observation, par);
+  warnOfAssumptions(run, par, observation, site);
+  const [startMjd, { topChannelMhz }] = [mjdOf(observation.start), observation];
+  // A series' padding is folded too.
+  const endMjd = startMjd + durationS(observation.inf ?? observation) / SECONDS_PER_DAY;
   const complete = {
     ...par,
     name: polycoName(par),
-    position: par.position ?? setting.position,
+    position: par.position ?? observation.position,
     epochMjd: par.epochMjd ?? startMjd,
   };
   const request = [Math.floor(startMjd) - 1, Math.ceil(endMjd), POLYCO_LAYOUT, site.name];
@@ -126,9 +140,9 @@ export interface EphemerisFold {
 export async function stageEphemeris(
   run: Run,
   { par }: ParInput,
-  setting: FoldSetting,
+  observation: Recording,
 ): Promise<EphemerisFold> {
-  const entries = await makePolycos(run, par, setting);
+  const entries = await makePolycos(run, par, observation);
   const name = entries[0].pulsar;
   const staged = await run.files.stage("pulsar.polycos", formatPolycos(entries, "0"));
   return { flags: ["-psr", name, "-polycos", staged], name, polycos: formatPolycos(entries) };

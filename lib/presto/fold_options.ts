@@ -1,5 +1,3 @@
-/** prepfold reads a time series in blocks of this many samples. */
-export const SERIES_BLOCK_SAMPLES = 1024;
 const MAX_SUBBANDS = 64;
 
 /** The largest count up to `most` that divides the channels, as `-nsub` must. */

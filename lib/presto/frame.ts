@@ -1,10 +1,9 @@
 import { invalidArgument, quote } from "../errors.ts";
-import type { Observation } from "../observation/observation.ts";
-import { isKnownSite, sigprocTelescopeId } from "../observation/telescopes.ts";
+import type { Frame } from "../observation/observation.ts";
+import { isSiteKnownToPresto, sigprocTelescopeId } from "../observation/telescopes.ts";
 import type { Run } from "../runs/run.ts";
 import type { Capabilities } from "../sandbox/capabilities.ts";
-
-export type Frame = "topocentric" | "barycentric";
+import type { Recording } from "../formats/recording.ts";
 
 export function isPresto6OrLater({ version }: Capabilities): boolean {
   return Number.parseInt(version ?? "0") >= 6;
@@ -12,13 +11,15 @@ export function isPresto6OrLater({ version }: Capabilities): boolean {
 
 /** PRESTO would go ahead in most of these cases, from a wrong place or towards a wrong one. */
 function barycentringObstacle(
-  observation: Observation,
+  observation: Recording,
   presto: Capabilities,
 ): string | null {
-  const { telescope, position, startMjd, format } = observation;
-  if (!isKnownSite(telescope)) return `PRESTO knows no site for the telescope ${quote(telescope)}`;
+  const { telescope, position, start, format } = observation;
+  if (!isSiteKnownToPresto(telescope)) {
+    return `PRESTO knows no site for the telescope ${quote(telescope)}`;
+  }
   if (!position) return "the header gives no position";
-  if (startMjd < 40_000) return "the header gives no plausible date";
+  if (start.day < 40_000) return "the header gives no plausible date";
   if (!isPresto6OrLater(presto) && !presto.programs.includes("tempo")) {
     return "PRESTO before version 6 needs TEMPO for it, and this one has none";
   }
@@ -35,10 +36,13 @@ function barycentringObstacle(
 /** Where `auto` has to stay topocentric, the run's warnings say why. */
 export async function chooseFrame(
   run: Run,
-  observation: Observation,
+  observation: Recording,
   wish: "auto" | "on" | "off",
 ): Promise<Frame> {
-  if (wish === "off") return "topocentric";
+  // A .dat cannot be barycentred afterwards, and nothing can be twice.
+  if (wish === "off" || observation.inf || observation.frame === "barycentric") {
+    return observation.frame;
+  }
   const obstacle = barycentringObstacle(
     observation,
     (await run.services.sandbox.ready()).capabilities,

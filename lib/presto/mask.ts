@@ -1,12 +1,14 @@
 import { CodedError, quote } from "../errors.ts";
 import { type Mask, maskedFraction, readMask } from "../formats/presto/mask.ts";
-import { bottomChannelMhz, durationS, type Observation } from "../observation/observation.ts";
+import { bottomChannelMhz, durationS } from "../observation/observation.ts";
 import { statsBytes } from "../formats/presto/rfi_stats.ts";
 import { badFile } from "../formats/text.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { SECONDS_PER_DAY } from "../signal/constants.ts";
 import { requireSideFile } from "./series.ts";
+import type { Recording } from "../formats/recording.ts";
+import { mjdOf } from "../observation/epoch.ts";
 
 const HEAVY_MASK_FRACTION = 0.5;
 
@@ -27,8 +29,9 @@ export async function openMask(file: InputFile, guard: PathGuard): Promise<MaskI
   throw badFile(statsFile.name, `is cut, or is not that of ${quote(file.name)}`, remedy);
 }
 
-function findMismatch(mask: Mask, observation: Observation): string | null {
-  const { numChannels, startMjd, channelWidthMhz } = observation;
+function findMismatch(mask: Mask, observation: Recording): string | null {
+  const { numChannels, channelWidthMhz } = observation;
+  const startMjd = mjdOf(observation.start);
   const coveredS = mask.intervals.length * mask.intervalS;
   if (mask.numChannels !== numChannels) {
     return `has ${mask.numChannels} channels, the data ${numChannels}`;
@@ -46,14 +49,14 @@ function findMismatch(mask: Mask, observation: Observation): string | null {
 }
 
 /** PRESTO takes a mask that is too short, or of another band, in silence. */
-export function requireMaskFits(input: MaskInput | undefined, observation: Observation): void {
+export function requireMaskFits(input: MaskInput | undefined, observation: Recording): void {
   const mismatch = input && findMismatch(input.mask, observation);
   if (!mismatch) return;
   const remedy = "Make the mask from this same file with presto_rfifind.";
   throw new CodedError("MASK_MISMATCH", `the mask ${quote(input.file.name)} ${mismatch}`, remedy);
 }
 
-export function warnIfHeavy(run: Run, mask: Mask, observation: Observation): void {
+export function warnIfHeavy(run: Run, mask: Mask, observation: Recording): void {
   const fraction = maskedFraction(mask, observation.numSamples);
   if (fraction < HEAVY_MASK_FRACTION) return;
   run.warn(
@@ -66,7 +69,7 @@ export function warnIfHeavy(run: Run, mask: Mask, observation: Observation): voi
 export function stageMask(
   run: Run,
   input: MaskInput | undefined,
-  observation: Observation,
+  observation: Recording,
 ): string[] {
   if (!input) return [];
   warnIfHeavy(run, input.mask, observation);

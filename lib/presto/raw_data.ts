@@ -1,5 +1,5 @@
 import { quote } from "../errors.ts";
-import type { Observation } from "../observation/observation.ts";
+import { durationS } from "../observation/observation.ts";
 import { writePsrfitsPadding } from "../formats/raw/psrfits_padding.ts";
 import { readFiller, readObservation } from "../formats/raw/raw_data.ts";
 import { SIGPROC_BLOCK_SAMPLES } from "../formats/raw/sigproc.ts";
@@ -7,17 +7,17 @@ import { writeFilterbank } from "../formats/raw/sigproc_writer.ts";
 import type { InputFile } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { sweepS } from "../signal/dedispersion/dispersion.ts";
-import { SECONDS_PER_DAY } from "../signal/constants.ts";
+import type { Recording } from "../formats/recording.ts";
+import { epochAfter } from "../observation/epoch.ts";
 
 // One fills PRESTO's buffer, one is the last partial one, and barycentring may need a few samples.
 const SPARE_BLOCKS = 3;
 // A start time in a SIGPROC header is good to a microsecond, which must be well under a sample.
 const MIN_JOINABLE_SAMPLE_S = 4e-6;
-const SUFFIXES = { "PSRFITS": "fits", "SIGPROC filterbank": "fil" };
 
-export interface RawInput {
+export interface DataInput {
   file: InputFile;
-  observation: Observation & { parts?: Observation[] };
+  observation: Recording;
 }
 
 export interface StagedRawData {
@@ -29,14 +29,14 @@ export interface StagedRawData {
   numSamples: number;
 }
 
-export async function openRawData(file: InputFile): Promise<RawInput> {
+export async function openRawData(file: InputFile): Promise<DataInput> {
   return { file, observation: await readObservation(file.path) };
 }
 
 async function writeWorkingCopy(
   run: Run,
   path: string,
-  observation: Observation,
+  observation: Recording,
   padSamples: number,
 ): Promise<void> {
   const { numSamples, numChannels, losslessBits } = observation;
@@ -61,38 +61,38 @@ async function writeWorkingCopy(
 async function writePadding(
   { signal }: Run,
   path: string,
-  last: Observation,
+  last: Recording,
   numSamples: number,
 ): Promise<void> {
   if (last.format === "PSRFITS") {
-    return await writePsrfitsPadding(last.path, path, numSamples / last.blockSamples, signal);
+    return await writePsrfitsPadding(last.files[0], path, numSamples / last.blockSamples, signal);
   }
-  const startMjd = last.startMjd + last.numSamples * last.sampleTimeS / SECONDS_PER_DAY;
+  const start = epochAfter(last.start, durationS(last));
   using spectra = await last.open();
   const read = (first: number, count: number): Promise<Float32Array> =>
     readFiller(spectra, last, count, first);
-  await writeFilterbank(path, { ...last, startMjd, numSamples }, read, signal);
+  await writeFilterbank(path, { ...last, start, numSamples }, read, signal);
 }
 
-function needsCopy({ prestoFaults, format, sampleTimeS }: Observation, isPadded: boolean): boolean {
+function needsCopy({ prestoFaults, format, sampleTimeS }: Recording, isPadded: boolean): boolean {
   return prestoFaults.length > 0 ||
     isPadded && format !== "PSRFITS" && sampleTimeS < MIN_JOINABLE_SAMPLE_S;
 }
 
 /** The block in which PRESTO will read the data once they are staged. */
-export function stagedBlockSamples({ prestoFaults, blockSamples }: Observation): number {
+export function stagedBlockSamples({ prestoFaults, blockSamples }: Recording): number {
   return prestoFaults.length > 0 ? SIGPROC_BLOCK_SAMPLES : blockSamples;
 }
 
 /** prepsubband works in spans that hold the whole sweep, and loses one of them and a part. */
-function paddingSamples(observation: Observation, wholeToDm: number): number {
+function paddingSamples(observation: Recording, wholeToDm: number): number {
   const block = stagedBlockSamples(observation);
   const sweepBlocks = Math.floor(sweepS(observation, wholeToDm) / observation.sampleTimeS / block);
   return (2 * (sweepBlocks + 1) + SPARE_BLOCKS) * block;
 }
 
 /** The disk that `stageRawData` will use. */
-export function stagedBytes(observation: Observation, wholeToDm: number): number {
+export function stagedBytes(observation: Recording, wholeToDm: number): number {
   const { numSamples, numChannels, numPolarisations, losslessBits, bitsPerSample } = observation;
   const padding = paddingSamples(observation, wholeToDm);
   return needsCopy(observation, true)
@@ -107,7 +107,7 @@ export function stagedBytes(observation: Observation, wholeToDm: number): number
  */
 export async function stageRawData(
   run: Run,
-  { file, observation }: RawInput,
+  { file, observation }: DataInput,
   { wholeToDm }: { wholeToDm?: number } = {},
 ): Promise<StagedRawData> {
   const { prestoFaults, format, parts = [observation] } = observation;
@@ -128,10 +128,11 @@ export async function stageRawData(
       writeWorkingCopy(run, path, observation, padding);
     return { names: [await run.files.stageWritten("raw-copy.fil", write)], ...lengths };
   }
-  const names = parts.map(({ path }, at) =>
-    run.files.link(path, `raw-${at + 1}.${SUFFIXES[format]}`)
+  const suffix = format === "PSRFITS" ? "fits" : "fil";
+  const names = observation.files.map((path, at) =>
+    run.files.link(path, `raw-${at + 1}.${suffix}`)
   );
   const pad = (path: string): Promise<void> => writePadding(run, path, parts.at(-1)!, padding);
-  if (padding > 0) names.push(await run.files.stageWritten(`raw-padding.${SUFFIXES[format]}`, pad));
+  if (padding > 0) names.push(await run.files.stageWritten(`raw-padding.${suffix}`, pad));
   return { names, ...lengths };
 }

@@ -1,9 +1,9 @@
 import { readInf } from "../formats/presto/inf.ts";
 import { type Mask, readMask } from "../formats/presto/mask.ts";
-import type { RisingBand } from "../observation/observation.ts";
 import { readRfiStats, type RfiStats } from "../formats/presto/rfi_stats.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import { findSideFile } from "./series.ts";
+import type { RisingBand } from "../formats/presto/rising_band.ts";
 
 export interface MaskFile {
   file: InputFile;

@@ -13,7 +13,7 @@ import type { Run } from "../runs/run.ts";
 import type { FoldCube } from "../signal/folding/fold_cube.ts";
 import { resampleProfile } from "../signal/folding/profile_sum.ts";
 import { type FoldInput, openFold } from "./fold_files.ts";
-import { BARYCENTRE, findTimingSite, type TimingSite } from "./timing_sites.ts";
+import { BARYCENTRE, findTimingSite, type TimingSite } from "../observation/telescopes.ts";
 
 const STAGED_PFD = "fold.pfd";
 // get_TOAs.py's limit on how far the best spin may lie from the folded one.

@@ -2,7 +2,7 @@ import type { Coverage } from "../candidates/candidate.ts";
 import type { BatchResult } from "./engines/engine.ts";
 import type { Gaps, PlannedSearch } from "./planning/plan.ts";
 import { trialDms } from "./planning/plan_types.ts";
-import type { SourceFacts } from "./source.ts";
+import { durationS, type Observation } from "../observation/observation.ts";
 
 const round = (value: number): number => Number(value.toFixed(3));
 
@@ -33,7 +33,7 @@ function blankGaps(results: BatchResult[]): Gaps {
 /** What was really searched, from the batches' own results. */
 export function coverageOf(
   { plan, dmRange, gaps }: PlannedSearch,
-  facts: SourceFacts,
+  observation: Observation,
   results: BatchResult[],
   maskedFraction: number,
 ): Coverage {
@@ -41,11 +41,14 @@ export function coverageOf(
   const dms = plan.batches.flatMap(trialDms).filter((dm) => dm >= dmRange.low && !failed.has(dm));
   const topDm = dms.at(-1) ?? dmRange.low;
   const reached = results.filter((result, at) => result.failed.length < plan.batches[at].numDms);
-  const seconds = Math.min(facts.lengthS, ...reached.map((result) => result.secondsSearched));
+  const seconds = Math.min(
+    durationS(observation),
+    ...reached.map((result) => result.secondsSearched),
+  );
   const found: Gaps = [...failedGaps(results), ...crowdedGaps(results), ...blankGaps(results)];
-  if (facts.lengthS - seconds > 0.001 * facts.lengthS) {
+  if (durationS(observation) - seconds > 0.001 * durationS(observation)) {
     found.push({
-      what: `up to the last ${round(facts.lengthS - seconds)} s`,
+      what: `up to the last ${round(durationS(observation) - seconds)} s`,
       why: "dedispersion did not reach them",
     });
   }

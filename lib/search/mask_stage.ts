@@ -5,8 +5,9 @@ import type { Run } from "../runs/run.ts";
 import { type Checkpoints, once } from "./checkpoints.ts";
 import type { EngineSession, MaskFiles } from "./engines/engine.ts";
 import type { SearchPlan } from "./planning/plan_types.ts";
-import type { SourceFacts } from "./source.ts";
 import { beginSearchStage } from "./stages.ts";
+import type { Recording } from "../formats/recording.ts";
+import { hasBand } from "../observation/observation.ts";
 
 /** A mask that leaves less has mistaken a bright source for interference, or leaves nothing to search. */
 const USELESS_MASK_FRACTION = 0.9;
@@ -19,7 +20,7 @@ export interface AppliedMask {
 
 interface MaskStage {
   plan: SearchPlan;
-  facts: SourceFacts;
+  observation: Recording;
   given: MaskFiles | null;
   checkpoints: Checkpoints;
 }
@@ -29,8 +30,8 @@ export async function chooseMask(
   session: EngineSession,
   stage: MaskStage,
 ): Promise<AppliedMask | null> {
-  const { plan, facts: { observation }, given, checkpoints } = stage;
-  if (!observation || plan.mask.source === "none") return null;
+  const { plan, observation, given, checkpoints } = stage;
+  if (!hasBand(observation) || plan.mask.source === "none") return null;
   beginSearchStage(run, "masking interference");
   // Names are stored, not paths, so that a runs folder may move before the search is resumed.
   const found = given ? null : await once(checkpoints, "mask", async () => {

@@ -9,6 +9,7 @@ import type { Run } from "../runs/run.ts";
 import type { SearchOutcome } from "./pipeline.ts";
 import type { EngineName } from "./planning/plan_types.ts";
 import { type Draft, reasonsOf, VERDICT_ORDER, verdictOf } from "../candidates/verdicts.ts";
+import type { Observation } from "../observation/observation.ts";
 
 // Each costs a read of the raw data; the others are cut from it when they are looked at.
 const MAX_STORED_BURSTS = 20;
@@ -55,7 +56,7 @@ export function rankDrafts(drafts: Draft[]): { candidate: StoredCandidate; draft
 export async function publish(
   run: Run,
   { drafts, coverage, pulses }: SearchOutcome,
-  about: { engine: EngineName; inputFiles: string[]; sampleTimeS: number },
+  { engine, observation }: { engine: EngineName; observation: Observation },
 ): Promise<CandidatesFile> {
   const ranked = rankDrafts(drafts);
   let burstCount = 0;
@@ -69,7 +70,7 @@ export async function publish(
     if (evidence.suffix === ".pfd") await markFoldsIfSynthetic(run, candidate.evidence_file);
   }
   if (pulses.length > 0) {
-    const inSamples = (seconds: number): number => Math.round(seconds / about.sampleTimeS);
+    const inSamples = (seconds: number): number => Math.round(seconds / observation.sampleTimeS);
     const events = pulses.toSorted((a, b) => b.sigma - a.sigma).slice(0, MAX_STORED_EVENTS)
       .sort((a, b) => a.dm - b.dm || a.timeS - b.timeS)
       .map((hit) => ({
@@ -81,8 +82,9 @@ export async function publish(
   }
   const file: CandidatesFile = {
     format_version: 1,
-    engine: about.engine,
-    input_files: about.inputFiles,
+    engine,
+    input_files: observation.files,
+    observation,
     coverage,
     candidates: ranked.map(({ candidate }) => candidate),
   };

@@ -1,7 +1,8 @@
 import { logChanceOfPower, sigmaOfLogChance } from "../signal/statistics/significance.ts";
 import type { PeriodicHit } from "./engines/engine.ts";
 import type { SearchPlan } from "./planning/plan_types.ts";
-import type { SourceFacts } from "./source.ts";
+import { durationS, type Observation } from "../observation/observation.ts";
+import { sweepS } from "../signal/dedispersion/dispersion.ts";
 
 /** The chance that noise alone gives a strong candidate of one kind in a whole search. */
 const FALSE_ALARM_CHANCE = 1e-3;
@@ -17,15 +18,15 @@ export class Trials {
   readonly #numDms: number;
   readonly #sweepS: number;
 
-  constructor(private readonly plan: SearchPlan, private readonly facts: SourceFacts) {
+  constructor(private readonly plan: SearchPlan, private readonly observation: Observation) {
     const { batches } = plan;
     this.#numDms = batches.reduce((sum, batch) => sum + batch.numDms, 0);
-    this.#sweepS = facts.sweepPerDmS *
+    this.#sweepS = sweepS(observation, 1) *
       batches.reduce((sum, b) => sum + (b.numDms - 1) * b.dmStep, 0);
   }
 
   segmentLengthS(hit: PeriodicHit): number {
-    return this.facts.lengthS / this.plan.periodic!.passes[hit.pass].numSegments;
+    return durationS(this.observation) / this.plan.periodic!.passes[hit.pass].numSegments;
   }
 
   segmentMiddleS(hit: PeriodicHit): number {
@@ -38,7 +39,7 @@ export class Trials {
     const { zmax, wmax, numHarmonics } = passes[hit.pass];
     const topHz = hit.frequencyHz * hit.numHarmonics;
     const octaves = Math.max(1, Math.log2(maxHz / minHz));
-    const bins = 4 * topHz * this.facts.lengthS;
+    const bins = 4 * topHz * durationS(this.observation);
     const dms = Math.min(this.#numDms, 1 + 2 * topHz * this.#sweepS);
     const drifts = (1 + zmax / 2) * (1 + wmax / 20);
     return Math.log(passes.length * (1 + Math.log2(numHarmonics)) * octaves * bins * dms * drifts);
@@ -75,7 +76,7 @@ export class Trials {
       0,
     );
     // The wider boxcars add about as many independent trials again.
-    return strongSnr(Math.log(2 * series * this.facts.numSamples));
+    return strongSnr(Math.log(2 * series * this.observation.numSamples));
   }
 }
 

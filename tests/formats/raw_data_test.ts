@@ -7,6 +7,7 @@ import { assertNear } from "../support/assertions.ts";
 import { FILE_FORMS } from "../support/file_forms.ts";
 import { makeHome } from "../support/home.ts";
 import { publicDataTest, publicFile, test } from "../support/tiers.ts";
+import { secondsBetween } from "../../lib/observation/epoch.ts";
 
 const formNamed = (name) => FILE_FORMS.find((form) => form.name === name);
 const readJoined = async (paths) => joinObservations(await Promise.all(paths.map(readObservation)));
@@ -21,9 +22,9 @@ for (const { name, header, isCopied, write } of FILE_FORMS) {
     await using home = await makeHome();
     const { files, samples, spans } = await write(home);
     const observation = await readJoined(files.map((file) => home.path("data", file)));
-    const { position, startMjd, seed: _, ...exact } = header;
+    const { position, start, seed: _, ...exact } = header;
     for (const [key, value] of Object.entries(exact)) assert.equal(observation[key], value, key);
-    assertNear(observation.startMjd, startMjd, 1e-10);
+    assertNear(secondsBetween(observation.start, start), 0, 1e-6);
     assertNear(observation.position.decDeg, position.decDeg, 1e-6);
     assert.equal(observation.prestoFaults.length > 0, isCopied, observation.prestoFaults.join());
     const width = header.numChannels;

@@ -19,6 +19,7 @@ import { DEFAULT_SIMULATION } from "../../lib/search/simulation/simulated_file.t
 import { writeSamples } from "../fuzz/samples.ts";
 import { makeHome } from "../support/home.ts";
 import { test } from "../support/tiers.ts";
+import { epochOf } from "../../lib/observation/epoch.ts";
 
 async function withSamples() {
   const home = await makeHome();
@@ -95,7 +96,7 @@ test("parts of one observation join across 0 h of right ascension", async () => 
   await using home = await makeHome();
   const parts = [];
   for (const [at, raDeg] of [359.999, 0.001].entries()) {
-    const grid = { numSamples: 864, sampleTimeS: 1e-3, startMjd: 60_000 + at * 1e-5 };
+    const grid = { numSamples: 864, sampleTimeS: 1e-3, start: epochOf(60_000 + at * 1e-5) };
     const name = await home.simulate(`${at}.fil`, { ...grid, position: { raDeg, decDeg: 10 } });
     parts.push(await readObservation(home.path("data", name)));
   }

@@ -13,6 +13,7 @@ import { formatWeights } from "../../lib/formats/presto/weights.ts";
 import { DEFAULT_SIMULATION, simulateCounts } from "../../lib/search/simulation/simulated_file.ts";
 import { encodePsrfits } from "../support/psrfits_writer.ts";
 import { writeSeries } from "../support/series.ts";
+import { mjdOf } from "../../lib/observation/epoch.ts";
 
 const GRID = { numChannels: 8, channelWidthMhz: 32, sampleTimeS: 1e-3, numSamples: 4096 };
 const HEADER = { ...DEFAULT_SIMULATION, ...GRID };
@@ -91,7 +92,7 @@ function contents() {
     "a.png": encodePng({ width: 8, height: 8, data: Uint8Array.from(filled(256, (at) => at)) }),
     "a.zapchans": "2\n4:6,0\n",
     "a.mask": encodeMask({
-      ...{ timeSigma: 10, frequencySigma: 4, startMjd: HEADER.startMjd, intervalS: 1.024 },
+      ...{ timeSigma: 10, frequencySigma: 4, startMjd: mjdOf(HEADER.start), intervalS: 1.024 },
       ...{ lowChannelMhz: 1308, channelWidthMhz: 32, numChannels: 8, intervalSamples: 1024 },
       ...{ zappedChannels: Int32Array.of(2), zappedIntervals: Int32Array.of(3) },
       intervals: [Int32Array.of(2), Int32Array.of(2, 5), Int32Array.of(2), "all"],

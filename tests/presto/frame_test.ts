@@ -3,13 +3,14 @@ import { assertNear } from "../support/assertions.ts";
 import { onlyStrong } from "../support/search_cases.ts";
 import { startPrestoServer } from "../support/server.ts";
 import { prestoTest } from "../support/tiers.ts";
+import { epochOf } from "../../lib/observation/epoch.ts";
 
 prestoTest("a search reports the barycentric period, or says that TEMPO is lacking", async () => {
   await using server = await startPrestoServer();
   const input_file = await server.home.simulate("a.fil", {
     ...{ numSamples: 2 ** 16, sampleTimeS: 1e-3, numChannels: 16, channelWidthMhz: 16 },
     // On this day the telescope recedes from the source at 5.95e-5 of the speed of light.
-    startMjd: 60090.25,
+    start: epochOf(60090.25),
     signals: [{ periodS: 0.0537, dm: 42, snr: 60, widthS: 0.002 }],
   });
   const range = { dm_low: 42, dm_high: 42, zmax: 0, max_folds: 1 };

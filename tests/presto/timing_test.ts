@@ -4,6 +4,7 @@ import { assertNear } from "../support/assertions.ts";
 import { asSavedOnWindows, pulseAt, SERIES_VELOCITY, writeSeries } from "../support/series.ts";
 import { startPrestoServer } from "../support/server.ts";
 import { prestoPublicDataTest, prestoTest } from "../support/tiers.ts";
+import { epochOf } from "../../lib/observation/epoch.ts";
 
 const SPIN_S = 0.0371234;
 const SEEN_S = SPIN_S * (1 + SERIES_VELOCITY);
@@ -15,7 +16,12 @@ const PAR = `${POSITION}F0 ${1 / SPIN_S} 1\nDM 5.0D1\nEPHEM DE999\nCLK TT(BIPM20
 
 function simulatePulsar(home, changes = {}) {
   const signals = [{ periodS: SEEN_S, dm: 50, snr: 150, widthS: 0.003, phase: PHASE }];
-  return home.simulate("psr.fil", { signals, startMjd: 60_100, numSamples: 50_400, ...changes });
+  return home.simulate("psr.fil", {
+    signals,
+    start: epochOf(60_100),
+    numSamples: 50_400,
+    ...changes,
+  });
 }
 
 /** Each TOA, moved to the top of the band, must fall on an injected pulse. */

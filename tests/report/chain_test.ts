@@ -9,6 +9,7 @@ import { assertNear } from "../support/assertions.ts";
 import { startServer } from "../support/server.ts";
 import { test } from "../support/tiers.ts";
 import { readBundle, writeRun, writeSearch } from "./support.ts";
+import { epochOf } from "../../lib/observation/epoch.ts";
 
 const fixture = (name) => Deno.readFileSync(new URL(`../fixtures/report/${name}`, import.meta.url));
 const fixtures = (...names) => Object.fromEntries(names.map((name) => [name, fixture(name)]));
@@ -130,7 +131,10 @@ test("reports on chains of single runs", async (t) => {
   await t.step("no waterfall is cut from another observation", async () => {
     const raw = { container_inputs: { input_file: "/data/one.fil" } };
     const events = await writeRun(home, "single_pulse_search", fixtures(EVENTS[1]), raw);
-    const input_file = await home.simulate("other.fil", { numSamples: 2 ** 15, startMjd: 59000 });
+    const input_file = await home.simulate("other.fil", {
+      numSamples: 2 ** 15,
+      start: epochOf(59000),
+    });
     const result = await server.call("generate_candidate_waterfalls", {
       run_ids: [events],
       input_file,

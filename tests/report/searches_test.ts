@@ -7,6 +7,7 @@ import { makeHome } from "../support/home.ts";
 import { startServer } from "../support/server.ts";
 import { test } from "../support/tiers.ts";
 import { burst, HOSTILE, pulsar, readBundle, writeRun, writeSearch } from "./support.ts";
+import { epochOf } from "../../lib/observation/epoch.ts";
 
 function beam(home, name, decDeg, changes = {}) {
   return home.simulate(name, { numSamples: 64, position: { raDeg: 100, decDeg }, ...changes });
@@ -96,7 +97,9 @@ test("reports on searches", async (t) => {
       const searches = [];
       for (const [at, decDeg] of [20, 20.1, 20.2, 30, 40].entries()) {
         // Each file starts a second later than the last.
-        const file = await beam(home, `beam${at}.fil`, decDeg, { startMjd: 60000 + at / 86_400 });
+        const file = await beam(home, `beam${at}.fil`, decDeg, {
+          start: epochOf(60000 + at / 86_400),
+        });
         const candidates = [
           pulsar(1, { period_sec: 1 / (17 + 0.002 * at) }),
           burst(1, { time_sec: 10 - at }),

@@ -7,6 +7,7 @@ import { channelMhz } from "../../lib/signal/dedispersion/dispersion.ts";
 import { Random } from "../../lib/signal/statistics/random.ts";
 import { simulate } from "../../lib/signal/simulation/simulation.ts";
 import { encodePsrfits, packSamples } from "./psrfits_writer.ts";
+import { mjdOf } from "../../lib/observation/epoch.ts";
 
 export const PULSAR = { periodS: 0.0731, dm: 80, snr: 40, widthS: 0.003 };
 const GRID = { numChannels: 32, channelWidthMhz: 8, sampleTimeS: 0.001, numSamples: 16384 };
@@ -72,7 +73,7 @@ function sigproc(header, options) {
   const contents = spans.map(([first, end]) => {
     const { fch1: _first, foff: _step, ...fields } = {
       ...Object.fromEntries(sigprocFields(header)),
-      tstart: header.startMjd + first * header.sampleTimeS / 86400,
+      tstart: mjdOf(header.start) + first * header.sampleTimeS / 86400,
       nifs: layout.numPolarisations,
       ...isSigned && { signed: 1 },
       ...keys,

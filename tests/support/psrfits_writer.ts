@@ -38,7 +38,7 @@ const doubles = (values) => Buffer.from(Float64Array.from(values).buffer).swap64
 
 /** A row is `{ centreS, weights, offsets, scales, stored }`; `stored` is [time][pol][channel]. */
 export function encodePsrfits(header, { channelsMhz, polarisation, rowSamples, rows, cards = {} }) {
-  const { numChannels, bitsPerSample: bits, position, startMjd } = header;
+  const { numChannels, bitsPerSample: bits, position, start } = header;
   const numPolarisations = rows[0].stored.length / rowSamples / numChannels;
   const stepMhz = channelsMhz[1] - channelsMhz[0];
   const cellsOf = (row) => ({
@@ -63,7 +63,7 @@ export function encodePsrfits(header, { channelsMhz, polarisation, rowSamples, r
     ...{ RA: formatSexagesimal(position.raDeg / 15), DEC: formatSexagesimal(position.decDeg) },
     OBSFREQ: (channelsMhz[0] + channelsMhz.at(-1)) / 2,
     ...{ OBSBW: stepMhz * numChannels, OBSNCHAN: numChannels },
-    ...{ STT_IMJD: Math.floor(startMjd), STT_SMJD: Math.round(startMjd % 1 * 86400), STT_OFFS: 0 },
+    ...{ STT_IMJD: start.day, STT_SMJD: Math.round(start.fraction * 86400), STT_OFFS: 0 },
   };
   const subint = {
     ...{ XTENSION: "BINTABLE", BITPIX: 8, NAXIS: 2, NAXIS1: table[0].length, NAXIS2: rows.length },

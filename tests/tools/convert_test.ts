@@ -6,6 +6,7 @@ import { DEFAULT_SIMULATION } from "../../lib/search/simulation/simulated_file.t
 import { assertNear } from "../support/assertions.ts";
 import { startServer } from "../support/server.ts";
 import { publicDataTest, publicFile, test } from "../support/tiers.ts";
+import { mjdOf, secondsBetween } from "../../lib/observation/epoch.ts";
 
 async function readAll(path) {
   const observation = await readObservation(path);
@@ -29,7 +30,7 @@ async function assertCutAndSummed(server, input_file) {
     part.values,
     whole.values.slice(37 * whole.numChannels, 138 * whole.numChannels),
   );
-  assertNear((part.startMjd - whole.startMjd) * 86_400, 37 * whole.sampleTimeS, 1e-6);
+  assertNear(secondsBetween(whole.start, part.start), 37 * whole.sampleTimeS, 1e-6);
   const low = await server.run("downsample_filterbank", { input_file, factor: 7 });
   const summed = await readAll(low.hostPath(low.result.output_file));
   assert.deepEqual(summed.values, sumsOf(whole, 7), input_file);
@@ -81,7 +82,8 @@ publicDataTest("real PSRFITS files convert without loss, or to 8 bits on request
     const before = await readAll(publicFile(`psrfits/${name}`));
     const after = await readAll(fil.hostPath(fil.result.fil_files[0]));
     assert.ok(after.values.every((value, at) => value === before.values[at]), name);
-    for (const key of ["numSamples", "startMjd", "topChannelMhz", "channelWidthMhz"]) {
+    assert.equal(mjdOf(after.start), mjdOf(before.start));
+    for (const key of ["numSamples", "topChannelMhz", "channelWidthMhz"]) {
       assert.equal(after[key], before[key], key);
     }
   }

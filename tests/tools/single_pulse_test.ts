@@ -6,6 +6,7 @@ import { assertNear } from "../support/assertions.ts";
 import { assertPng, viewOf } from "../support/pictures.ts";
 import { startServer } from "../support/server.ts";
 import { test } from "../support/tiers.ts";
+import { epochOf } from "../../lib/observation/epoch.ts";
 
 const SAMPLE_S = 256e-6;
 const INF = {
@@ -83,7 +84,7 @@ test("the native single-pulse tools", async (t) => {
 
   await t.step("make_spd refuses another observation, a cut list and a missing mask", async () => {
     const args = { raw_file, groups_file, singlepulse_files };
-    const other = await home.simulate("b.fil", { numSamples: 64, startMjd: 60001 });
+    const other = await home.simulate("b.fil", { numSamples: 64, start: epochOf(60001) });
     assert.match(await server.refusal("make_spd", { ...args, raw_file: other }), /MJD 60001/);
     assert.match(
       await server.refusal("make_spd", { ...args, apply_mask: true }),

@@ -2,11 +2,12 @@ import { z } from "zod";
 import { quote } from "../../lib/errors.ts";
 import { ifFound } from "../../lib/files.ts";
 import type { Conversion } from "../../lib/formats/raw/filterbank_conversion.ts";
-import type { Observation } from "../../lib/observation/observation.ts";
 import { readObservation } from "../../lib/formats/raw/raw_data.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import type { Values } from "../define.ts";
 import { texts } from "../parameters.ts";
+import type { Recording } from "../../lib/formats/recording.ts";
+import { mjdOf } from "../../lib/observation/epoch.ts";
 
 /** Read back from the file that was written. */
 export const writtenShape = {
@@ -18,7 +19,7 @@ export const writtenShape = {
   notes: texts,
 };
 
-function describeChanges(before: Observation, after: Observation): string[] {
+function describeChanges(before: Recording, after: Recording): string[] {
   const changes: [boolean, string][] = [
     [
       after.numPolarisations < before.numPolarisations,
@@ -46,7 +47,7 @@ export function filName(prefix: string): string {
 /** Makes the artifact `name` with `write`, which gives its own notes. A failure leaves no part. */
 export async function convert(
   run: Run,
-  observation: Observation,
+  observation: Recording,
   name: string,
   write: (conversion: Conversion) => Promise<string[]>,
 ): Promise<Values<typeof writtenShape>> {
@@ -65,7 +66,7 @@ export async function convert(
       num_channels: written.numChannels,
       bits_per_sample: written.bitsPerSample,
       sample_time_s: written.sampleTimeS,
-      mjd_start: written.startMjd,
+      mjd_start: mjdOf(written.start),
       notes: [...notes, ...describeChanges(observation, written)],
     };
   } finally {

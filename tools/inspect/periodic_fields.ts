@@ -1,12 +1,13 @@
 import { readAccel, readCandRecords } from "../../lib/formats/presto/accel.ts";
 import { readBestprof } from "../../lib/formats/folds/bestprof.ts";
 import { readInf } from "../../lib/formats/presto/inf.ts";
-import { durationS, highChannelMhz } from "../../lib/observation/observation.ts";
+import { durationS } from "../../lib/observation/observation.ts";
 import { bestProfile, foldDm, readPfd } from "../../lib/formats/folds/pfd.ts";
 import { readTemplate } from "../../lib/formats/folds/profile.ts";
 import { tidySexagesimal } from "../../lib/observation/sky.ts";
 import { tidy } from "../header_fields.ts";
 import { type Fields, frameName, type Inspection, LISTED } from "./inspection.ts";
+import { highChannelMhz } from "../../lib/formats/presto/rising_band.ts";
 
 /** `period_s` is barycentric where the fold has such a period, as for a .bestprof. */
 export async function pfdFields({ file }: Inspection): Promise<Fields> {

@@ -1,18 +1,22 @@
 import { readBirds } from "../../lib/formats/presto/birds.ts";
 import { maskedFraction, readMask } from "../../lib/formats/presto/mask.ts";
-import { channelMhz, highChannelMhz, type RisingBand } from "../../lib/observation/observation.ts";
 import { channelMedians } from "../../lib/formats/presto/rfi_stats.ts";
 import { readChannelList, readWeights } from "../../lib/formats/presto/weights.ts";
 import { openStats } from "../../lib/presto/rfi_files.ts";
 import { median } from "../../lib/signal/statistics/robust.ts";
 import { tidy } from "../header_fields.ts";
 import { type Fields, type Inspection, LISTED } from "./inspection.ts";
+import {
+  highChannelMhz,
+  type RisingBand,
+  risingChannelMhz,
+} from "../../lib/formats/presto/rising_band.ts";
 
 const CHANNEL_ORDER = "Channel 0 is the lowest frequency.";
 
 function bandFields(band: RisingBand): Fields {
   return {
-    low_channel_mhz: channelMhz(band, 0),
+    low_channel_mhz: risingChannelMhz(band, 0),
     high_channel_mhz: highChannelMhz(band),
     channel_width_mhz: band.channelWidthMhz,
   };
@@ -38,12 +42,12 @@ export async function maskFields({ file }: Inspection): Promise<Fields> {
     frequency_sigma: mask.frequencySigma,
     pct_masked: tidy(100 * maskedFraction(mask, intervals.length * mask.intervalSamples), 4),
     masked_channels: all.filter(isAlways),
-    masked_channels_mhz: all.filter(isAlways).map((channel) => channelMhz(mask, channel)),
+    masked_channels_mhz: all.filter(isAlways).map((channel) => risingChannelMhz(mask, channel)),
     masked_intervals: [...intervals.keys()].filter((at) => intervals[at] === "all"),
     partly_masked_channels: sometimes.sort((a, b) => counts[b] - counts[a]).slice(0, LISTED)
       .map((channel) => ({
         channel,
-        mhz: channelMhz(mask, channel),
+        mhz: risingChannelMhz(mask, channel),
         pct_masked: tidy(100 * counts[channel] / partial.length, 3),
       })),
   };
@@ -58,7 +62,7 @@ export async function statsFields({ file, guard, warnings }: Inspection): Promis
     [...values.keys()].sort((a, b) => values[b] - values[a]).slice(0, LISTED / 2)
       .map((channel) => ({
         channel,
-        mhz: band && channelMhz(band, channel),
+        mhz: band && risingChannelMhz(band, channel),
         [name]: tidy(values[channel], 5),
       }));
   return {

@@ -1,5 +1,5 @@
 import { type Inf, readInf, realSamples } from "../../lib/formats/presto/inf.ts";
-import { durationS, highChannelMhz, type Observation } from "../../lib/observation/observation.ts";
+import { durationS } from "../../lib/observation/observation.ts";
 import { readRawHeader } from "../../lib/formats/raw/raw_data.ts";
 import { readFloats } from "../../lib/formats/presto/series.ts";
 import {
@@ -12,6 +12,8 @@ import { badFile } from "../../lib/formats/text.ts";
 import { findSideFile, requireLengthOf } from "../../lib/presto/series.ts";
 import { headerFields, positionFields, tidy } from "../header_fields.ts";
 import { type Fields, frameName, type Inspection } from "./inspection.ts";
+import { highChannelMhz } from "../../lib/formats/presto/rising_band.ts";
+import type { Recording } from "../../lib/formats/recording.ts";
 
 // About a second of reading.
 const MAX_VALUES_READ = 2 ** 26;
@@ -34,7 +36,7 @@ async function sampleStatistics(
   return { mean, std, min, max, max_at_sample: all.highAt };
 }
 
-async function sigprocFields(inspection: Inspection, observation: Observation): Promise<Fields> {
+async function sigprocFields(inspection: Inspection, observation: Recording): Promise<Fields> {
   const { numbers, lengthBytes } = await readSigprocHeader(inspection.file.path);
   const header = Object.fromEntries([...numbers].filter(([, value]) => Number.isFinite(value)));
   const fields = { header, header_bytes: lengthBytes };

@@ -5,7 +5,7 @@ import { readPfd } from "../../lib/formats/folds/pfd.ts";
 import { openAccel } from "../../lib/presto/accel.ts";
 import { openPar } from "../../lib/presto/fold_ephemeris.ts";
 import { markFoldsIfSynthetic } from "../../lib/presto/fold_files.ts";
-import { openRawOrSeries, samplingOf, stageFoldInput } from "../../lib/presto/fold_input.ts";
+import { openRawOrSeries, stageFoldInput } from "../../lib/presto/fold_input.ts";
 import { profileBins, refinementFlags } from "../../lib/presto/fold_options.ts";
 import { openMask } from "../../lib/presto/mask.ts";
 import { keepAllAs, safeStem, stemOf } from "../../lib/presto/names.ts";
@@ -83,22 +83,18 @@ export const prepfold: Tool = defineRunTool({
   },
   check: checkFoldRequest,
   async run(args, run) {
-    const { input_file, output_prefix } = args;
+    const { input_file, input_file: { observation }, output_prefix } = args;
     const { flags, periodS, frame, name, polycos } = await stageFoldTarget(run, args);
-    const [usedDm, sampling, stem] = [
-      foldDm(args)!,
-      samplingOf(input_file),
-      safeStem(output_prefix),
-    ];
+    const [usedDm, stem] = [foldDm(args)!, safeStem(output_prefix)];
     if (args.dm !== undefined && args.dm !== usedDm) {
       run.warn(`The series was dedispersed at DM ${usedDm}, so dm ${args.dm} has no effect.`);
     }
-    const numBins = profileBins(periodS, sampling.sampleTimeS);
+    const numBins = profileBins(periodS, observation.sampleTimeS);
     const refines = args.refine ?? args.accel_file !== undefined;
     await run.exec([
       ...["prepfold", "-noxwin", "-o", stem, ...flags],
       ...["-dm", String(usedDm), "-n", String(numBins)],
-      ...refines ? searchFlags(periodS, numBins, !("inf" in input_file)) : ["-nosearch"],
+      ...refines ? searchFlags(periodS, numBins, !observation.inf) : ["-nosearch"],
       ...await stageFoldInput(run, input_file, args.mask_file),
     ]);
     const pfd = (await run.files.listProducts()).find((name) => name.endsWith(".pfd")) ??
@@ -113,20 +109,20 @@ export const prepfold: Tool = defineRunTool({
     await markFoldsIfSynthetic(run, pfd_file, `${pfd_file}.bestprof`);
     // Arrival times need both: a fold holds neither its ephemeris nor a series' band.
     if (polycos) await run.files.writeArtifact(`${pfd_file}.polycos`, polycos);
-    if ("inf" in input_file) await keepInf(run, input_file.inf, stemOf(pfd_file));
+    if (observation.inf) await keepInf(run, observation.inf, stemOf(pfd_file));
     // Without a search, prepfold reports the nearest DM of its grid in place of the one folded at.
     const rawDm = refines ? await measureDm(run.files.artifactPath(pfd_file)) : usedDm;
     return {
       period_s: best.spin.periodS,
       period_error_s: best.spin.periodErrorS,
       period_derivative: best.spin.periodDerivative,
-      dm: "inf" in input_file ? input_file.inf.radio?.dm ?? null : rawDm,
+      dm: observation.inf ? observation.inf.radio?.dm ?? null : rawDm,
       reduced_chi2: best.reducedChi2,
       sigma: best.sigma,
       seconds_folded: secondsFolded(
         run,
         best.samplesFolded * best.sampleTimeS,
-        durationS(sampling),
+        durationS(observation),
       ),
       frame,
       output_prefix,

@@ -1,24 +1,20 @@
 import { invalidArgument, quote } from "../../lib/errors.ts";
-import { durationS } from "../../lib/observation/observation.ts";
+import { durationS, type Frame } from "../../lib/observation/observation.ts";
 import { spinPeriodAtS } from "../../lib/formats/timing/par.ts";
 import type { AccelInput } from "../../lib/presto/accel.ts";
 import { type ParInput, requireFoldable, stageEphemeris } from "../../lib/presto/fold_ephemeris.ts";
-import {
-  blockSamplesOf,
-  type RawOrSeries,
-  samplingOf,
-  settingOf,
-} from "../../lib/presto/fold_input.ts";
-import { chooseFrame, type Frame } from "../../lib/presto/frame.ts";
+import { chooseFrame } from "../../lib/presto/frame.ts";
 import { type MaskInput, requireMaskFits } from "../../lib/presto/mask.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
+import { mjdOf } from "../../lib/observation/epoch.ts";
+import type { DataInput } from "../../lib/presto/raw_data.ts";
 
 // Barycentring moves a start time by up to 500 s, and dispersion by some more.
 const SAME_START_DAYS = { topocentric: 1 / SECONDS_PER_DAY, barycentric: 1200 / SECONDS_PER_DAY };
 
 export interface FoldRequest {
-  input_file: RawOrSeries;
+  input_file: DataInput;
   accel_file?: AccelInput;
   par_file?: ParInput;
   mask_file?: MaskInput;
@@ -44,36 +40,36 @@ function checkCandidate({ input_file, candidate_number }: FoldRequest, accel: Ac
     const problem = `${name} has ${accel.candidates.length} candidates`;
     throw invalidArgument(problem, "Take accel_file and candidate_number from presto_sifting.");
   }
-  const { startMjd, isBarycentred } = settingOf(input_file);
+  const { observation } = input_file;
   const frame = accel.inf.isBarycentred ? "barycentric" : "topocentric";
   const remedy = "Fold the data that were searched, or give period_seconds.";
-  if ("inf" in input_file && isBarycentred !== accel.inf.isBarycentred) {
+  if (observation.inf && observation.frame !== frame) {
     throw invalidArgument(`${name} holds ${frame} frequencies, but the series is not so`, remedy);
   }
-  if (Math.abs(Number(accel.inf.epochMjd) - startMjd) > SAME_START_DAYS[frame]) {
+  if (Math.abs(Number(accel.inf.epochMjd) - mjdOf(observation.start)) > SAME_START_DAYS[frame]) {
     throw invalidArgument(`${name} comes from data that start at another time`, remedy);
   }
 }
 
 function askedPeriodS(request: FoldRequest): number {
   const { period_seconds, par_file, accel_file, candidate_number, input_file } = request;
-  if (par_file) return spinPeriodAtS(par_file.par, settingOf(input_file).startMjd);
+  if (par_file) return spinPeriodAtS(par_file.par, mjdOf(input_file.observation.start));
   return period_seconds ?? 1 / accel_file!.candidates[candidate_number - 1].frequencyHz;
 }
 
 /** A series has its own DM. Null if nothing gives one. */
 export function foldDm({ input_file, dm, accel_file, par_file }: FoldRequest): number | null {
-  if ("inf" in input_file) return input_file.inf.radio?.dm ?? 0;
+  if (input_file.observation.inf) return input_file.observation.dedispersedDm;
   return dm ?? accel_file?.inf.radio?.dm ?? par_file?.par.dm ?? null;
 }
 
 function checkSampling(request: FoldRequest): void {
   const { input_file } = request;
-  const [sampling, periodS] = [samplingOf(input_file), askedPeriodS(request)];
+  const [sampling, periodS] = [input_file.observation, askedPeriodS(request)];
   const name = quote(input_file.file.name);
-  if (sampling.numSamples < blockSamplesOf(input_file)) {
+  if (sampling.numSamples < sampling.blockSamples) {
     const problem = `${name} has ${sampling.numSamples} samples, too few for prepfold`;
-    throw invalidArgument(problem, `Give at least ${blockSamplesOf(input_file)}.`);
+    throw invalidArgument(problem, `Give at least ${sampling.blockSamples}.`);
   }
   if (periodS < 2 * sampling.sampleTimeS || periodS > durationS(sampling)) {
     const range = `${2 * sampling.sampleTimeS} to ${durationS(sampling).toPrecision(4)} s`;
@@ -91,12 +87,12 @@ export function checkFoldRequest(request: FoldRequest): void {
     throw invalidArgument(problem, "Give one.");
   }
   if (accel_file) checkCandidate(request, accel_file);
-  if (par_file) requireFoldable(par_file, settingOf(input_file));
+  if (par_file) requireFoldable(par_file, input_file.observation);
   checkSampling(request);
   if (foldDm(request) === null) {
     throw invalidArgument("dm is missing", "Give the DM to fold raw data at.");
   }
-  if (!("inf" in input_file)) requireMaskFits(mask_file, input_file.observation);
+  if (!input_file.observation.inf) requireMaskFits(mask_file, input_file.observation);
   else if (mask_file) {
     throw invalidArgument("a mask applies to raw data, not to a .dat", "Leave mask_file out.");
   }
@@ -116,9 +112,8 @@ function candidateFlags({ inf, candidates }: AccelInput, number: number): string
 
 async function frameOf(run: Run, request: FoldRequest): Promise<Frame> {
   const { input_file, accel_file, par_file, barycenter } = request;
-  if ("inf" in input_file) return input_file.inf.isBarycentred ? "barycentric" : "topocentric";
   // An ephemeris gives the period as the telescope sees it.
-  if (par_file) return "topocentric";
+  if (par_file) return input_file.observation.frame;
   // A candidate's frequency holds only in the frame where it was found.
   const wish = accel_file ? (accel_file.inf.isBarycentred ? "on" : "off") : barycenter;
   return await chooseFrame(run, input_file.observation, wish);
@@ -128,7 +123,7 @@ export async function stageFoldTarget(run: Run, request: FoldRequest): Promise<F
   const { input_file, accel_file, par_file, candidate_number } = request;
   const target = { periodS: askedPeriodS(request), frame: await frameOf(run, request) };
   if (par_file) {
-    const ephemeris = await stageEphemeris(run, par_file, settingOf(input_file));
+    const ephemeris = await stageEphemeris(run, par_file, input_file.observation);
     return { ...target, ...ephemeris, name: `PSR_${ephemeris.name}` };
   }
   const frameFlags = target.frame === "topocentric" ? ["-topo"] : [];

@@ -3,8 +3,8 @@ import { invalidArgument } from "../../lib/errors.ts";
 import { parseDdplan } from "../../lib/formats/presto/ddplan.ts";
 import { MAX_CHANNELS } from "../../lib/observation/observation.ts";
 import {
+  type DataInput,
   openRawData,
-  type RawInput,
   stagedBlockSamples,
   stageRawData,
 } from "../../lib/presto/raw_data.ts";
@@ -20,7 +20,7 @@ const SETUP_NAMES = ["freq_mhz", "bw_mhz", "num_channels", "sample_time_us"] as 
 type Setup = Record<typeof SETUP_NAMES[number], number>;
 
 /** Values that the caller gives win over the file's. */
-function setupOf(args: Partial<Setup> & { input_file?: RawInput }): Setup {
+function setupOf(args: Partial<Setup> & { input_file?: DataInput }): Setup {
   const header = args.input_file && headerFields(args.input_file.observation);
   const setup = {
     freq_mhz: args.freq_mhz ?? header?.central_freq_mhz,

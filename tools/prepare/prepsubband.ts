@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { invalidArgument } from "../../lib/errors.ts";
-import type { Observation } from "../../lib/observation/observation.ts";
 import { keepDedispersed, requireSweepFits, seriesLength } from "../../lib/presto/dedispersion.ts";
 import { subbandCount } from "../../lib/presto/fold_options.ts";
 import { chooseFrame } from "../../lib/presto/frame.ts";
@@ -14,6 +13,7 @@ import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, optional } from "../file_parameters.ts";
 import { barycenter, dm, outputPrefix, texts } from "../parameters.ts";
+import type { Recording } from "../../lib/formats/recording.ts";
 
 // prepsubband holds every trial's file open at once.
 const MAX_DMS_PER_CALL = 1000;
@@ -25,7 +25,7 @@ const NOTABLE_WIDENING = 4;
 /** Within a subband, all of a call's trials are dedispersed at the DM in their middle. */
 function warnOfSubbandSmearing(
   run: Run,
-  observation: Observation,
+  observation: Recording,
   plan: { dm_low: number; dm_step: number; num_dms: number; num_subbands: number },
   downsample: number,
 ): void {

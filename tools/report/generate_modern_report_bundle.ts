@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { CodedError } from "../../lib/errors.ts";
-import type { Observation } from "../../lib/observation/observation.ts";
 import { openRawData } from "../../lib/presto/raw_data.ts";
 import { policyFor, WISHES } from "../../lib/report/bundle/policy.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
 import type { Call, Tool } from "../define.ts";
 import { defineBundleTool, recordedInput, title } from "./define_bundle.ts";
 import { colourMap, selection, topCount, waterfallPolicy } from "./waterfall_parameters.ts";
+import type { Recording } from "../../lib/formats/recording.ts";
 
 const flag = z.boolean().default(false);
 const wishes = Object.fromEntries(WISHES.map((wish) => [wish, flag])) as Record<
@@ -19,7 +19,7 @@ async function openData(
   given: string,
   isNeeded: boolean,
   call: Call,
-): Promise<Observation | undefined> {
+): Promise<Recording | undefined> {
   try {
     return (await openRawData(await new PathGuard(call.settings).resolve(given))).observation;
   } catch (error) {

@@ -1,13 +1,17 @@
 import { z } from "zod";
 import { invalidArgument } from "../../lib/errors.ts";
-import { durationS, type Grid } from "../../lib/observation/observation.ts";
+import { durationS } from "../../lib/observation/observation.ts";
 import { openRawData } from "../../lib/presto/raw_data.ts";
 import { writeInjectedFilterbank } from "../../lib/search/simulation/injected_file.ts";
 import {
   DEFAULT_SIMULATION,
   writeSimulatedFilterbank,
 } from "../../lib/search/simulation/simulated_file.ts";
-import { channelSmearS, sweepS } from "../../lib/signal/dedispersion/dispersion.ts";
+import {
+  channelSmearS,
+  type SampledBand,
+  sweepS,
+} from "../../lib/signal/dedispersion/dispersion.ts";
 import type { Signal } from "../../lib/signal/simulation/injection.ts";
 import type { Tool, Values } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
@@ -30,7 +34,7 @@ const input = {
   seed: z.int().min(0).default(1),
 };
 
-function signalOf(args: Values<typeof input>, grid: Grid): Signal {
+function signalOf(args: Values<typeof input>, grid: SampledBand): Signal {
   const { period_s: periodS, time_s: timeS, dm, snr, width_s, acceleration_m_s2: accelerationMS2 } =
     args;
   const lengthS = durationS(grid);

@@ -1,7 +1,6 @@
 import { invalidArgument, messageOf } from "../../lib/errors.ts";
 import type { CandidatesFile } from "../../lib/candidates/candidate.ts";
-import type { RawOrSeries } from "../../lib/presto/fold_input.ts";
-import { chooseFrame, type Frame } from "../../lib/presto/frame.ts";
+import { chooseFrame } from "../../lib/presto/frame.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import type { Limits } from "../../lib/sandbox/batch.ts";
@@ -14,7 +13,6 @@ import { findObstacle } from "../../lib/search/planning/feasibility.ts";
 import { type PlannedSearch, planSearch } from "../../lib/search/planning/plan.ts";
 import type { SearchPlan } from "../../lib/search/planning/plan_types.ts";
 import { argumentsToResume } from "../../lib/search/resume.ts";
-import { factsOf } from "../../lib/search/source.ts";
 import { beginSearchStage } from "../../lib/search/stages.ts";
 import type { Call, Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
@@ -27,6 +25,8 @@ import {
   wishesOf,
 } from "./search_arguments.ts";
 import { describePlan, searchResult, summarise } from "./search_result.ts";
+import { type Frame, observationSchema } from "../../lib/observation/observation.ts";
+import type { DataInput } from "../../lib/presto/raw_data.ts";
 
 const LISTED_CANDIDATES = 20;
 export const SEARCH_NEEDS = {
@@ -59,9 +59,8 @@ function atOnce(estimate: Estimate, plan: SearchPlan, { settings, sandbox }: Cal
   return { ...estimate, diskBytes: width * estimate.diskBytes };
 }
 
-async function frameOf(run: Run, source: RawOrSeries, args: SearchArguments): Promise<Frame> {
-  if ("inf" in source) return source.inf.isBarycentred ? "barycentric" : "topocentric";
-  if (args.engine === "builtin") return "topocentric";
+async function frameOf(run: Run, source: DataInput, args: SearchArguments): Promise<Frame> {
+  if (args.engine === "builtin" || source.observation.inf) return source.observation.frame;
   // A plan can be made on a machine without PRESTO.
   if (args.dry_run && !await run.services.sandbox.ready().catch(() => null)) {
     run.warn("PRESTO is not ready, so the plan is made as if it could not barycentre.");
@@ -86,7 +85,7 @@ async function writeReport(run: Run, file: CandidatesFile): Promise<string | nul
 async function searchAndPublish(
   run: Run,
   args: SearchArguments,
-  source: RawOrSeries,
+  source: DataInput,
   planned: PlannedSearch,
   checkpoints: CheckpointFolder,
 ): Promise<CandidatesFile> {
@@ -115,8 +114,7 @@ async function searchAndPublish(
   const inputFiles = [source, ...more_input_files].map((input) => input.file.relativePath);
   return await publish(run, outcome, {
     engine: args.engine,
-    inputFiles,
-    sampleTimeS: factsOf(source).sampleTimeS,
+    observation: { ...observationSchema.parse(source.observation), files: inputFiles },
   });
 }
 
@@ -166,9 +164,13 @@ export const search: Tool = defineRunTool({
       await loadEngine(args.engine),
       expectedLimits(args, call),
     ];
-    const { plan } = planSearch(source, wishesOf(args), { engine, frame: "topocentric", limits });
+    const { plan } = planSearch(source.observation, wishesOf(args), {
+      engine,
+      frame: "topocentric",
+      limits,
+    });
     const obstacle = await findObstacle(
-      atOnce(engine.estimate(source, plan, limits), plan, call),
+      atOnce(engine.estimate(source.observation, plan, limits), plan, call),
       args.engine,
       limits,
       call.settings.runsDir,
@@ -184,11 +186,13 @@ export const search: Tool = defineRunTool({
       args.dry_run ? NO_CHECKPOINTS : checkpoints,
       "plan",
       () =>
-        Promise.resolve(planSearch(source, wishesOf(args), { engine, frame, limits: run.limits })),
+        Promise.resolve(
+          planSearch(source.observation, wishesOf(args), { engine, frame, limits: run.limits }),
+        ),
     );
     const about = {
       engine: args.engine,
-      plan: describePlan(planned, engine.estimate(source, planned.plan, run.limits)),
+      plan: describePlan(planned, engine.estimate(source.observation, planned.plan, run.limits)),
     };
     if (args.dry_run) {
       const nothing = {

@@ -4,9 +4,9 @@ import { invalidArgument } from "../../lib/errors.ts";
 import { type Birds, readBirds } from "../../lib/formats/presto/birds.ts";
 import { readPar } from "../../lib/formats/timing/par.ts";
 import { joinObservations } from "../../lib/formats/raw/raw_data.ts";
-import { openRawOrSeries, type RawOrSeries } from "../../lib/presto/fold_input.ts";
+import { openRawOrSeries } from "../../lib/presto/fold_input.ts";
 import { openMask, requireMaskFits } from "../../lib/presto/mask.ts";
-import { openRawData } from "../../lib/presto/raw_data.ts";
+import { type DataInput, openRawData } from "../../lib/presto/raw_data.ts";
 import type { InputFile } from "../../lib/runs/path_guard.ts";
 import type { KnownSource } from "../../lib/search/engines/engine.ts";
 import { fromPar } from "../../lib/candidates/known_sources.ts";
@@ -68,9 +68,9 @@ export function changedArguments(
 
 export function sourceOf(
   { input_file, more_input_files = [], mask_file }: SearchArguments,
-): RawOrSeries {
+): DataInput {
   if (!input_file) throw invalidArgument("input_file is missing", "Give a file, or resume_run_id.");
-  if ("inf" in input_file) {
+  if (input_file.observation.inf) {
     if (more_input_files.length === 0 && !mask_file) return input_file;
     throw invalidArgument(
       "more_input_files and mask_file apply to raw data, not to a .dat",

@@ -9,11 +9,11 @@ import { loadEngine } from "../../lib/search/engines/index.ts";
 import { planSearch } from "../../lib/search/planning/plan.ts";
 import { requireSameInputs } from "../../lib/search/resume.ts";
 import type { OriginalSearch } from "../../lib/search/sensitivity/copy_search.ts";
-import { factsOf } from "../../lib/search/source.ts";
 import { type Call, openFiles } from "../define.ts";
 import { searchFiles, searchInput, sourceOf, wishesOf } from "../search/search_arguments.ts";
+import { frameSchema, hasBand } from "../../lib/observation/observation.ts";
 
-const frameSchema = z.object({ plan: z.object({ frame: z.enum(["topocentric", "barycentric"]) }) });
+const resultSchema = z.object({ plan: z.object({ frame: frameSchema }) });
 
 export interface ReopenedSearch extends OriginalSearch {
   manifest: Manifest;
@@ -45,19 +45,15 @@ export async function reopenSearch(
   await requireSameInputs(manifest, guard, "Search it again, and measure that search.");
   const parameters = { files: searchFiles, input: searchInput };
   const args = await openFiles(parameters, manifest.arguments ?? {}, guard);
-  const source = sourceOf(args);
-  const { observation } = factsOf(source);
-  if (!observation) {
+  const { observation } = sourceOf(args);
+  if (!hasBand(observation)) {
     const problem = `${runId} searched a time series, in which nothing can be dispersed`;
     throw invalidArgument(problem, "Search the raw data, and measure that search.");
   }
-  const { frame } = frameSchema.parse(manifest.result).plan;
+  const { frame } = resultSchema.parse(manifest.result).plan;
   const engine = await loadEngine(args.engine);
   // The copies are plain filterbanks, so a downsampling must suit them too.
-  const asCopy = {
-    file: source.file,
-    observation: { ...observation, blockSamples: SIGPROC_BLOCK_SAMPLES },
-  };
+  const asCopy = { ...observation, blockSamples: SIGPROC_BLOCK_SAMPLES };
   const planned = planSearch(asCopy, wishesOf(args), { engine, frame, limits });
   if (!planned.plan.periodic) {
     throw invalidArgument(`${runId} searched no periods`, "Measure a search for pulsars.");

@@ -1,21 +1,19 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
 import type { Inf } from "../../lib/formats/presto/inf.ts";
-import {
-  bottomChannelMhz,
-  durationS,
-  type Observation,
-} from "../../lib/observation/observation.ts";
+import { bottomChannelMhz, durationS } from "../../lib/observation/observation.ts";
 import { LISTED_RANKS, RANK, type RankedGroup } from "../../lib/formats/pulses/pulse_groups.ts";
 import type { BurstCut } from "../../lib/formats/pulses/spd_cut.ts";
 import { type MaskInput, requireMaskFits, warnIfHeavy } from "../../lib/presto/mask.ts";
 import { eventWidthS } from "../../lib/presto/pulse_events.ts";
-import type { RawInput } from "../../lib/presto/raw_data.ts";
+import type { DataInput } from "../../lib/presto/raw_data.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import { bestBoxcar } from "../../lib/signal/pulses/burst.ts";
 import { MAX_DOPPLER, SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
 import { dispersionDelayS, sweepS } from "../../lib/signal/dedispersion/dispersion.ts";
 import { cutWaterfall } from "../../lib/signal/pulses/waterfall.ts";
+import type { Recording } from "../../lib/formats/recording.ts";
+import { mjdOf } from "../../lib/observation/epoch.ts";
 
 const MAX_BARYCENTRE_DELAY_DAYS = 600 / SECONDS_PER_DAY;
 const NOISE_BINS = 256;
@@ -31,7 +29,7 @@ export const burstRowSchema = z.object({
 export type BurstRow = z.infer<typeof burstRowSchema>;
 
 export interface BurstSource {
-  raw_file: RawInput;
+  raw_file: DataInput;
   mask_file?: MaskInput;
   apply_mask: boolean;
 }
@@ -59,10 +57,10 @@ export function checkBurstSource(
     ? dispersionDelayS(inf.radio.dm, observation.topChannelMhz, Infinity) / SECONDS_PER_DAY
     : 0;
   if (
-    isSameBand && Math.abs(Number(inf.epochMjd) - observation.startMjd) <= slackDays + delayDays
+    isSameBand && Math.abs(Number(inf.epochMjd) - mjdOf(observation.start)) <= slackDays + delayDays
   ) return;
   throw invalidArgument(
-    `${quote(file.given)} starts at MJD ${observation.startMjd} and ${
+    `${quote(file.given)} starts at MJD ${mjdOf(observation.start)} and ${
       bottomChannelMhz(observation)
     } MHz, ` +
       `the series that was searched at MJD ${inf.epochMjd} and ${inf.radio.lowChannelMhz} MHz`,
@@ -72,7 +70,7 @@ export function checkBurstSource(
 
 /** Finds the burst again in the raw data, whose clock differs from that of a barycentred series. */
 async function locate(
-  observation: Observation,
+  observation: Recording,
   burst: BurstCut,
   mayDrift: boolean,
 ): Promise<{ timeS: number; snr: number }> {

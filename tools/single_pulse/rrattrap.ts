@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
 import { type Inf, readInf } from "../../lib/formats/presto/inf.ts";
-import { durationS, highChannelMhz } from "../../lib/observation/observation.ts";
+import { durationS } from "../../lib/observation/observation.ts";
 import {
   formatGroups,
   formatRankCounts,
@@ -23,6 +23,7 @@ import { defineRunTool } from "../define_run.ts";
 import { file, fileList } from "../file_parameters.ts";
 import { texts } from "../parameters.ts";
 import { groupRow, groupRowSchema, ranNatively } from "./rows.ts";
+import { highChannelMhz } from "../../lib/formats/presto/rising_band.ts";
 
 const LISTED_GROUPS = 10;
 export const GROUPS_FILE = "groups.txt";

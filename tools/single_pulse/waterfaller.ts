@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { durationS } from "../../lib/observation/observation.ts";
 import { openMask, requireMaskFits, warnIfHeavy } from "../../lib/presto/mask.ts";
-import { openRawData, type RawInput } from "../../lib/presto/raw_data.ts";
+import { type DataInput, openRawData } from "../../lib/presto/raw_data.ts";
 import { sweepS } from "../../lib/signal/dedispersion/dispersion.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
@@ -9,7 +9,7 @@ import { file, optional } from "../file_parameters.ts";
 import { dm, maybeText, texts } from "../parameters.ts";
 import { ranNatively } from "./rows.ts";
 
-function windowS(args: { input_file: RawInput; duration_s: number; nbins?: number }): number {
+function windowS(args: { input_file: DataInput; duration_s: number; nbins?: number }): number {
   return args.nbins ? args.nbins * args.input_file.observation.sampleTimeS : args.duration_s;
 }
 

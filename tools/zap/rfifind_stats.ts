@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
-import { channelMhz, type RisingBand } from "../../lib/observation/observation.ts";
 import type { RfiStats } from "../../lib/formats/presto/rfi_stats.ts";
 import { formatWeights, toRanges } from "../../lib/formats/presto/weights.ts";
 import { safeStem, stemOf } from "../../lib/presto/names.ts";
@@ -10,6 +9,7 @@ import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, optional } from "../file_parameters.ts";
 import { maybeText, texts } from "../parameters.ts";
+import { type RisingBand, risingChannelMhz } from "../../lib/formats/presto/rising_band.ts";
 
 /** Averages over the intervals that are not masked whole, or over all if none is left. */
 function averageBandpass(stats: RfiStats, badIntervals: number[]): Bandpass {
@@ -31,7 +31,7 @@ function averageBandpass(stats: RfiStats, badIntervals: number[]): Bandpass {
 function formatBandpass({ means, deviations, powers }: Bandpass, band: RisingBand | null): string {
   const rows = Array.from(means, (mean, at) => {
     const figures = [mean, deviations[at], powers[at]].map((value) => value.toPrecision(6));
-    return `${at} ${band ? channelMhz(band, at) : "nan"} ${figures.join(" ")}\n`;
+    return `${at} ${band ? risingChannelMhz(band, at) : "nan"} ${figures.join(" ")}\n`;
   });
   return `# Channel, MHz, mean, standard deviation, highest power\n${rows.join("")}`;
 }
@@ -88,8 +88,8 @@ export const rfifindStats: Tool = defineRunTool({
       num_channels: numChannels,
       bad_channels,
       bad_bands_mhz: !band ? [] : toRanges(bad_channels).map(([first, last]) => ({
-        low: channelMhz(band, first),
-        high: channelMhz(band, last),
+        low: risingChannelMhz(band, first),
+        high: risingChannelMhz(band, last),
       })),
       bad_intervals,
       notes: [

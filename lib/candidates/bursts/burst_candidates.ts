@@ -1,14 +1,15 @@
 import type { Mask } from "../../formats/presto/mask.ts";
-import type { Observation } from "../../observation/observation.ts";
+import { hasBand } from "../../observation/observation.ts";
 import { channelsMaskedIn, writeBurstSpd } from "../../formats/pulses/spd_cut.ts";
 import { BurstVetter, draftOf } from "./burst_vetter.ts";
 import type { PulseHit } from "../../search/engines/engine.ts";
 import { pulsesOf } from "./pulsar_pulses.ts";
 import { crossingGroups, groupPulses, type PulseGroup } from "./pulse_groups.ts";
-import type { SourceFacts } from "../../search/source.ts";
 import type { Trials } from "../../search/trials.ts";
 import { type Draft, judgeSnr, judgeTimeSeries, passes, verdictOf } from "../verdicts.ts";
 import type { RawData } from "./vet_burst.ts";
+import type { Recording } from "../../formats/recording.ts";
+import { sweepS } from "../../signal/dedispersion/dispersion.ts";
 
 const MAX_CROSSING_VETTED = 20;
 const MAX_LISTED = 5000;
@@ -16,7 +17,7 @@ const MAX_LISTED = 5000;
 const WEAK_MARGIN_SIGMA = 0.8;
 
 export interface BurstStage {
-  facts: SourceFacts;
+  observation: Recording;
   trials: Trials;
   mask: Mask | null;
   /** Their findings gain a count of their single pulses. */
@@ -37,10 +38,13 @@ function burstEvidence(
   return { suffix: ".spd", write };
 }
 
-function withoutPulsarPulses(all: PulseGroup[], { pulsars, facts }: BurstStage): PulseGroup[] {
+function withoutPulsarPulses(
+  all: PulseGroup[],
+  { pulsars, observation }: BurstStage,
+): PulseGroup[] {
   let groups = all;
   for (const pulsar of pulsars) {
-    const own = new Set(pulsesOf(pulsar, groups, facts));
+    const own = new Set(pulsesOf(pulsar, groups, observation));
     if (own.size > 0) pulsar.findings.push(passes(`merged with ${own.size} of its single pulses`));
     groups = groups.filter((group) => !own.has(group));
   }
@@ -48,17 +52,20 @@ function withoutPulsarPulses(all: PulseGroup[], { pulsars, facts }: BurstStage):
 }
 
 /** What may be bursts in the tails of `groups`, other than the pulses of known pulsars. */
-function findCrossing(groups: PulseGroup[], { facts, trials, pulsars }: BurstStage): PulseGroup[] {
-  const crossing = groups.flatMap((group) => crossingGroups(group, facts.sweepPerDmS))
+function findCrossing(
+  groups: PulseGroup[],
+  { observation, trials, pulsars }: BurstStage,
+): PulseGroup[] {
+  const crossing = groups.flatMap((group) => crossingGroups(group, sweepS(observation, 1)))
     .filter(({ best }) => best.sigma >= trials.strongPulseSnr())
     .sort((a, b) => b.best.sigma - a.best.sigma);
-  const known = new Set(pulsars.flatMap((pulsar) => pulsesOf(pulsar, crossing, facts)));
+  const known = new Set(pulsars.flatMap((pulsar) => pulsesOf(pulsar, crossing, observation)));
   return crossing.filter((group) => !known.has(group)).slice(0, MAX_CROSSING_VETTED);
 }
 
 async function vetInRawData(
   groups: PulseGroup[],
-  observation: Observation,
+  observation: Recording,
   stage: BurstStage,
 ): Promise<Draft[]> {
   const { trials, mask, signal } = stage;
@@ -86,12 +93,12 @@ async function vetInRawData(
 
 /** Groups events, sets aside the pulses of pulsars already found, and vets the rest. */
 export async function findBurstCandidates(hits: PulseHit[], stage: BurstStage): Promise<Draft[]> {
-  const { facts: { observation, sweepPerDmS }, trials } = stage;
+  const { observation, trials } = stage;
   const needed = trials.strongPulseSnr();
-  const groups = groupPulses(hits, sweepPerDmS).filter(({ best }) =>
+  const groups = groupPulses(hits, sweepS(observation, 1)).filter(({ best }) =>
     best.sigma >= needed - WEAK_MARGIN_SIGMA
   );
-  const drafts = observation
+  const drafts = hasBand(observation)
     ? await vetInRawData(groups, observation, stage)
     : withoutPulsarPulses(groups, stage).map((group) =>
       draftOf(group, [judgeSnr("S/N", group.best.sigma, needed), judgeTimeSeries(group.best.dm)])

@@ -1,4 +1,3 @@
-import type { Observation, Spectra } from "../../observation/observation.ts";
 import { bestBoxcar, boxcar, snrAgainstDm, sumRows } from "../../signal/pulses/burst.ts";
 import { sweepS } from "../../signal/dedispersion/dispersion.ts";
 import { clippedMoments } from "../../signal/statistics/robust.ts";
@@ -11,6 +10,7 @@ import {
 import type { PulseHit } from "../../search/engines/engine.ts";
 import { judgeBand } from "./vet_burst_band.ts";
 import { doubts, type Finding, judgeDm, passes, rejects } from "../verdicts.ts";
+import type { Recording, Spectra } from "../../formats/recording.ts";
 
 const BINS_PER_WIDTH = 8;
 const VETTING_SUBBANDS = 64;
@@ -23,7 +23,7 @@ const ARTEFACT_SHARE = 0.2;
 const EXCESS_NOISE = 1.2;
 
 export interface RawData {
-  observation: Observation;
+  observation: Recording;
   spectra: Spectra;
   maskedChannelsAt(timeS: number): ReadonlySet<number>;
   /** Other pulses, which are left out of the data. */

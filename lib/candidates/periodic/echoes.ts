@@ -1,7 +1,8 @@
 /** What a bright periodic signal leaves at other frequencies and DMs. */
 import type { PeriodicHit } from "../../search/engines/engine.ts";
-import type { SourceFacts } from "../../search/source.ts";
 import type { Trials } from "../../search/trials.ts";
+import type { Observation } from "../../observation/observation.ts";
+import { sweepS } from "../../signal/dedispersion/dispersion.ts";
 
 const NOISE_AMPLITUDE = 3;
 const MATCH_BINS = 0.75;
@@ -38,11 +39,11 @@ export function isHarmonicOf(
   hit: PeriodicHit,
   signal: FoldedSignal,
   foldedHit: PeriodicHit,
-  { trials, facts }: { trials: Trials; facts: SourceFacts },
+  { trials, observation }: { trials: Trials; observation: Observation },
 ): boolean {
   const laterS = trials.segmentMiddleS(hit) - trials.segmentMiddleS(foldedHit);
   const spinHz = signal.frequencyHz + signal.frequencyDerivativeHzS * laterS;
-  const sweepS = Math.abs(hit.dm - signal.dm) * facts.sweepPerDmS;
+  const smearS = Math.abs(hit.dm - signal.dm) * sweepS(observation, 1);
   return STRIDES.some((stride) => {
     const first = Math.round(stride * hit.frequencyHz / spinHz);
     const apartBins = Math.abs(stride * hit.frequencyHz - first * spinHz) *
@@ -50,7 +51,7 @@ export function isHarmonicOf(
     if (first < 1 || stride > hit.numHarmonics || apartBins > MATCH_BINS) return false;
     const shares = Array.from({ length: hit.numHarmonics / stride }, (_, at) => {
       const order = (at + 1) * first;
-      return sideLobe(order * signal.widthTurns) * sideLobe(order * spinHz * sweepS);
+      return sideLobe(order * signal.widthTurns) * sideLobe(order * spinHz * smearS);
     });
     return canAccountFor(hit, signal.amplitude * Math.hypot(...shares));
   });

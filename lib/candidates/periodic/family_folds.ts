@@ -5,9 +5,9 @@ import type { FoldRequest, FoldResult, PeriodicHit } from "../../search/engines/
 import { describeMains } from "../harmonics.ts";
 import type { SearchPlan } from "../../search/planning/plan_types.ts";
 import { type Family, type HitGroup, peaksAtZeroDm } from "./sift.ts";
-import type { SourceFacts } from "../../search/source.ts";
 import type { Trials } from "../../search/trials.ts";
 import { MeasuredFold } from "./vet_fold.ts";
+import { durationS, type Observation } from "../../observation/observation.ts";
 
 const LEAST_INTERPULSE_SIGMA = 10;
 // Each round reads the raw data again.
@@ -24,7 +24,7 @@ type Outcomes = Map<Family, Folded | string>;
 
 export interface PeriodicStage {
   plan: SearchPlan;
-  facts: SourceFacts;
+  observation: Observation;
   trials: Trials;
   fold(requests: FoldRequest[]): Promise<FoldResult[]>;
   warn(text: string): void;
@@ -33,12 +33,12 @@ export interface PeriodicStage {
 function foldRequest(
   name: string,
   hit: PeriodicHit,
-  { plan, facts, trials }: PeriodicStage,
+  { plan, observation, trials }: PeriodicStage,
 ): FoldRequest {
   const { numSegments } = plan.periodic!.passes[hit.pass];
   const { frequencyHz, frequencyDerivativeHzS: drift, frequencySecondDerivativeHzS2: jerk } = hit;
   const halfS = trials.segmentLengthS(hit) / 2;
-  const samplesPerTurn = 1 / (frequencyHz * facts.sampleTimeS);
+  const samplesPerTurn = 1 / (frequencyHz * observation.sampleTimeS);
   return {
     name,
     dm: hit.dm,
@@ -54,18 +54,18 @@ function foldRequest(
   };
 }
 
-export function mainsAtZeroDm(family: Family, facts: SourceFacts): string | null {
-  const isUndispersed = peaksAtZeroDm(family, facts) && family.best.dm < 2;
-  return isUndispersed ? describeMains(family.best.frequencyHz, 1 / facts.lengthS) : null;
+export function mainsAtZeroDm(family: Family, observation: Observation): string | null {
+  const isUndispersed = peaksAtZeroDm(family, observation) && family.best.dm < 2;
+  return isUndispersed ? describeMains(family.best.frequencyHz, 1 / durationS(observation)) : null;
 }
 
 /** A pulsar with an interpulse is strongest at twice its frequency, where both pulses add up. */
-function atTwiceThePeriod(family: Family, { plan, facts }: PeriodicStage): HitGroup[] {
+function atTwiceThePeriod(family: Family, { plan, observation }: PeriodicStage): HitGroup[] {
   const { best, sigma, rivals } = family;
   const frequencyHz = best.frequencyHz / 2;
   const isRival = rivals.some((rival) => Math.abs(rival.best.frequencyHz / frequencyHz - 1) < 0.1);
   const isWorthAFold = sigma >= LEAST_INTERPULSE_SIGMA && frequencyHz >= plan.periodic!.minHz &&
-    !peaksAtZeroDm(family, facts);
+    !peaksAtZeroDm(family, observation);
   if (isRival || !isWorthAFold) return [];
   const slower = {
     ...best,
@@ -149,16 +149,16 @@ export async function foldFamilies(
   sifted: Family[],
   stage: PeriodicStage,
 ): Promise<{ families: Family[]; outcomes: Outcomes }> {
-  const { plan, facts, trials } = stage;
+  const { plan, observation, trials } = stage;
   const outcomes: Outcomes = new Map();
   // Birdies and their shadows come last, so that a forest of them cannot use up the folds.
   const suspicion = (family: Family): number =>
-    peaksAtZeroDm(family, facts) ? 2 : Number(family.isShadowed);
+    peaksAtZeroDm(family, observation) ? 2 : Number(family.isShadowed);
   let families = sifted;
   for (let round = 1; round <= MAX_ROUNDS; round++) {
     const usedCount = families.filter((family) => outcomes.has(family)).length;
     const chosen = families.filter((family) => !outcomes.has(family))
-      .filter((family) => !mainsAtZeroDm(family, facts))
+      .filter((family) => !mainsAtZeroDm(family, observation))
       .filter(({ best }) => round === 1 || trials.isSignificant(best))
       .sort((a, b) => suspicion(a) - suspicion(b))
       .slice(0, plan.maxFolds - usedCount);

@@ -2,7 +2,6 @@ import { SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
 import type { PeriodicHit } from "../../search/engines/engine.ts";
 import { foldFamilies, mainsAtZeroDm, type PeriodicStage } from "./family_folds.ts";
 import { type Family, type HitGroup, peaksAtZeroDm, sift } from "./sift.ts";
-import type { SourceFacts } from "../../search/source.ts";
 import {
   doubts,
   type Draft,
@@ -13,6 +12,7 @@ import {
   verdictOf,
 } from "../verdicts.ts";
 import type { MeasuredFold } from "./vet_fold.ts";
+import type { Observation } from "../../observation/observation.ts";
 
 const LISTED_HARMONICS = 8;
 
@@ -57,11 +57,15 @@ function unfoldedDraft(family: Family, group: HitGroup, { trials, plan }: Period
   };
 }
 
-function judgeUnfolded(family: Family, failure: string | undefined, facts: SourceFacts): Finding {
-  const mains = mainsAtZeroDm(family, facts);
+function judgeUnfolded(
+  family: Family,
+  failure: string | undefined,
+  observation: Observation,
+): Finding {
+  const mains = mainsAtZeroDm(family, observation);
   if (mains) return rejects(`at ${mains}, and strongest at zero DM`);
   if (failure) return doubts(`not vetted, because its fold failed: ${failure.slice(0, 200)}`);
-  const suspect = peaksAtZeroDm(family, facts) ? "; it peaks near zero DM" : "";
+  const suspect = peaksAtZeroDm(family, observation) ? "; it peaks near zero DM" : "";
   return doubts(`not folded, and so not vetted: raise max_folds${suspect}`);
 }
 
@@ -70,8 +74,8 @@ export async function findPeriodicCandidates(
   hits: PeriodicHit[],
   stage: PeriodicStage,
 ): Promise<Draft[]> {
-  const { trials, facts } = stage;
-  const { families, outcomes } = await foldFamilies(sift(hits, trials, facts), stage);
+  const { trials, observation } = stage;
+  const { families, outcomes } = await foldFamilies(sift(hits, trials, observation), stage);
   const drafts: Draft[] = [];
   const significant: MeasuredFold[] = [];
   let unvettedCount = 0;
@@ -80,7 +84,7 @@ export async function findPeriodicCandidates(
     if (typeof outcome !== "object") {
       if (family.isShadowed) continue;
       const draft = unfoldedDraft(family, family, stage);
-      const finding = judgeUnfolded(family, outcome, facts);
+      const finding = judgeUnfolded(family, outcome, observation);
       if (!outcome && finding.allows === "weak" && trials.isSignificant(family.best)) {
         unvettedCount++;
       }
@@ -91,7 +95,9 @@ export async function findPeriodicCandidates(
     const needed = trials.strongFoldSnr(group.best);
     const draft = unfoldedDraft(family, group, stage);
     // Tests of shape mean nothing on what may be noise.
-    const vetting = fold.snr >= needed ? [...fold.vet(facts), ...fold.judgeAlias(significant)] : [];
+    const vetting = fold.snr >= needed
+      ? [...fold.vet(observation), ...fold.judgeAlias(significant)]
+      : [];
     if (fold.snr >= needed) significant.push(fold);
     const findings = [judgeSnr("folded S/N", fold.snr, needed), ...vetting, ...draft.findings];
     if (family.isShadowed && verdictOf(findings) !== "strong") continue;

@@ -2,8 +2,9 @@ import { logChanceOfPower, sigmaOfLogChance } from "../../signal/statistics/sign
 import { canAccountFor, sideLobe } from "./echoes.ts";
 import type { PeriodicHit } from "../../search/engines/engine.ts";
 import { findRatio, formatRatio, type Ratio } from "../harmonics.ts";
-import type { SourceFacts } from "../../search/source.ts";
 import type { Trials } from "../../search/trials.ts";
+import { durationS, hasBand, type Observation } from "../../observation/observation.ts";
+import { sweepS } from "../../signal/dedispersion/dispersion.ts";
 
 const MATCH_BINS = 1.1;
 const MAX_GROUPS = 2000;
@@ -35,9 +36,9 @@ export interface Family extends HitGroup {
 }
 
 /** Within an eighth of a turn of no sweep at all, which for a sinusoid is not to be told from it. */
-export function peaksAtZeroDm({ best }: HitGroup, facts: SourceFacts): boolean {
-  return facts.observation !== null &&
-    best.dm * facts.sweepPerDmS * best.frequencyHz * best.numHarmonics < 0.125;
+export function peaksAtZeroDm({ best }: HitGroup, observation: Observation): boolean {
+  return hasBand(observation) &&
+    best.dm * sweepS(observation, 1) * best.frequencyHz * best.numHarmonics < 0.125;
 }
 
 function hitSigma(hit: PeriodicHit): number {
@@ -96,12 +97,12 @@ function explains(
   { best: strong }: HitGroup,
   { best: weak }: HitGroup,
   { n, m }: Ratio,
-  facts: SourceFacts,
+  observation: Observation,
 ): boolean {
   // A sum that stops short of harmonic m holds nothing of the strong signal.
   if (n > 1 && m > weak.numHarmonics) return false;
-  const sweepS = Math.abs(weak.dm - strong.dm) * facts.sweepPerDmS;
-  const turns = sweepS * weak.frequencyHz * Math.max(m, weak.numHarmonics / 4);
+  const smearS = Math.abs(weak.dm - strong.dm) * sweepS(observation, 1);
+  const turns = smearS * weak.frequencyHz * Math.max(m, weak.numHarmonics / 4);
   if (turns < 0.25) return true;
   const amplitude = Math.sqrt(LOBE_POWER_MARGIN * strong.power / strong.numHarmonics);
   return canAccountFor(weak, amplitude * sideLobe(turns));
@@ -118,28 +119,30 @@ function shadowedBy(
   interference: HitGroup,
   hits: PeriodicHit[],
   trials: Trials,
-  facts: SourceFacts,
+  observation: Observation,
 ): Family[] {
   const { frequencyHz, dm, power, numHarmonics } = interference.best;
   const amplitude = Math.sqrt(power * Math.min(1, LOBE_POWER_MARGIN / numHarmonics));
   const unexplained = hits.filter((hit) => {
-    if (Math.abs(hit.frequencyHz - frequencyHz) * facts.lengthS > SHADOW_BINS) return false;
-    const turns = Math.abs(hit.dm - dm) * facts.sweepPerDmS * frequencyHz;
+    if (Math.abs(hit.frequencyHz - frequencyHz) * durationS(observation) > SHADOW_BINS) {
+      return false;
+    }
+    const turns = Math.abs(hit.dm - dm) * sweepS(observation, 1) * frequencyHz;
     const shares = Array.from({ length: hit.numHarmonics }, (_, at) => sideLobe((at + 1) * turns));
     return !canAccountFor(hit, amplitude * Math.hypot(...shares));
   });
-  return groupAcrossDms(unexplained, trials, facts.lengthS).slice(0, 1)
+  return groupAcrossDms(unexplained, trials, durationS(observation)).slice(0, 1)
     .map((group) => ({ ...group, harmonics: [], rivals: [], isShadowed: true }));
 }
 
 /** From the hits of every DM to one family per source, strongest first. */
-export function sift(hits: PeriodicHit[], trials: Trials, facts: SourceFacts): Family[] {
+export function sift(hits: PeriodicHit[], trials: Trials, observation: Observation): Family[] {
   const families: Family[] = [];
-  for (const group of groupAcrossDms(hits, trials, facts.lengthS)) {
+  for (const group of groupAcrossDms(hits, trials, durationS(observation))) {
     let ratio: Ratio | null = null;
     const family = families.find((stronger) => {
       ratio = ratioTo(group, stronger, trials);
-      return ratio && (ratio.n === ratio.m || explains(stronger, group, ratio, facts));
+      return ratio && (ratio.n === ratio.m || explains(stronger, group, ratio, observation));
     });
     if (!family || !ratio) {
       families.push({ ...group, harmonics: [], rivals: [], isShadowed: false });
@@ -151,7 +154,10 @@ export function sift(hits: PeriodicHit[], trials: Trials, facts: SourceFacts): F
     const isRival = n === 1 && (group.sigma / family.sigma) ** 2 >= RIVAL_SHARE;
     if (isRival && family.rivals.length < MAX_RIVALS) family.rivals.push(group);
   }
-  const shadowed = families.filter((family) => peaksAtZeroDm(family, facts)).slice(0, MAX_SHADOWS)
-    .flatMap((interference) => shadowedBy(interference, hits, trials, facts));
+  const shadowed = families.filter((family) => peaksAtZeroDm(family, observation)).slice(
+    0,
+    MAX_SHADOWS,
+  )
+    .flatMap((interference) => shadowedBy(interference, hits, trials, observation));
   return [...families, ...shadowed].sort((a, b) => b.sigma - a.sigma);
 }

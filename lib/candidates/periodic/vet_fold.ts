@@ -1,5 +1,4 @@
 import { type Pfd, writePfd } from "../../formats/folds/pfd.ts";
-import type { Frame } from "../../presto/frame.ts";
 import { SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
 import type { FoldTrial } from "../../signal/folding/fold_cube.ts";
 import { type RefinedFold, refineFold } from "../../signal/folding/fold_refinement.ts";
@@ -10,7 +9,6 @@ import { unequalPulses } from "../../signal/folding/unequal_pulses.ts";
 import { beneathInterference } from "./beneath_interference.ts";
 import type { FoldedSignal } from "./echoes.ts";
 import { describeMains } from "../harmonics.ts";
-import type { SourceFacts } from "../../search/source.ts";
 import {
   doubts,
   type Draft,
@@ -21,6 +19,7 @@ import {
   passes,
   rejects,
 } from "../verdicts.ts";
+import { durationS, type Frame, type Observation } from "../../observation/observation.ts";
 
 const LEAST_PIECES = 4;
 const MAX_ALIASED_HARMONIC = 256;
@@ -149,7 +148,7 @@ export class MeasuredFold {
     return [(isDispersed ? doubts : rejects)("present in only part of the time")];
   }
 
-  vet(facts: SourceFacts): Finding[] {
+  vet(observation: Observation): Finding[] {
     const { trial, dmError, snrAtZeroDm } = this.refined;
     const origin = dmError === null || snrAtZeroDm === null
       ? judgeTimeSeries(trial.dm)
@@ -157,7 +156,7 @@ export class MeasuredFold {
       ? passes("dispersed: it stays when interference of the same period is subtracted")
       : judgeDm("fold", { dm: trial.dm, dmError }, this.snr, snrAtZeroDm);
     const isDispersed = dmError !== null && origin.allows === "strong";
-    const mains = describeMains(this.midFrequencyHz, 1 / facts.lengthS);
+    const mains = describeMains(this.midFrequencyHz, 1 / durationS(observation));
     // Real pulsars spin at these frequencies too; dispersion tells them apart.
     const mainsFinding = !mains
       ? []

@@ -1,4 +1,9 @@
 import { readAt } from "../../files.ts";
+import { epochOf } from "../../observation/epoch.ts";
+import type { Recording, Spectra } from "../recording.ts";
+import { badFile } from "../text.ts";
+import { type Inf, realSamples } from "./inf.ts";
+import { highChannelMhz } from "./rising_band.ts";
 
 const PROBE_COUNT = 16;
 const PROBE_VALUES = 1024;
@@ -24,4 +29,38 @@ export async function findSeriesFault(path: string): Promise<string | null> {
     probes.every((values) => values.every(holds));
   if (!always(Number.isFinite)) return "holds values that are not numbers";
   return always((value) => value === probes[0][0]) ? "holds one constant value" : null;
+}
+
+/** prepfold reads a series in blocks of this many samples. */
+export const SERIES_BLOCK_SAMPLES = 1024;
+
+export function openSeriesSamples(path: string): Promise<Spectra> {
+  async function read(firstSample: number, count: number): Promise<Float32Array> {
+    const values = await readFloats(path, firstSample, count);
+    if (values.length < count) throw badFile(path, "ends before the samples that were asked for");
+    // One NaN would spread through every sum and FFT that follows.
+    if (!values.every(Number.isFinite)) throw badFile(path, "holds values that are not numbers");
+    return values;
+  }
+  return Promise.resolve({ read, [Symbol.dispose]: () => {} });
+}
+
+/** The .dat at `path`, as its .inf describes it. */
+export function seriesRecording(path: string, inf: Inf): Recording {
+  const { telescope, position, sampleTimeS, radio } = inf;
+  return {
+    ...{ telescope, position, sampleTimeS, inf, files: [path], beam: null },
+    format: "PRESTO time series",
+    sourceName: inf.object,
+    start: epochOf(inf.epochMjd),
+    frame: inf.isBarycentred ? "barycentric" : "topocentric",
+    topChannelMhz: radio ? highChannelMhz(radio) : 0,
+    channelWidthMhz: radio?.channelWidthMhz ?? 0,
+    numSamples: realSamples(inf),
+    dedispersedDm: radio?.dm ?? 0,
+    summedChannels: radio?.numChannels ?? 1,
+    ...{ numChannels: 1, numPolarisations: 1, bitsPerSample: 32, losslessBits: 32 },
+    ...{ isAscending: false, blockSamples: SERIES_BLOCK_SAMPLES, prestoFaults: [], warnings: [] },
+    open: () => openSeriesSamples(path),
+  };
 }

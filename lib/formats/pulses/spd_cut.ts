@@ -6,9 +6,11 @@ import {
   type WaterfallRequest,
 } from "../../signal/pulses/waterfall.ts";
 import type { Mask } from "../presto/mask.ts";
-import { durationS, type Observation } from "../../observation/observation.ts";
+import { durationS } from "../../observation/observation.ts";
 import { formatSexagesimal } from "../../observation/sky.ts";
 import { type Spd, type SpdEvent, writeSpd } from "./spd.ts";
+import { mjdOf } from "../../observation/epoch.ts";
+import type { Recording } from "../recording.ts";
 
 const NUM_BINS = 256;
 const NUM_SUBBANDS = 64;
@@ -47,7 +49,7 @@ function withoutBandMean(waterfall: Waterfall): Waterfall {
 }
 
 /** Reads only the data around the burst. */
-export async function cutSpd(observation: Observation, burst: BurstCut): Promise<Spd> {
+export async function cutSpd(observation: Recording, burst: BurstCut): Promise<Spd> {
   const { sampleTimeS, position } = observation;
   const { timeS, dm, maskedChannels } = burst;
   const widthS = Math.max(burst.widthS, sampleTimeS);
@@ -69,12 +71,12 @@ export async function cutSpd(observation: Observation, burst: BurstCut): Promise
   const sweptStartS = timeS + wholeSweepS / 2 - NUM_BINS / 2 * perSweptBin * sampleTimeS;
   const swept = await cut({ startS: sweptStartS, samplesPerBin: perSweptBin, dm: 0 });
   return {
-    dataFile: basename(observation.path),
+    dataFile: basename(observation.files[0]),
     sourceName: observation.sourceName,
     telescope: observation.telescope,
     ra: formatSexagesimal((position?.raDeg ?? 0) / 15),
     dec: formatSexagesimal(position?.decDeg ?? 0),
-    startMjd: observation.startMjd,
+    startMjd: mjdOf(observation.start),
     observationS: durationS(observation),
     ...{ sampleTimeS, dm, timeS, widthS, swept },
     rank: burst.rank ?? null,
@@ -88,7 +90,7 @@ export async function cutSpd(observation: Observation, burst: BurstCut): Promise
 
 export async function writeBurstSpd(
   path: string,
-  observation: Observation,
+  observation: Recording,
   burst: BurstCut,
 ): Promise<void> {
   await writeSpd(path, await cutSpd(observation, burst));

@@ -1,13 +1,13 @@
 import { readAt, readHead, writeAll } from "../../files.ts";
-import { SECONDS_PER_DAY } from "../../signal/constants.ts";
-import type { Observation, Spectra } from "../../observation/observation.ts";
 import { readSigprocHeader } from "./sigproc_header.ts";
 import { blockSpans, writeFilterbank } from "./sigproc_writer.ts";
+import { type Epoch, epochAfter, mjdOf } from "../../observation/epoch.ts";
+import type { Recording, Spectra } from "../recording.ts";
 
 const COPY_BYTES = 4 * 2 ** 20;
 
 export interface Conversion {
-  observation: Observation;
+  observation: Recording;
   path: string;
   /** Told the share that is done. It may throw to stop the work. */
   onProgress(share: number): void;
@@ -20,8 +20,8 @@ export interface Span {
 
 class NeedsFloats extends Error {}
 
-function startMjdOf({ startMjd, sampleTimeS }: Observation, first: number): number {
-  return startMjd + first * sampleTimeS / SECONDS_PER_DAY;
+function startOf({ start, sampleTimeS }: Recording, first: number): Epoch {
+  return epochAfter(start, first * sampleTimeS);
 }
 
 function fitsBits(values: Float32Array, bits: number): boolean {
@@ -60,7 +60,7 @@ export async function writeLossless(
 ): Promise<number> {
   const header = {
     ...observation,
-    startMjd: startMjdOf(observation, first),
+    start: startOf(observation, first),
     sampleTimeS: observation.sampleTimeS * factor,
     numSamples: Math.floor(count / factor),
   };
@@ -103,14 +103,14 @@ export async function copySigprocSpan(
   const { format, numChannels, numPolarisations, bitsPerSample } = observation;
   const spectrumBytes = numChannels * numPolarisations * bitsPerSample / 8;
   if (format === "PSRFITS" || !Number.isInteger(spectrumBytes)) return false;
-  const { lengthBytes: headerBytes } = await readSigprocHeader(observation.path);
-  const header = await readHead(observation.path, headerBytes);
+  const { lengthBytes: headerBytes } = await readSigprocHeader(observation.files[0]);
+  const header = await readHead(observation.files[0], headerBytes);
   const [startAt, countAt] = [valueOffset(header, "tstart"), valueOffset(header, "nsamples")];
   if (startAt < 0) return false;
   const view = new DataView(header.buffer);
-  view.setFloat64(startAt, startMjdOf(observation, first), true);
+  view.setFloat64(startAt, mjdOf(startOf(observation, first)), true);
   if (countAt >= 0) view.setInt32(countAt, count < 2 ** 31 ? count : 0, true);
-  using source = await Deno.open(observation.path);
+  using source = await Deno.open(observation.files[0]);
   using target = await Deno.create(path);
   await writeAll(target, header);
   const [offset, total] = [header.length + first * spectrumBytes, count * spectrumBytes];

@@ -1,15 +1,12 @@
 import { quote } from "../../errors.ts";
-import { SECONDS_PER_DAY } from "../../signal/constants.ts";
 import { type FitsUnit, readColumns, readFitsUnits } from "./fits.ts";
-import {
-  checkHeader,
-  evenStepMhz,
-  MAX_CHANNELS,
-  type Observation,
-} from "../../observation/observation.ts";
+import { MAX_CHANNELS } from "../../observation/observation.ts";
 import { openPsrfitsSpectra, readRowCell, type SubintTable } from "./psrfits_spectra.ts";
 import { parsePosition } from "../../observation/sky.ts";
 import { badFile } from "../text.ts";
+import { epochAfter, epochOf } from "../../observation/epoch.ts";
+import type { Recording } from "../recording.ts";
+import { checkHeader, evenStepMhz } from "./header_checks.ts";
 
 const PROBED_ROWS = 8;
 
@@ -123,7 +120,7 @@ async function findCalibrationFaults(file: Deno.FsFile, table: SubintTable): Pro
 }
 
 /** Reads the headers and a few rows' small columns, however large the file. */
-export async function readPsrfits(path: string): Promise<Observation> {
+export async function readPsrfits(path: string): Promise<Recording> {
   using file = await Deno.open(path);
   const [primary, subint] = await findUnits(path, file);
   const table = describeTable(path, subint, (await file.stat()).size);
@@ -148,14 +145,20 @@ export async function readPsrfits(path: string): Promise<Observation> {
     [coding.bits > 8 && table.columns.get("DATA")!.type === "B", "its samples are stored as bytes"],
     [numChannels * coding.bits % 8 !== 0, "its spectra do not fill whole bytes"],
   ];
-  const observation: Observation = {
-    path,
+  const observation: Recording = {
+    files: [path],
     format: "PSRFITS",
     sourceName: primary.text("SRC_NAME"),
     telescope: primary.text("TELESCOP").replace(/^ARECIBO 305m$/, "Arecibo") || "Unknown",
     position: parsePosition(primary.text("RA"), primary.text("DEC")),
-    startMjd: (primary.number("STT_IMJD") ?? 0) +
-      (startS + rows.first * table.rowSeconds) / SECONDS_PER_DAY,
+    beam: primary.number("IBEAM") ?? null,
+    start: epochAfter(
+      epochOf(primary.number("STT_IMJD") ?? 0),
+      startS + rows.first * table.rowSeconds,
+    ),
+    frame: "topocentric",
+    dedispersedDm: numChannels > 1 ? null : 0,
+    summedChannels: 1,
     bitsPerSample: coding.bits,
     numChannels,
     topChannelMhz: Math.max(firstMhz, lastMhz),

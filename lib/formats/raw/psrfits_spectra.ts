@@ -1,7 +1,6 @@
 import { readAt } from "../../files.ts";
 import { resampleSpectra } from "../../signal/interference/filler.ts";
 import { type FitsColumn, readFloatCell } from "./fits.ts";
-import type { Spectra } from "../../observation/observation.ts";
 import {
   decodeSamples,
   type SampleCoding,
@@ -9,6 +8,7 @@ import {
   toTotalIntensity,
 } from "./samples.ts";
 import { badFile } from "../text.ts";
+import type { Spectra } from "../recording.ts";
 
 /** A larger gain or bias would overflow a 32-bit float, so it blanks its channel as a NaN does. */
 const MAX_CALIBRATION = 1e30;

@@ -1,15 +1,15 @@
 import { basename } from "path";
 import { CodedError, quote } from "../../errors.ts";
 import { readHead } from "../../files.ts";
-import { SECONDS_PER_DAY } from "../../signal/constants.ts";
 import { resampleSpectra } from "../../signal/interference/filler.ts";
 import { isFits } from "./fits.ts";
-import type { Observation, Spectra } from "../../observation/observation.ts";
 import { readPsrfits } from "./psrfits.ts";
 import { readSigproc } from "./sigproc.ts";
 import { isSigproc } from "./sigproc_header.ts";
 import { separationDeg } from "../../observation/sky.ts";
 import { badFile } from "../text.ts";
+import { secondsBetween } from "../../observation/epoch.ts";
+import type { Recording, Spectra } from "../recording.ts";
 
 const FILLER_SOURCE_VALUES = 2 ** 22;
 const SAME_POINTING_DEG = 0.1;
@@ -27,7 +27,7 @@ export async function isRawData(path: string): Promise<boolean> {
 }
 
 /** The format is told by content, never by suffix. A SIGPROC file may have no samples. */
-export async function readRawHeader(path: string): Promise<Observation> {
+export async function readRawHeader(path: string): Promise<Recording> {
   const head = await readHead(path, 16);
   if (isSigproc(head)) return await readSigproc(path);
   if (isFits(head)) return await readPsrfits(path);
@@ -35,7 +35,7 @@ export async function readRawHeader(path: string): Promise<Observation> {
   throw badFile(path, "is empty", "If it is a cloud placeholder, download it first.");
 }
 
-export async function readObservation(path: string): Promise<Observation> {
+export async function readObservation(path: string): Promise<Recording> {
   const observation = await readRawHeader(path);
   if (observation.numSamples === 0) throw badFile(path, "holds a header but no samples");
   return observation;
@@ -44,7 +44,7 @@ export async function readObservation(path: string): Promise<Observation> {
 /** Noise like the end of the data, for a gap or for padding. `seed` makes it repeatable. */
 export async function readFiller(
   spectra: Spectra,
-  { numSamples, numChannels }: Observation,
+  { numSamples, numChannels }: Recording,
   count: number,
   seed: number,
 ): Promise<Float32Array> {
@@ -53,12 +53,16 @@ export async function readFiller(
   return resampleSpectra(source, numChannels, count, seed);
 }
 
-function notOneObservation(part: Observation, cause: string): CodedError {
+function notOneObservation(part: Recording, cause: string): CodedError {
   const remedy = "Give only consecutive parts of one observation, or search the files one by one.";
-  return new CodedError("NOT_ONE_OBSERVATION", `${quote(basename(part.path))} ${cause}`, remedy);
+  return new CodedError(
+    "NOT_ONE_OBSERVATION",
+    `${quote(basename(part.files[0]))} ${cause}`,
+    remedy,
+  );
 }
 
-function checkSameSetup(first: Observation, part: Observation): void {
+function checkSameSetup(first: Recording, part: Recording): void {
   const isNear = (a: number, b: number): boolean => Math.abs(a - b) <= 1e-6 * Math.abs(a);
   if (part.format !== first.format || !SETUP_KEYS.every((key) => isNear(first[key], part[key]))) {
     throw notOneObservation(part, "differs from the first part in format, band or sampling");
@@ -70,10 +74,10 @@ function checkSameSetup(first: Observation, part: Observation): void {
 }
 
 /** One observation recorded in several files, given in any order. Small gaps are filled with noise. */
-export function joinObservations(unsorted: Observation[]): Observation & { parts: Observation[] } {
-  const parts = unsorted.toSorted((a, b) => a.startMjd - b.startMjd);
+export function joinObservations(unsorted: Recording[]): Recording {
+  const parts = unsorted.toSorted((a, b) => secondsBetween(b.start, a.start));
   const [first] = parts;
-  if (parts.length === 1) return { ...first, parts };
+  if (parts.length === 1) return first;
   const recorded = parts.reduce((sum, part) => sum + part.numSamples, 0);
   // An MJD in a double is good to about a microsecond, and writers round it further.
   const slack = Math.max(1, 1e-5 / first.sampleTimeS);
@@ -82,7 +86,7 @@ export function joinObservations(unsorted: Observation[]): Observation & { parts
   let isSeamless = true;
   for (const part of parts) {
     checkSameSetup(first, part);
-    const gap = (part.startMjd - first.startMjd) * SECONDS_PER_DAY / first.sampleTimeS - end;
+    const gap = secondsBetween(first.start, part.start) / first.sampleTimeS - end;
     const seconds = Math.abs(gap * first.sampleTimeS).toPrecision(4);
     if (gap < -slack) throw notOneObservation(part, `overlaps the part before it by ${seconds} s`);
     if (gap > recorded / 4) {
@@ -116,6 +120,7 @@ export function joinObservations(unsorted: Observation[]): Observation & { parts
   return {
     ...first,
     parts,
+    files: parts.flatMap((part) => part.files),
     numSamples: end,
     prestoFaults: [
       ...new Set(parts.flatMap((part) => part.prestoFaults)),

@@ -1,15 +1,12 @@
 import { readAt } from "../../files.ts";
-import {
-  checkHeader,
-  evenStepMhz,
-  type Observation,
-  type Spectra,
-} from "../../observation/observation.ts";
 import { decodeSamples, toTotalIntensity } from "./samples.ts";
 import { readSigprocHeader, type SigprocHeader } from "./sigproc_header.ts";
 import { toPosition } from "../../observation/sky.ts";
 import { telescopeName } from "../../observation/telescopes.ts";
 import { badFile } from "../text.ts";
+import { epochOf } from "../../observation/epoch.ts";
+import type { Recording, Spectra } from "../recording.ts";
+import { checkHeader, evenStepMhz } from "./header_checks.ts";
 
 export const SIGPROC_BLOCK_SAMPLES = 2400;
 export const MAX_PRESTO_STRING_BYTES = 79;
@@ -38,7 +35,7 @@ async function startsWithNonNumbers(path: string, dataOffset: number): Promise<b
 }
 
 /** Reads the first few MB only, however large the file. */
-export async function readSigproc(path: string): Promise<Observation> {
+export async function readSigproc(path: string): Promise<Recording> {
   const { size } = await Deno.stat(path);
   const header = await readSigprocHeader(path);
   const { numbers, strings, foreignKeys, lengthBytes } = header;
@@ -107,13 +104,15 @@ export async function readSigproc(path: string): Promise<Observation> {
       "a name in its header is empty or not text",
     ],
   ];
-  const observation: Observation = {
-    path,
+  const observation: Recording = {
+    files: [path],
     format: "SIGPROC filterbank",
     sourceName: strings.get("source_name")?.trim() ?? "",
     telescope: telescopeName(numbers.get("telescope_id")),
     position,
-    startMjd: numbers.get("tstart") ?? 0,
+    beam: numbers.get("ibeam") ?? null,
+    start: epochOf(numbers.get("tstart") ?? 0),
+    frame: "topocentric",
     bitsPerSample: bits,
     numChannels,
     topChannelMhz: isAscending ? firstMhz + (numChannels - 1) * stepMhz : firstMhz,
@@ -122,7 +121,8 @@ export async function readSigproc(path: string): Promise<Observation> {
     numSamples: Math.floor(dataBits / spectrumBits),
     numPolarisations,
     isAscending,
-    referenceDm: numbers.get("refdm"),
+    dedispersedDm: numChannels > 1 ? null : Math.max(0, numbers.get("refdm") || 0),
+    summedChannels: 1,
     blockSamples: SIGPROC_BLOCK_SAMPLES,
     losslessBits: isSigned ? 32 : Math.min(32, Math.max(8, bits * layout.numSummed)),
     prestoFaults: faults.filter(([applies]) => applies).map(([, fault]) => fault),

@@ -1,19 +1,25 @@
 import { writeAll } from "../../files.ts";
-import type { ObservationHeader } from "../../observation/observation.ts";
+import type { Observation } from "../../observation/observation.ts";
 import { encodeSamples } from "./samples.ts";
 import { MAX_PRESTO_STRING_BYTES } from "./sigproc.ts";
 import { encodeSigprocHeader } from "./sigproc_header.ts";
 import { formatSexagesimal } from "../../observation/sky.ts";
 import { sigprocTelescopeId } from "../../observation/telescopes.ts";
+import { mjdOf } from "../../observation/epoch.ts";
+import type { SampledBand } from "../../signal/dedispersion/dispersion.ts";
 
 const BLOCK_VALUES = 2 ** 20;
+
+export type FilterbankHeader =
+  & SampledBand
+  & Pick<Observation, "sourceName" | "telescope" | "position" | "start" | "bitsPerSample">;
 
 function toPackedAngle(angle: number): number {
   return Number(formatSexagesimal(angle).replaceAll(":", ""));
 }
 
 /** The header of a file that every reader takes: descending band, total intensity, usual keys. */
-export function sigprocFields(header: ObservationHeader): Map<string, string | number> {
+export function sigprocFields(header: FilterbankHeader): Map<string, string | number> {
   const name = header.sourceName.replace(/[^ -~]/g, "_").slice(0, MAX_PRESTO_STRING_BYTES);
   return new Map(Object.entries({
     source_name: name || "unknown",
@@ -24,7 +30,7 @@ export function sigprocFields(header: ObservationHeader): Map<string, string | n
     src_dej: toPackedAngle(header.position?.decDeg ?? 0),
     az_start: 0,
     za_start: 0,
-    tstart: header.startMjd,
+    tstart: mjdOf(header.start),
     tsamp: header.sampleTimeS,
     fch1: header.topChannelMhz,
     foff: -header.channelWidthMhz,
@@ -45,7 +51,7 @@ export function* blockSpans(numSamples: number, numChannels: number): Generator<
 /** Streams `header.numSamples` spectra from `read`, which is asked for them in order. */
 export async function writeFilterbank(
   path: string,
-  header: ObservationHeader,
+  header: FilterbankHeader,
   read: (firstSample: number, count: number) => Float32Array | Promise<Float32Array>,
   signal?: AbortSignal,
 ): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Settings } from "../../config/settings.ts";
 import { invalidArgument, quote } from "../../errors.ts";
 import { type Mask, readMask } from "../../formats/presto/mask.ts";
-import { durationS, type Observation } from "../../observation/observation.ts";
+import { durationS } from "../../observation/observation.ts";
 import { joinObservations, readObservation } from "../../formats/raw/raw_data.ts";
 import { badFile } from "../../formats/text.ts";
 import { PathGuard } from "../../runs/path_guard.ts";
@@ -15,6 +15,8 @@ import type { WaterfallWindow } from "../plots/waterfall.ts";
 import type { Report } from "../report.ts";
 import { describeCandidate } from "../wording.ts";
 import { fileStem } from "./folder.ts";
+import type { Recording } from "../../formats/recording.ts";
+import { mjdOf } from "../../observation/epoch.ts";
 
 const SUBBANDS = 32;
 const SAME_START_DAYS = 1e-3 / SECONDS_PER_DAY;
@@ -30,7 +32,7 @@ export interface WaterfallWishes {
   maxDm?: number;
   windowS?: number;
   /** If absent, each candidate is cut from the data in which it was found. */
-  data?: Observation;
+  data?: Recording;
 }
 
 /** The bursts to draw. One burst seen at many DMs is drawn once. */
@@ -51,48 +53,51 @@ export function chooseBursts({ candidates }: Findings, wishes: WaterfallWishes):
   return wanted.slice(0, { one: 1, top_n: topCount, all: Infinity }[selection]);
 }
 
-function isSameData(a: Observation, b: Observation): boolean {
-  return Math.abs(a.startMjd - b.startMjd) < SAME_START_DAYS && a.sourceName === b.sourceName;
+function isSameData(a: Recording, b: Recording): boolean {
+  return Math.abs(mjdOf(a.start) - mjdOf(b.start)) < SAME_START_DAYS &&
+    a.sourceName === b.sourceName;
 }
 
 async function openData(
   { searches, observationsByRun }: Findings,
   settings: Settings,
   { input_file, source_run_id }: ReportCandidate,
-  given: Observation | undefined,
-): Promise<Observation> {
+  given: Recording | undefined,
+): Promise<Recording> {
   const guard = new PathGuard(settings);
   const paths = searches.find(({ source }) => source.id === source_run_id)?.stored.input_files;
-  const read = async (path: string): Promise<Observation> =>
+  const read = async (path: string): Promise<Recording> =>
     await readObservation((await guard.resolve(path)).path);
   const own = await Promise.all((paths ?? (input_file ? [input_file] : [])).map(read))
     .then(joinObservations).catch(() => null);
   // Where their raw data have gone, or were a time series, its start is all that can be compared.
   const startMjd = observationsByRun.get(source_run_id)?.mjd_start;
-  const isOther = (data: Observation): boolean =>
-    own ? !isSameData(data, own) : Math.abs(data.startMjd - (startMjd ?? NaN)) > SAME_EPOCH_DAYS;
+  const isOther = (data: Recording): boolean =>
+    own
+      ? !isSameData(data, own)
+      : Math.abs(mjdOf(data.start) - (startMjd ?? NaN)) > SAME_EPOCH_DAYS;
   if (given && isOther(given)) {
     const found = input_file ?? `of MJD ${startMjd}`;
-    throw badFile(given.path, `is not the observation in which they were found, ${found}`);
+    throw badFile(given.files[0], `is not the observation in which they were found, ${found}`);
   }
-  if (own && (!given || given.path === own.path)) return own;
+  if (own && (!given || given.files[0] === own.files[0])) return own;
   if (given) return given;
   const problem = `their raw data${input_file ? `, ${quote(input_file)},` : ""} cannot be read`;
   throw invalidArgument(`${problem}; give their path as input_file`, "Give input_file.");
 }
 
-async function newestFittingMask(findings: Findings, data: Observation): Promise<Mask | undefined> {
+async function newestFittingMask(findings: Findings, data: Recording): Promise<Mask | undefined> {
   const files = productsOf(findings.sources);
   for (const { path } of files.filter(({ name }) => name.endsWith(".mask")).reverse()) {
     const mask = await readMask(path).catch(() => null);
-    const isOfData = mask && Math.abs(mask.startMjd - data.startMjd) < 100 * SAME_START_DAYS;
+    const isOfData = mask && Math.abs(mask.startMjd - mjdOf(data.start)) < 100 * SAME_START_DAYS;
     if (isOfData && mask.numChannels === data.numChannels) return mask;
   }
   return undefined;
 }
 
 /** Centred on the burst, with bins about as wide as it is, so that a faint one shows. */
-function windowOn(burst: ReportCandidate, data: Observation, wantedS = 1): WaterfallWindow {
+function windowOn(burst: ReportCandidate, data: Recording, wantedS = 1): WaterfallWindow {
   const timeS = burst.time_sec!;
   // A time in a barycentred series drifts from that in the raw data.
   const driftS = burst.source_stage !== "search" && burst.raw_metadata.frame !== "topocentric"
@@ -166,7 +171,7 @@ export async function publishWaterfalls(
   let doneCount = 0;
   for (const group of Map.groupBy(bursts, (burst) => burst.source_run_id).values()) {
     const what = `the waterfalls of ${group[0].source_run_id}`;
-    const open = (): Promise<Observation> => openData(findings, settings, group[0], wishes.data);
+    const open = (): Promise<Recording> => openData(findings, settings, group[0], wishes.data);
     const data = await orSkipped(what, bundle.warnings, open);
     if (!data) continue;
     const mask = await newestFittingMask(findings, data);

@@ -7,6 +7,7 @@ import { parseKeyValues, parseNumber, readText } from "../../formats/text.ts";
 import { PathGuard } from "../../runs/path_guard.ts";
 import { SECONDS_PER_DAY } from "../../signal/constants.ts";
 import { fileNamed, type Source } from "./sources.ts";
+import { mjdOf } from "../../observation/epoch.ts";
 
 const UNIX_EPOCH_MJD = 40587;
 
@@ -51,7 +52,7 @@ async function fromRawData(paths: string[]): Promise<ObservationFacts> {
     file_type: header.format,
     telescope: header.telescope,
     source_name: header.sourceName,
-    mjd_start: header.startMjd,
+    mjd_start: mjdOf(header.start),
     duration_sec: durationS(header),
     nchans: header.numChannels,
     tsamp_us: microseconds(header.sampleTimeS),

@@ -1,6 +1,6 @@
 import { CodedError, invalidArgument } from "../../errors.ts";
 import type { Mask } from "../../formats/presto/mask.ts";
-import { durationS, type Observation } from "../../observation/observation.ts";
+import { durationS } from "../../observation/observation.ts";
 import { channelsMaskedIn } from "../../formats/pulses/spd_cut.ts";
 import { bestBoxcar, sumRows } from "../../signal/pulses/burst.ts";
 import { sweepS } from "../../signal/dedispersion/dispersion.ts";
@@ -17,6 +17,7 @@ import {
 } from "./numbers.ts";
 import type { Axis, Panel } from "./panel.ts";
 import type { Box } from "./svg.ts";
+import type { Recording } from "../../formats/recording.ts";
 
 const MAX_BINS = 450;
 /** The noise is measured within the window, which takes some bins. */
@@ -77,7 +78,7 @@ export function findPeak({ rows, startS, binS }: Waterfall): { timeS: number; sn
 }
 
 export function requireWindowInside(
-  data: Pick<Observation, "numSamples" | "sampleTimeS">,
+  data: Pick<Recording, "numSamples" | "sampleTimeS">,
   startS: number,
   lengthS: number,
 ): void {
@@ -116,7 +117,7 @@ export function drawWaterfall(waterfall: Waterfall, options: PlotOptions = {}): 
 }
 
 export async function cutWindow(
-  observation: Observation,
+  observation: Recording,
   window: WaterfallWindow,
   signal?: AbortSignal,
 ): Promise<Waterfall> {
@@ -147,7 +148,7 @@ export async function cutWindow(
 }
 
 export async function drawRawWaterfall(
-  observation: Observation,
+  observation: Recording,
   window: WaterfallWindow,
   options: PlotOptions = {},
 ): Promise<Plot> {

@@ -1,8 +1,9 @@
 import type { SkyPosition } from "../../observation/sky.ts";
-import type { RawOrSeries } from "../../presto/fold_input.ts";
 import type { Run } from "../../runs/run.ts";
 import type { Limits } from "../../sandbox/batch.ts";
 import type { DmBatch, SearchPlan } from "../planning/plan_types.ts";
+import type { Recording } from "../../formats/recording.ts";
+import type { DataInput } from "../../presto/raw_data.ts";
 
 /** A peak in one harmonic sum of one whitened spectrum. */
 export interface PeriodicHit {
@@ -81,7 +82,7 @@ export interface KnownSource {
 
 export interface EngineJob {
   run: Run;
-  source: RawOrSeries;
+  source: DataInput;
   plan: SearchPlan;
   zapped: ZappedBand[];
 }
@@ -115,14 +116,14 @@ export interface Estimate {
 /** What differs between PRESTO and the built-in engine. Sifting and vetting are shared. */
 export interface Engine {
   /** The downsampling factors it can apply to this source, rising from 1. */
-  downsamplings(source: RawOrSeries): number[];
+  downsamplings(observation: Recording): number[];
   /** How many DMs suit one batch, given disk, memory and the time limit. */
   dmsPerBatch(
-    source: RawOrSeries,
+    observation: Recording,
     plan: Omit<SearchPlan, "batches">,
     pass: Omit<DmBatch, "name">,
     limits: Limits,
   ): number;
-  estimate(source: RawOrSeries, plan: SearchPlan, limits: Limits): Estimate;
+  estimate(observation: Recording, plan: SearchPlan, limits: Limits): Estimate;
   open(job: EngineJob): Promise<EngineSession>;
 }

@@ -1,12 +1,12 @@
 import { invalidArgument } from "../../errors.ts";
 import type { Coverage } from "../../candidates/candidate.ts";
-import type { RawOrSeries } from "../../presto/fold_input.ts";
-import type { Frame } from "../../presto/frame.ts";
 import type { Limits } from "../../sandbox/batch.ts";
 import { type DmPass, type DmRange, planDmPasses, splitPass } from "./dm_plan.ts";
 import type { Engine } from "../engines/engine.ts";
 import type { EngineName, FourierPass, SearchPlan } from "./plan_types.ts";
-import { factsOf, type SourceFacts } from "../source.ts";
+import type { Recording } from "../../formats/recording.ts";
+import { durationS, type Frame, hasBand, type Observation } from "../../observation/observation.ts";
+import { sweepS } from "../../signal/dedispersion/dispersion.ts";
 
 const DEFAULT_DM_HIGH = 1000;
 // Beyond this share of the file, too little of a pulse's sweep was recorded.
@@ -48,18 +48,21 @@ export interface PlannedSearch {
 
 const brief = (value: number): number => Number(value.toPrecision(4));
 
-function planDmRange(wishes: SearchWishes, facts: SourceFacts, gaps: Gaps): DmRange {
-  if (facts.fixedDm !== null) {
-    gaps.push({ what: `DMs other than ${facts.fixedDm}`, why: "the input is a time series" });
-    return { low: facts.fixedDm, high: facts.fixedDm };
+function planDmRange(wishes: SearchWishes, observation: Observation, gaps: Gaps): DmRange {
+  if (observation.dedispersedDm !== null) {
+    gaps.push({
+      what: `DMs other than ${observation.dedispersedDm}`,
+      why: "the input is a time series",
+    });
+    return { low: observation.dedispersedDm, high: observation.dedispersedDm };
   }
   const low = wishes.dmLow ?? 0;
   const wanted = wishes.dmHigh ?? Math.max(DEFAULT_DM_HIGH, 2 * low);
-  const fitting = brief(MAX_SWEEP_SHARE * facts.lengthS / facts.sweepPerDmS);
+  const fitting = brief(MAX_SWEEP_SHARE * durationS(observation) / sweepS(observation, 1));
   if (wanted < low) throw invalidArgument(`dm_high ${wanted} is below dm_low ${low}`, "Swap them.");
   if (low > fitting) {
     const problem = `at DM ${low} a pulse takes more than half of the file's ${
-      brief(facts.lengthS)
+      brief(durationS(observation))
     } s to cross the band`;
     throw invalidArgument(problem, `Stay below DM ${fitting}.`);
   }
@@ -69,10 +72,12 @@ function planDmRange(wishes: SearchWishes, facts: SourceFacts, gaps: Gaps): DmRa
   return { low, high: Math.min(wanted, fitting), step: wishes.dmStep };
 }
 
-function planPasses(wishes: SearchWishes, facts: SourceFacts, gaps: Gaps): FourierPass[] {
+function planPasses(wishes: SearchWishes, observation: Observation, gaps: Gaps): FourierPass[] {
   const { numHarmonics, numSegments = 1, wmax = 0 } = wishes;
   const isBuiltin = wishes.engine === "builtin";
-  const zmax = isBuiltin ? 0 : wishes.zmax ?? (facts.lengthS < LEAST_DRIFT_LENGTH_S ? 0 : 50);
+  const zmax = isBuiltin
+    ? 0
+    : wishes.zmax ?? (durationS(observation) < LEAST_DRIFT_LENGTH_S ? 0 : 50);
   const steady = { zmax: 0, wmax: 0, numHarmonics: numHarmonics ?? 16, numSegments: 1 };
   const drifting = {
     zmax,
@@ -96,7 +101,7 @@ function planPasses(wishes: SearchWishes, facts: SourceFacts, gaps: Gaps): Fouri
 
 function planPeriodic(
   wishes: SearchWishes,
-  facts: SourceFacts,
+  observation: Observation,
   gaps: Gaps,
 ): SearchPlan["periodic"] {
   const { minPeriodS = 0.0005, maxPeriodS = 20, numSegments = 1, mode } = wishes;
@@ -106,10 +111,12 @@ function planPeriodic(
       "Give max_period_s above min_period_s.",
     );
   }
-  const shortestS = Math.max(minPeriodS, 2 * facts.sampleTimeS);
-  const longestS = Math.min(maxPeriodS, facts.lengthS / LEAST_TURNS);
-  const isPossible = shortestS < longestS && facts.numSamples >= LEAST_FOURIER_SAMPLES;
-  const why = `the file has ${facts.numSamples} samples over ${brief(facts.lengthS)} s`;
+  const shortestS = Math.max(minPeriodS, 2 * observation.sampleTimeS);
+  const longestS = Math.min(maxPeriodS, durationS(observation) / LEAST_TURNS);
+  const isPossible = shortestS < longestS && observation.numSamples >= LEAST_FOURIER_SAMPLES;
+  const why = `the file has ${observation.numSamples} samples over ${
+    brief(durationS(observation))
+  } s`;
   if (mode === "periodic" && !isPossible) {
     throw invalidArgument(
       `no period in the range can be searched: ${why}`,
@@ -123,7 +130,7 @@ function planPeriodic(
     });
     return null;
   }
-  if (facts.numSamples / numSegments < LEAST_FOURIER_SAMPLES) {
+  if (observation.numSamples / numSegments < LEAST_FOURIER_SAMPLES) {
     throw invalidArgument(
       `${numSegments} segments would be too short: ${why}`,
       "Ask for fewer segments.",
@@ -138,29 +145,33 @@ function planPeriodic(
       ? `the file holds fewer than ${LEAST_TURNS} turns of them`
       : "outside the range",
   });
-  return { minHz: 1 / longestS, maxHz: 1 / shortestS, passes: planPasses(wishes, facts, gaps) };
+  return {
+    minHz: 1 / longestS,
+    maxHz: 1 / shortestS,
+    passes: planPasses(wishes, observation, gaps),
+  };
 }
 
 function planSinglePulse(
   { mode }: SearchWishes,
-  facts: SourceFacts,
+  observation: Observation,
   gaps: Gaps,
 ): SearchPlan["singlePulse"] {
   if (mode === "periodic") {
     gaps.push({ what: "single pulses", why: "mode is periodic" });
     return null;
   }
-  const maxWidthS = Math.max(facts.sampleTimeS, Math.min(0.1, facts.lengthS / 20));
+  const maxWidthS = Math.max(observation.sampleTimeS, Math.min(0.1, durationS(observation) / 20));
   gaps.push({ what: `pulses much wider than ${brief(maxWidthS)} s`, why: "no boxcar is wider" });
   return { thresholdSigma: 5.5, maxWidthS };
 }
 
 /** A step that the caller gave may leave narrow pulses smeared between two trials. */
-function noteCoarseStep({ low, high, step }: DmRange, facts: SourceFacts, gaps: Gaps): void {
-  if (!step || !facts.observation || high <= low) return;
-  const [planned] = planDmPasses(facts.observation, { low, high: low }, [1]);
+function noteCoarseStep({ low, high, step }: DmRange, observation: Observation, gaps: Gaps): void {
+  if (!step || !hasBand(observation) || high <= low) return;
+  const [planned] = planDmPasses(observation, { low, high: low }, [1]);
   if (step <= 2 * planned.dmStep) return;
-  const smearS = Math.min(step / 2, high - low) * facts.sweepPerDmS;
+  const smearS = Math.min(step / 2, high - low) * sweepS(observation, 1);
   gaps.push({
     what: `pulses narrower than ${brief(smearS)} s between two trial DMs`,
     why: `dm_step is ${step}, where ${planned.dmStep} would be planned`,
@@ -169,43 +180,42 @@ function noteCoarseStep({ low, high, step }: DmRange, facts: SourceFacts, gaps: 
 
 function planMask(
   { hasMask }: SearchWishes,
-  { observation, lengthS }: SourceFacts,
+  observation: Recording,
 ): SearchPlan["mask"] {
-  const intervalS = Math.min(MASK_INTERVAL_S, lengthS / LEAST_MASK_INTERVALS);
-  const canFind = observation !== null && observation.numSamples >= observation.blockSamples;
+  const intervalS = Math.min(MASK_INTERVAL_S, durationS(observation) / LEAST_MASK_INTERVALS);
+  const canFind = hasBand(observation) && observation.numSamples >= observation.blockSamples;
   return { source: hasMask ? "given" : canFind ? "find" : "none", intervalS };
 }
 
 /** Pure: the same file, wishes and limits give the same plan. */
 export function planSearch(
-  source: RawOrSeries,
+  observation: Recording,
   wishes: SearchWishes,
   { engine, frame, limits }: { engine: Engine; frame: Frame; limits: Limits },
 ): PlannedSearch {
-  const facts = factsOf(source);
-  if (facts.numSamples < LEAST_SAMPLES) {
+  if (observation.numSamples < LEAST_SAMPLES) {
     throw invalidArgument(
-      `the file has only ${facts.numSamples} samples`,
+      `the file has only ${observation.numSamples} samples`,
       `A search needs ${LEAST_SAMPLES} or more.`,
     );
   }
   const gaps: Gaps = [];
-  const range = planDmRange(wishes, facts, gaps);
-  noteCoarseStep(range, facts, gaps);
+  const range = planDmRange(wishes, observation, gaps);
+  noteCoarseStep(range, observation, gaps);
   const outline = {
     engine: wishes.engine,
     frame,
-    mask: planMask(wishes, facts),
-    periodic: planPeriodic(wishes, facts, gaps),
-    singlePulse: planSinglePulse(wishes, facts, gaps),
+    mask: planMask(wishes, observation),
+    periodic: planPeriodic(wishes, observation, gaps),
+    singlePulse: planSinglePulse(wishes, observation, gaps),
     maxFolds: wishes.maxFolds ?? 20,
     keepIntermediates: wishes.keepIntermediates ?? false,
   };
   const single = (dmLow: number): DmPass => ({ dmLow, dmStep: 1, numDms: 1, downsample: 1 });
-  const passes = facts.observation
+  const passes = hasBand(observation)
     ? [
       ...range.low > 0 ? [single(0)] : [],
-      ...planDmPasses(facts.observation, range, engine.downsamplings(source)),
+      ...planDmPasses(observation, range, engine.downsamplings(observation)),
     ]
     : [single(range.low)];
   const coarse = passes.find((pass) => pass.downsample > 1);
@@ -214,7 +224,7 @@ export function planSearch(
     gaps.push({ what: `the shortest periods above DM ${coarse.dmLow}`, why });
   }
   const batches = passes.flatMap((pass) =>
-    splitPass(pass, engine.dmsPerBatch(source, outline, pass, limits))
+    splitPass(pass, engine.dmsPerBatch(observation, outline, pass, limits))
   )
     .map((pass, index) => ({ name: `dms-${String(index + 1).padStart(4, "0")}`, ...pass }));
   return { plan: { ...outline, batches }, dmRange: { low: range.low, high: range.high }, gaps };

@@ -1,4 +1,4 @@
-import type { Frame } from "../../presto/frame.ts";
+import type { Frame } from "../../observation/observation.ts";
 
 export type EngineName = "presto" | "builtin";
 

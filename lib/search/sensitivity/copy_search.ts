@@ -1,6 +1,6 @@
 import { basename } from "path";
 import type { Candidate } from "../../candidates/candidate.ts";
-import { durationS, type Observation } from "../../observation/observation.ts";
+import { durationS } from "../../observation/observation.ts";
 import { openRawData } from "../../presto/raw_data.ts";
 import { Run } from "../../runs/run.ts";
 import { MAX_DOPPLER } from "../../signal/constants.ts";
@@ -12,10 +12,11 @@ import { runPipeline } from "../pipeline.ts";
 import type { PlannedSearch } from "../planning/plan.ts";
 import { rankDrafts } from "../publish.ts";
 import { batchesNear } from "./injections.ts";
+import type { Recording } from "../../formats/recording.ts";
 
 /** The search whose sensitivity is measured. */
 export interface OriginalSearch {
-  observation: Observation;
+  observation: Recording;
   planned: PlannedSearch;
   givenMask: MaskFiles | null;
   zapped: ZappedBand[];

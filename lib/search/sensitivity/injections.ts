@@ -1,10 +1,11 @@
-import { durationS, type Observation } from "../../observation/observation.ts";
+import { durationS } from "../../observation/observation.ts";
 import { channelSmearS } from "../../signal/dedispersion/dispersion.ts";
 import type { Pulsar } from "../../signal/simulation/injection.ts";
 import type { Random } from "../../signal/statistics/random.ts";
 import { findRatio } from "../../candidates/harmonics.ts";
 import { type DmBatch, type SearchPlan, trialDms } from "../planning/plan_types.ts";
 import type { PlannedSearch } from "../planning/plan.ts";
+import type { Recording } from "../../formats/recording.ts";
 
 /** Each trial lands on other Fourier bins, and so on other noise. */
 export const PERIOD_SPREAD = 0.1;
@@ -26,7 +27,7 @@ export interface Target {
 /** Why a pulsar there could not be found at any strength; null if it could. */
 export function whyOutOfReach(
   { periodS, dm }: Target,
-  observation: Observation,
+  observation: Recording,
   { plan, dmRange }: PlannedSearch,
 ): string | null {
   const { minHz, maxHz } = plan.periodic!;
@@ -40,7 +41,7 @@ export function whyOutOfReach(
 }
 
 /** How many pulsars near one period a copy can hold without their hiding each other. */
-export function sharersPerCopy(periodS: number, observation: Observation): number {
+export function sharersPerCopy(periodS: number, observation: Recording): number {
   const room = Math.floor(durationS(observation) / periodS / TURNS_PER_SHARER);
   return Math.max(1, Math.min(MOST_SHARERS, room));
 }
@@ -54,7 +55,7 @@ export class CopyContents {
   readonly pulsars: Pulsar[] = [];
 
   constructor(
-    private readonly observation: Observation,
+    private readonly observation: Recording,
     private readonly planned: PlannedSearch,
     private readonly random: Random,
     /** Of sources that the data hold already, which must not pass for a recovery. */

@@ -1,4 +1,3 @@
-import type { Observation } from "../../observation/observation.ts";
 import type { Injection, SensitivityPoint, Threshold } from "../../formats/sensitivity.ts";
 import type { Run } from "../../runs/run.ts";
 import type { Pulsar } from "../../signal/simulation/injection.ts";
@@ -6,6 +5,7 @@ import { Random } from "../../signal/statistics/random.ts";
 import { CopySearcher, type OriginalSearch } from "./copy_search.ts";
 import { CopyContents, sharersPerCopy, type Target, whyOutOfReach } from "./injections.ts";
 import { RecoveryModel } from "./recovery_model.ts";
+import type { Recording } from "../../formats/recording.ts";
 
 // Trials aim in turn at these shares recovered, which brackets both thresholds.
 const AIMS = [0.5, 0.9, 0.25, 0.8, 0.95];
@@ -36,7 +36,7 @@ class Series {
 }
 
 /** By the radiometer equation: the noise of one sample in one channel. */
-function sampleNoiseMjy({ channelWidthMhz, sampleTimeS }: Observation, sefdJy: number): number {
+function sampleNoiseMjy({ channelWidthMhz, sampleTimeS }: Recording, sefdJy: number): number {
   return 1000 * sefdJy / Math.sqrt(POLARISATIONS * channelWidthMhz * 1e6 * sampleTimeS);
 }
 
@@ -58,7 +58,7 @@ function pointOf(series: Series, noiseMjy: number | undefined): SensitivityPoint
 function fillCopy(
   contents: CopyContents,
   all: Series[],
-  observation: Observation,
+  observation: Recording,
   { snrs, dutyCycle }: Measurement,
 ): { series: Series; pulsar: Pulsar }[] {
   const placed: { series: Series; pulsar: Pulsar }[] = [];

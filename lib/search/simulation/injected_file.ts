@@ -1,17 +1,17 @@
-import type { Observation, Spectra } from "../../observation/observation.ts";
 import { writeFilterbank } from "../../formats/raw/sigproc_writer.ts";
 import { isSyntheticName, SYNTHETIC_MARK } from "../../formats/synthetic.ts";
 import { badFile } from "../../formats/text.ts";
 import { Injector, type Signal } from "../../signal/simulation/injection.ts";
 import { Random } from "../../signal/statistics/random.ts";
 import { clippedMoments, median } from "../../signal/statistics/robust.ts";
+import type { Recording, Spectra } from "../../formats/recording.ts";
 
 const NOISE_PROBES = 8;
 const PROBE_SAMPLES = 1024;
 
 /** Each channel's standard deviation, from short stretches so that slow drifts do not count. */
 async function channelNoise(
-  { numSamples, numChannels }: Observation,
+  { numSamples, numChannels }: Recording,
   spectra: Spectra,
 ): Promise<number[]> {
   const count = Math.min(PROBE_SAMPLES, numSamples);
@@ -35,14 +35,17 @@ async function channelNoise(
 /** A copy of an observation with signals added. The original is only read. Gives each pulse's area. */
 export async function writeInjectedFilterbank(
   path: string,
-  observation: Observation,
+  observation: Recording,
   signals: Signal[],
   { seed, signal }: { seed: number; signal?: AbortSignal },
 ): Promise<number[]> {
   using spectra = await observation.open();
   const noise = await channelNoise(observation, spectra);
   if (!noise.some((sigma) => sigma > 0)) {
-    throw badFile(observation.path, "has no noise in any channel, so a S/N means nothing in it");
+    throw badFile(
+      observation.files[0],
+      "has no noise in any channel, so a S/N means nothing in it",
+    );
   }
   const injectors = signals.map((one) => new Injector(observation, one, noise));
   const { sourceName, losslessBits } = observation;

@@ -1,16 +1,16 @@
-import type { ObservationHeader } from "../../observation/observation.ts";
-import { writeFilterbank } from "../../formats/raw/sigproc_writer.ts";
+import { type FilterbankHeader, writeFilterbank } from "../../formats/raw/sigproc_writer.ts";
 import { SYNTHETIC_MARK } from "../../formats/synthetic.ts";
 import { simulate, type Simulation } from "../../signal/simulation/simulation.ts";
+import { epochOf } from "../../observation/epoch.ts";
 
-export type SimulatedObservation = Simulation & ObservationHeader;
+export type SimulatedObservation = Simulation & FilterbankHeader;
 
 /** 64 channels at L band, 8 bits, 33.6 s. */
 export const DEFAULT_SIMULATION: SimulatedObservation = {
   sourceName: SYNTHETIC_MARK,
   telescope: "GBT",
   position: { raDeg: 188.5, decDeg: 56.75 },
-  startMjd: 60000.25,
+  start: epochOf(60000.25),
   bitsPerSample: 8,
   numChannels: 64,
   topChannelMhz: 1532,

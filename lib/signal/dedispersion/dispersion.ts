@@ -18,7 +18,7 @@ export function channelMhz(band: Band, channel: number): number {
 }
 
 export function dispersionDelayS(dm: number, lowMhz: number, highMhz: number): number {
-  return DISPERSION_S_MHZ2 * dm * (lowMhz ** -2 - highMhz ** -2);
+  return lowMhz === highMhz ? 0 : DISPERSION_S_MHZ2 * dm * (lowMhz ** -2 - highMhz ** -2);
 }
 
 /** How much later a pulse arrives in a channel than at the top of the band. */

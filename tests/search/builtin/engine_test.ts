@@ -208,8 +208,13 @@ test("batches of a 4 GB file are planned to fit in 1 GB", () => {
       },
     };
     const pass = { dmLow: 0, dmStep: 0.1, numDms: 5000, downsample: 1 };
-    const batches = [{ ...pass, numDms: builtinEngine.dmsPerBatch(source, PLAN, pass, LIMITS) }];
-    assert.ok(builtinEngine.estimate(source, { ...PLAN, batches }, LIMITS).memoryMb < 900);
+    const batches = [{
+      ...pass,
+      numDms: builtinEngine.dmsPerBatch(source.observation, PLAN, pass, LIMITS),
+    }];
+    assert.ok(
+      builtinEngine.estimate(source.observation, { ...PLAN, batches }, LIMITS).memoryMb < 900,
+    );
   }
 });
 

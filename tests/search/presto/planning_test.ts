@@ -43,10 +43,10 @@ test("disk follows the batch and not the number of DMs, and a batch fits the tim
   const source = { observation: observationOf({ numSamples: 2 ** 24 }) };
   const passes = [{ zmax: 50, wmax: 0, numHarmonics: 8, numSegments: 1 }];
   const plan = planOf({ periodic: { minHz: 0.05, maxHz: 2000, passes } });
-  const size = prestoEngine.dmsPerBatch(source, plan, dms(0, 0.01, 10_000), LIMITS);
+  const size = prestoEngine.dmsPerBatch(source.observation, plan, dms(0, 0.01, 10_000), LIMITS);
   const estimateOf = (count) => {
     const batches = Array.from({ length: count }, (_, at) => dms(at * size / 100, 0.01, size));
-    return prestoEngine.estimate(source, { ...plan, batches }, LIMITS);
+    return prestoEngine.estimate(source.observation, { ...plan, batches }, LIMITS);
   };
   assert.ok(size >= LIMITS.cpus && size < 500, `${size} DMs`);
   assert.ok(estimateOf(1).diskBytes > size * 4 * 2 ** 24);
@@ -56,7 +56,7 @@ test("disk follows the batch and not the number of DMs, and a batch fits the tim
 });
 
 test("downsampling suits the block that PRESTO will see", () => {
-  const factors = (changes) => prestoEngine.downsamplings({ observation: observationOf(changes) });
+  const factors = (changes) => prestoEngine.downsamplings(observationOf(changes));
   assert.deepEqual(factors({ blockSamples: 789 }), [1, 3]);
   assert.deepEqual(factors({ blockSamples: 789, prestoFaults: ["any"] }).slice(0, 4), [1, 2, 3, 4]);
 });

@@ -1,8 +1,10 @@
 import { sweepS } from "../../../signal/dedispersion/dispersion.ts";
 import type { FoldCube, FoldTrial } from "../../../signal/folding/fold_cube.ts";
-import { bottomChannelMhz, type ObservationHeader } from "../../../observation/observation.ts";
+import { bottomChannelMhz } from "../../../observation/observation.ts";
 import { formatSexagesimal } from "../../../observation/sky.ts";
 import { type PeriodTerms, type Pfd, samplesFolded } from "./layout.ts";
+import { mjdOf } from "../../../observation/epoch.ts";
+import type { FilterbankHeader } from "../../raw/sigproc_writer.ts";
 
 const ROUNDING = 1e-14;
 
@@ -10,7 +12,7 @@ export interface NewPfd {
   cube: FoldCube;
   best: FoldTrial;
   /** Its channels must divide evenly into the cube's subbands. */
-  header: Omit<ObservationHeader, "bitsPerSample" | "numSamples" | "sampleTimeS">;
+  header: Omit<FilterbankHeader, "bitsPerSample" | "numSamples" | "sampleTimeS">;
   /** The bare name that the .pfd will have, and that of the data. */
   fileName: string;
   dataFile: string;
@@ -78,12 +80,12 @@ export function newPfd(fold: NewPfd): Pfd {
     ra: formatSexagesimal((header.position?.raDeg ?? 0) / 15),
     dec: formatSexagesimal(header.position?.decDeg ?? 0),
     numChannels: header.numChannels,
-    lowChannelMhz: bottomChannelMhz({ ...header, numSamples: samples, sampleTimeS: 0 }),
+    lowChannelMhz: bottomChannelMhz(header),
     channelWidthMhz: header.channelWidthMhz,
     startFraction: 0,
     endFraction: 1,
-    topocentricMjd: isBarycentric ? 0 : header.startMjd,
-    barycentricMjd: isBarycentric ? header.startMjd : 0,
+    topocentricMjd: isBarycentric ? 0 : mjdOf(header.start),
+    barycentricMjd: isBarycentric ? mjdOf(header.start) : 0,
     velocityOverC: 0,
     isBarycentric,
     topocentric: isBarycentric ? [0, 0, 0] : terms,

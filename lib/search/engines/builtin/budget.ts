@@ -1,11 +1,11 @@
-import type { RawOrSeries } from "../../../presto/fold_input.ts";
 import type { Limits } from "../../../sandbox/batch.ts";
 import { MAX_MEASURED_VALUES } from "../../../signal/interference/channel_statistics.ts";
 import { chooseSubbands } from "../../../signal/dedispersion/dedisperser.ts";
 import { quickFftLength } from "../../../signal/fourier/fft.ts";
 import type { Estimate } from "../engine.ts";
 import type { DmBatch, SearchPlan } from "../../planning/plan_types.ts";
-import { BLOCK_VALUES, describeSource, downsampled, type Source } from "./source.ts";
+import { BLOCK_VALUES, downsampled } from "./source.ts";
+import type { Observation } from "../../../observation/observation.ts";
 
 const MB = 2 ** 20;
 /** With the Workers' own needs, two of them stay under 1 GB. */
@@ -26,19 +26,19 @@ export function workerCount({ cpus, memoryMb }: Limits): number {
 }
 
 /** The floats that one DM takes: its series, and the padding of its FFT. */
-export function rowLength(source: Source, downsample: number): number {
+export function rowLength(source: Observation, downsample: number): number {
   return quickFftLength(downsampled(source, downsample).numSamples);
 }
 
 /** The batch's series, and for each busy Worker its scratch and perhaps a copy. */
-function seriesMb(source: Source, plan: Plan, pass: Pass, limits: Limits): number {
+function seriesMb(source: Observation, plan: Plan, pass: Pass, limits: Limits): number {
   const passes = plan.periodic?.passes ?? [];
   const needsCopy = passes.length > 1 || passes.some(({ numSegments }) => numSegments > 1);
   const extraRows = Math.min(pass.numDms, workerCount(limits)) * (needsCopy ? 2 : 1);
   return (pass.numDms + extraRows) * 4 * rowLength(source, pass.downsample) / MB;
 }
 
-function batchSeconds(source: Source, plan: Plan, pass: Pass, limits: Limits): number {
+function batchSeconds(source: Observation, plan: Plan, pass: Pass, limits: Limits): number {
   const grid = downsampled(source, pass.downsample);
   const { additions } = chooseSubbands(grid, pass.dmStep, pass.numDms);
   const perSample = NANOSECONDS.addition * additions + (plan.singlePulse ? NANOSECONDS.pulses : 0) +
@@ -48,15 +48,13 @@ function batchSeconds(source: Source, plan: Plan, pass: Pass, limits: Limits): n
   return nanoseconds / 1e9 / workerCount(limits);
 }
 
-export function downsamplings(input: RawOrSeries): number[] {
-  const { numSamples } = describeSource(input);
+export function downsamplings({ numSamples }: Observation): number[] {
   return Array.from({ length: 11 }, (_, power) => 2 ** power)
     .filter((factor) => factor === 1 || numSamples / factor >= MIN_SERIES_SAMPLES);
 }
 
 /** Each batch reads the whole file, so as many as memory and time allow. */
-export function dmsPerBatch(input: RawOrSeries, plan: Plan, pass: Pass, limits: Limits): number {
-  const source = describeSource(input);
+export function dmsPerBatch(source: Observation, plan: Plan, pass: Pass, limits: Limits): number {
   const allowedMb = Math.min(MAX_SERIES_MB, limits.memoryMb / 2);
   const fits = (numDms: number): boolean =>
     seriesMb(source, plan, { ...pass, numDms }, limits) <= allowedMb &&
@@ -66,8 +64,7 @@ export function dmsPerBatch(input: RawOrSeries, plan: Plan, pass: Pass, limits: 
   return numDms;
 }
 
-export function estimate(input: RawOrSeries, plan: SearchPlan, limits: Limits): Estimate {
-  const source = describeSource(input);
+export function estimate(source: Observation, plan: SearchPlan, limits: Limits): Estimate {
   const workers = workerCount(limits);
   const batches = plan.batches.map((batch) => batchSeconds(source, plan, batch, limits));
   const largestMb = Math.max(...plan.batches.map((batch) => seriesMb(source, plan, batch, limits)));

@@ -3,10 +3,10 @@ import { newPfd, writePfd } from "../../../formats/folds/pfd.ts";
 import type { FoldCube } from "../../../signal/folding/fold_cube.ts";
 import { type FoldSpec, foldSubbandWidth } from "../../../signal/folding/folder.ts";
 import type { EngineJob, FoldRequest } from "../engine.ts";
-import type { Source } from "./source.ts";
-import { SECONDS_PER_DAY } from "../../../signal/constants.ts";
+import { epochAfter } from "../../../observation/epoch.ts";
+import type { Observation } from "../../../observation/observation.ts";
 
-export function toFoldSpec(request: FoldRequest, source: Source): FoldSpec {
+export function toFoldSpec(request: FoldRequest, source: Observation): FoldSpec {
   const firstSample = Math.round(request.startFraction * source.numSamples);
   const numSamples = Math.round(request.endFraction * source.numSamples) - firstSample;
   return { ...request, firstSample, numSamples };
@@ -15,7 +15,7 @@ export function toFoldSpec(request: FoldRequest, source: Source): FoldSpec {
 /** Gives the path of the .pfd. */
 export async function writeFold(
   { run, plan, source: input }: EngineJob,
-  source: Source,
+  source: Observation,
   request: FoldRequest,
   cube: FoldCube,
 ): Promise<string> {
@@ -27,7 +27,7 @@ export async function writeFold(
     best: { dm, frequencyHz, frequencyDerivativeHzS },
     header: {
       ...source,
-      startMjd: source.startMjd + startS / SECONDS_PER_DAY,
+      start: epochAfter(source.start, startS),
       // A .pfd has equal subbands, so a short lowest one is told as reaching below the band.
       numChannels: cube.numSubbands * foldSubbandWidth(source.numChannels),
     },

@@ -1,12 +1,12 @@
 import { Buffer } from "node:buffer";
 import { formatInf, type Inf } from "../../../formats/presto/inf.ts";
 import { encodeMask, type Mask } from "../../../formats/presto/mask.ts";
-import { bottomChannelMhz } from "../../../observation/observation.ts";
+import { bottomChannelMhz, type Observation } from "../../../observation/observation.ts";
 import type { Workspace } from "../../../runs/workspace.ts";
 import type { ChannelStatistics } from "../../../signal/interference/channel_statistics.ts";
 import { OUTLIER_SIGMAS, POWER_SIGMAS } from "../../../signal/interference/interference.ts";
 import type { MaskFiles } from "../engine.ts";
-import type { Source } from "./source.ts";
+import { mjdOf } from "../../../observation/epoch.ts";
 
 const STEM = "search_rfifind";
 /** Two fields of a .stats that record how rfifind searched its spectra, at its usual values. */
@@ -23,7 +23,7 @@ function indicesWhere(count: number, holds: (index: number) => boolean): Int32Ar
   return new Int32Array(count).map((_, index) => index).filter(holds);
 }
 
-function toMask(source: Source, stats: ChannelStatistics, flags: Uint8Array): Mask {
+function toMask(source: Observation, stats: ChannelStatistics, flags: Uint8Array): Mask {
   const { numChannels, numIntervals, intervalSamples } = stats;
   const cells = flipChannels(flags, numChannels);
   const isMasked = (interval: number, channel: number): boolean =>
@@ -36,7 +36,7 @@ function toMask(source: Source, stats: ChannelStatistics, flags: Uint8Array): Ma
     ...{ numChannels, intervalSamples, intervals },
     timeSigma: OUTLIER_SIGMAS,
     frequencySigma: POWER_SIGMAS,
-    startMjd: source.startMjd,
+    startMjd: mjdOf(source.start),
     intervalS: intervalSamples * source.sampleTimeS,
     lowChannelMhz: bottomChannelMhz(source),
     channelWidthMhz: source.channelWidthMhz,
@@ -72,13 +72,13 @@ function encodeStats(stats: ChannelStatistics): Uint8Array {
   return Buffer.concat(pieces.map((piece) => new Uint8Array(piece.buffer)));
 }
 
-function toInf(source: Source): Inf {
+function toInf(source: Observation): Inf {
   const { telescope, position, numSamples, sampleTimeS, numChannels, channelWidthMhz } = source;
   return {
     ...{ name: STEM, telescope, position, numSamples, sampleTimeS },
     ...{ instrument: "Unknown", observer: "Unknown", analyst: "presto-mcp" },
     object: source.sourceName || "Unknown",
-    epochMjd: source.startMjd.toFixed(15),
+    epochMjd: mjdOf(source.start).toFixed(15),
     isBarycentred: false,
     onOffPairs: [],
     band: "Radio",
@@ -94,7 +94,7 @@ function toInf(source: Source): Inf {
 
 export async function writeMaskFiles(
   files: Workspace,
-  source: Source,
+  source: Observation,
   stats: ChannelStatistics,
   flags: Uint8Array,
 ): Promise<MaskFiles> {

@@ -20,8 +20,9 @@ import { rowLength, workerCount } from "./budget.ts";
 import { toFoldSpec, writeFold } from "./fold_files.ts";
 import { flagsOf, writeMaskFiles } from "./mask_files.ts";
 import { Pool } from "./pool.ts";
-import { describeSource, downsampled, type Source } from "./source.ts";
+import { downsampled } from "./source.ts";
 import type { Report } from "./tasks.ts";
+import { type Observation, observationSchema } from "../../../observation/observation.ts";
 
 const MIN_INTERVAL_SAMPLES = 128;
 const DEDISPERSION_SHARE = 0.4;
@@ -29,14 +30,14 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export class BuiltinSession implements EngineSession {
   readonly #pool: Pool;
-  readonly #source: Source;
+  readonly #source: Observation;
   #stats?: ChannelStatistics;
   #blankSeconds = 0;
   #cleaning?: { maskPath?: string; cleaning: Cleaning };
 
   constructor(private readonly job: EngineJob) {
     this.#pool = new Pool(workerCount(job.run.limits), job.run.signal);
-    this.#source = describeSource(job.source);
+    this.#source = observationSchema.parse(job.source.observation);
   }
 
   async findMask(): Promise<MaskFiles> {

@@ -1,9 +1,6 @@
-import { realSamples } from "../../../formats/presto/inf.ts";
-import type { ObservationHeader, Spectra } from "../../../observation/observation.ts";
+import type { Observation } from "../../../observation/observation.ts";
 import { joinObservations, readObservation } from "../../../formats/raw/raw_data.ts";
-import { readFloats } from "../../../formats/presto/series.ts";
-import { badFile } from "../../../formats/text.ts";
-import type { RawOrSeries } from "../../../presto/fold_input.ts";
+import { openSeriesSamples } from "../../../formats/presto/series.ts";
 import { findBlankRuns } from "../../../signal/interference/blank_spectra.ts";
 import {
   appendSpectra,
@@ -11,61 +8,21 @@ import {
   newChannelBlock,
 } from "../../../signal/dedispersion/channel_block.ts";
 import { type Cleaning, fillGaps } from "../../../signal/interference/cleaning.ts";
+import type { Spectra } from "../../../formats/recording.ts";
 
 /** Values read at once: few enough to be turned into channels inside the cache. */
 const READ_VALUES = 2 ** 18;
 export const BLOCK_VALUES = 2 ** 22;
 const MAX_BLOCK_SAMPLES = 4096;
 
-/** What a Worker needs to open the data. A time series is data of one channel. */
-export interface Source extends ObservationHeader {
-  paths: string[];
-  isSeries: boolean;
-}
-
-export function describeSource(input: RawOrSeries): Source {
-  if ("observation" in input) {
-    const { open: _open, parts = [input.observation], ...header } = input.observation;
-    return { ...header, paths: parts.map((part) => part.path), isSeries: false };
-  }
-  const { inf, file } = input;
-  const { lowChannelMhz = 0, bandwidthMhz = 0, channelWidthMhz = 0 } = inf.radio ?? {};
-  return {
-    paths: [file.path],
-    isSeries: true,
-    sourceName: inf.object,
-    telescope: inf.telescope,
-    position: inf.position,
-    startMjd: Number(inf.epochMjd),
-    bitsPerSample: 32,
-    numChannels: 1,
-    // One channel has no delay at any frequency, but the frequency must not be zero.
-    topChannelMhz: Math.max(1, lowChannelMhz + bandwidthMhz - channelWidthMhz),
-    channelWidthMhz: 0,
-    sampleTimeS: inf.sampleTimeS,
-    numSamples: realSamples(inf),
-  };
-}
-
-export function downsampled(source: Source, downsample: number): Source {
+export function downsampled(source: Observation, downsample: number): Observation {
   const numSamples = Math.floor(source.numSamples / downsample);
   return { ...source, numSamples, sampleTimeS: source.sampleTimeS * downsample };
 }
 
-export async function openSpectra({ paths, isSeries }: Source): Promise<Spectra> {
-  if (!isSeries) return joinObservations(await Promise.all(paths.map(readObservation))).open();
-  async function read(firstSample: number, count: number): Promise<Float32Array> {
-    const values = await readFloats(paths[0], firstSample, count);
-    if (values.length < count) {
-      throw badFile(paths[0], "ends before the samples that were asked for");
-    }
-    // One NaN would spread through every sum and FFT that follows.
-    if (!values.every(Number.isFinite)) {
-      throw badFile(paths[0], "holds values that are not numbers");
-    }
-    return values;
-  }
-  return { read, [Symbol.dispose]: () => {} };
+export async function openSpectra({ files, format }: Observation): Promise<Spectra> {
+  if (format === "PRESTO time series") return await openSeriesSamples(files[0]);
+  return await joinObservations(await Promise.all(files.map(readObservation))).open();
 }
 
 /** Fills a block with `count` of its samples, from a sample of the file. */
@@ -95,7 +52,7 @@ export async function readBlock(
 
 /** Cleaned blocks between two downsampled samples, also past the end. One block is reused. */
 export async function* cleanBlocks(
-  source: Source,
+  source: Observation,
   cleaning: Cleaning,
   { downsample, from, to }: { downsample: number; from: number; to: number },
 ): AsyncGenerator<ChannelBlock> {

@@ -12,14 +12,21 @@ import type { FoldCube } from "../../../signal/folding/fold_cube.ts";
 import { Folder, type FoldSpec } from "../../../signal/folding/folder.ts";
 import { findInterference } from "../../../signal/interference/interference.ts";
 import { searchSeries } from "./series_search.ts";
-import { cleanBlocks, downsampled, openSpectra, readBlock, type Source } from "./source.ts";
+import { cleanBlocks, downsampled, openSpectra, readBlock } from "./source.ts";
+import type { Observation } from "../../../observation/observation.ts";
 
 /** Takes the share of a task that is done. */
 export type Report = (fractionDone: number) => void;
 
 /** Measures the intervals `from` up to `to` into shared `stats`, and counts their blank samples. */
 async function measure(
-  job: { source: Source; stats: ChannelStatistics; from: number; to: number; withPowers: boolean },
+  job: {
+    source: Observation;
+    stats: ChannelStatistics;
+    from: number;
+    to: number;
+    withPowers: boolean;
+  },
   report: Report,
 ): Promise<number> {
   const { source, stats, from, to } = job;
@@ -53,7 +60,7 @@ async function measure(
 }
 
 interface DedispersionJob {
-  source: Source;
+  source: Observation;
   cleaning: Cleaning;
   downsample: number;
   dms: number[];
@@ -74,7 +81,7 @@ async function dedisperse(job: DedispersionJob, report: Report): Promise<void> {
 }
 
 async function fold(
-  { source, cleaning, specs }: { source: Source; cleaning: Cleaning; specs: FoldSpec[] },
+  { source, cleaning, specs }: { source: Observation; cleaning: Cleaning; specs: FoldSpec[] },
   report: Report,
 ): Promise<FoldCube[]> {
   const folders = specs.map((spec) => new Folder(source, spec));

@@ -1,5 +1,3 @@
-import type { Observation } from "../../../observation/observation.ts";
-import { type RawOrSeries, samplingOf } from "../../../presto/fold_input.ts";
 import { stagedBytes } from "../../../presto/raw_data.ts";
 import type { Limits } from "../../../sandbox/batch.ts";
 import { sweepS } from "../../../signal/dedispersion/dispersion.ts";
@@ -11,6 +9,7 @@ import {
   trialDms,
 } from "../../planning/plan_types.ts";
 import { dedispersionSubbands, type SeriesShape, seriesShape, splitEvenly } from "./layout.ts";
+import type { Recording } from "../../../formats/recording.ts";
 
 type Dms = Omit<DmBatch, "name">;
 type Stages = Omit<SearchPlan, "batches">;
@@ -65,7 +64,7 @@ function planeBytes(series: SeriesShape, pass: FourierPass): number {
   return pass.wmax === 0 && bytes < MAX_PLANE_BYTES ? bytes : 0;
 }
 
-function callSeconds(observation: Observation, dms: Dms): number {
+function callSeconds(observation: Recording, dms: Dms): number {
   const { numSamples, numChannels } = observation;
   const subbandSamples = dedispersionSubbands(observation, dms) * numSamples / dms.downsample;
   return numSamples * numChannels * COST.readPerValue +
@@ -73,7 +72,7 @@ function callSeconds(observation: Observation, dms: Dms): number {
 }
 
 /** One prepsubband call per CPU, or more where narrower calls need so many fewer subbands. */
-export function dedispersionCalls(observation: Observation, batch: Dms, cpus: number): Dms[] {
+export function dedispersionCalls(observation: Recording, batch: Dms, cpus: number): Dms[] {
   const dms = trialDms({ ...batch, name: "" });
   const split = (count: number): Dms[] =>
     splitEvenly(dms, count).map((part) => ({ ...batch, dmLow: part[0], numDms: part.length }));
@@ -83,7 +82,7 @@ export function dedispersionCalls(observation: Observation, batch: Dms, cpus: nu
     .reduce((best, calls) => cost(calls) < cost(best) ? calls : best);
 }
 
-function callBytes(observation: Observation, dms: Dms): number {
+function callBytes(observation: Recording, dms: Dms): number {
   const { blockSamples, numChannels, sampleTimeS } = observation;
   const bufferSamples = blockSamples +
     sweepS(observation, dms.dmLow + dms.numDms * dms.dmStep) / sampleTimeS;
@@ -103,19 +102,19 @@ export interface BatchCost {
 }
 
 export function batchCost(
-  source: RawOrSeries,
+  observation: Recording,
   plan: Stages,
   batch: Dms,
   limits: Limits,
 ): BatchCost {
   const cpus = Math.max(1, Math.floor(limits.cpus));
-  const series = seriesShape(source, plan, batch.downsample);
+  const series = seriesShape(observation, plan, batch.downsample);
   const seriesBytes = 4 * series.numSamples;
   const passes = plan.periodic?.passes ?? [];
-  const calls = "inf" in source ? [] : dedispersionCalls(source.observation, batch, cpus)
+  const calls = observation.inf ? [] : dedispersionCalls(observation, batch, cpus)
     .map((call) => ({
-      seconds: callSeconds(source.observation, call),
-      bytes: callBytes(source.observation, call),
+      seconds: callSeconds(observation, call),
+      bytes: callBytes(observation, call),
     }));
   const workerMb = PROGRAM_MB + Math.max(
         4 * seriesBytes,
@@ -143,10 +142,14 @@ export function batchCost(
 }
 
 /** Short enough for a checkpoint every so often, long enough to repay reading the raw data. */
-export function dmsPerBatch(source: RawOrSeries, plan: Stages, pass: Dms, limits: Limits): number {
-  if ("inf" in source) return 1;
+export function dmsPerBatch(
+  observation: Recording,
+  plan: Stages,
+  pass: Dms,
+  limits: Limits,
+): number {
   const costOf = (numDms: number): BatchCost =>
-    batchCost(source, plan, { ...pass, numDms }, limits);
+    batchCost(observation, plan, { ...pass, numDms }, limits);
   const { workers, seconds: leastSeconds } = costOf(1);
   const seconds = Math.min(Math.max(BATCH_SECONDS, 8 * leastSeconds), limits.timeoutSeconds / 3);
   let count = workers;
@@ -160,23 +163,22 @@ export function dmsPerBatch(source: RawOrSeries, plan: Stages, pass: Dms, limits
   return Math.min(count, pass.numDms);
 }
 
-function rawValues(source: RawOrSeries): number {
-  return samplingOf(source).numSamples * ("inf" in source ? 1 : source.observation.numChannels);
+function rawValues({ numSamples, numChannels }: Recording): number {
+  return numSamples * numChannels;
 }
 
-export function foldSeconds(source: RawOrSeries, numFolds: number, limits: Limits): number {
+export function foldSeconds(observation: Recording, numFolds: number, limits: Limits): number {
   return Math.ceil(numFolds / Math.max(1, Math.floor(limits.cpus))) *
-    (COST.foldStart + rawValues(source) * COST.foldPerValue);
+    (COST.foldStart + rawValues(observation) * COST.foldPerValue);
 }
 
-export function maskSeconds(source: RawOrSeries): number {
-  return COST.sandboxStart + COST.maskStart + rawValues(source) * COST.maskPerValue;
+export function maskSeconds(observation: Recording): number {
+  return COST.sandboxStart + COST.maskStart + rawValues(observation) * COST.maskPerValue;
 }
 
 /** What rfifind or prepfold needs to hold `spanS` of raw data, and a few blocks. */
-export function readerMb(source: RawOrSeries, spanS = 0): number {
-  if ("inf" in source) return PROGRAM_MB;
-  const { blockSamples, numChannels, sampleTimeS } = source.observation;
+export function readerMb(observation: Recording, spanS = 0): number {
+  const { blockSamples, numChannels, sampleTimeS } = observation;
   const samples = 6 * blockSamples + 2 * spanS / sampleTimeS;
   return PROGRAM_MB + Math.ceil(4 * samples * numChannels / 2 ** 20);
 }
@@ -185,17 +187,17 @@ export function highestDm({ batches }: Pick<SearchPlan, "batches">): number {
   return batches.reduce((most, b) => Math.max(most, b.dmLow + (b.numDms - 1) * b.dmStep), 0);
 }
 
-export function estimate(source: RawOrSeries, plan: SearchPlan, limits: Limits): Estimate {
-  const costs = plan.batches.map((batch) => batchCost(source, plan, batch, limits));
+export function estimate(observation: Recording, plan: SearchPlan, limits: Limits): Estimate {
+  const costs = plan.batches.map((batch) => batchCost(observation, plan, batch, limits));
   const most = (key: keyof BatchCost): number =>
     costs.reduce((top, cost) => Math.max(top, cost[key]), 0);
-  const masking = plan.mask.source === "find" ? maskSeconds(source) : 0;
-  const folding = plan.periodic ? foldSeconds(source, plan.maxFolds, limits) : 0;
-  const staged = "inf" in source ? 0 : stagedBytes(source.observation, highestDm(plan));
+  const masking = plan.mask.source === "find" ? maskSeconds(observation) : 0;
+  const folding = plan.periodic ? foldSeconds(observation, plan.maxFolds, limits) : 0;
+  const staged = observation.inf ? 0 : stagedBytes(observation, highestDm(plan));
   const kept = plan.keepIntermediates ? sum(costs.map((cost) => cost.keptBytes)) : 0;
   return {
     diskBytes: Math.ceil(staged + most("diskBytes") + kept),
-    memoryMb: Math.max(most("memoryMb"), masking && readerMb(source, plan.mask.intervalS)),
+    memoryMb: Math.max(most("memoryMb"), masking && readerMb(observation, plan.mask.intervalS)),
     seconds: masking + sum(costs.map((cost) => cost.seconds)) + folding,
     longestBatchSeconds: Math.max(masking, most("seconds")),
   };

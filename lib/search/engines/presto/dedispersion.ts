@@ -1,10 +1,10 @@
 import { join } from "path";
-import type { Observation } from "../../../observation/observation.ts";
 import { parseNumber, readText } from "../../../formats/text.ts";
 import { productError, type Workspace } from "../../../runs/workspace.ts";
 import type { Task } from "../../../sandbox/batch.ts";
 import { type DmBatch, trialDms } from "../../planning/plan_types.ts";
 import { dedispersionSubbands, type SeriesShape } from "./layout.ts";
+import type { Recording } from "../../../formats/recording.ts";
 
 const DM_DECIMALS = 4;
 // C and JavaScript round a tie differently, and the file names must be foreseen.
@@ -19,7 +19,7 @@ export interface Dedispersion {
 
 /** `ending` holds the flags that all calls share, then the raw files. */
 export function dedispersion(
-  observation: Observation,
+  observation: Recording,
   call: DmBatch,
   series: SeriesShape,
   { ending, editor }: { ending: string[]; editor: string[] },

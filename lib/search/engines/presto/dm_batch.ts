@@ -12,14 +12,16 @@ import { fourierCommands, type FourierSetup, readPeriodicHits } from "./fourier.
 import { seriesShape, splitEvenly } from "./layout.ts";
 import { taskFailure } from "./outcome.ts";
 import { addPulses, pulseArgv, type PulseSetup, readPulseHits } from "./pulses.ts";
-import { cleaning, SERIES_STEM, type StagedSource } from "./staged_source.ts";
+import { cleaning, SERIES_STEM } from "./staged_source.ts";
+import type { StagedRawData } from "../../../presto/raw_data.ts";
+import { durationS } from "../../../observation/observation.ts";
 
 const KEPT_PRODUCT = /\.(dat|inf|fft|singlepulse|cand)$|_ACCEL_\d+(_JERK_\d+)?$/;
 
 /** What the batches of one call share. */
 export interface Stage {
   job: EngineJob;
-  staged: StagedSource;
+  staged: StagedRawData;
   mask: MaskFiles | null;
   editor: string[];
   searcher: string[];
@@ -44,30 +46,48 @@ export class DmBatchWork {
   readonly #sampleTimeS: number;
 
   constructor(private readonly stage: Stage, readonly dms: DmBatch) {
-    const { job: { run, source, plan, zapped }, staged, mask, editor, searcher, wisdom } = stage;
+    const {
+      job: { run, source: { observation }, plan, zapped },
+      staged,
+      mask,
+      editor,
+      searcher,
+      wisdom,
+    } = stage;
     const { periodic, singlePulse } = plan;
-    const series = seriesShape(source, plan, dms.downsample);
-    const { workers, pulseTasks, seconds, memoryMb } = batchCost(source, plan, dms, run.limits);
+    const series = seriesShape(observation, plan, dms.downsample);
+    const { workers, pulseTasks, seconds, memoryMb } = batchCost(
+      observation,
+      plan,
+      dms,
+      run.limits,
+    );
     this.#sampleTimeS = series.sampleTimeS;
     this.#fourier = periodic && {
       ...{ periodic, series, editor, env: wisdom.env },
       // Where much of prepsubband's series is filler, a cut puts the mean in its place.
-      isFftReady: !("inf" in source) && series.realSamples > 0.95 * series.numSamples,
+      isFftReady: !observation.inf && series.realSamples > 0.95 * series.numSamples,
       isZapping: zapped.length > 0,
       keepsSpectra: plan.keepIntermediates,
       threads: Math.floor(workers / dms.numDms),
     };
     this.#pulses = singlePulse &&
-      { singlePulse, series, searcher, downsample: dms.downsample, durationS: staged.durationS };
+      {
+        singlePulse,
+        series,
+        searcher,
+        downsample: dms.downsample,
+        durationS: durationS(observation),
+      };
     const ending = [
       ...plan.frame === "topocentric" ? ["-nobary"] : [],
       ...[...cleaning(mask).flags, ...staged.names],
     ];
-    const calls = "inf" in source ? [] : dedispersionCalls(source.observation, dms, workers)
+    const calls = observation.inf ? [] : dedispersionCalls(observation, dms, workers)
       .map((call, at) =>
-        dedispersion(source.observation, { ...call, name: `d${at}` }, series, { ending, editor })
+        dedispersion(observation, { ...call, name: `d${at}` }, series, { ending, editor })
       );
-    this.#trials = "inf" in source
+    this.#trials = observation.inf
       ? [{ dm: dms.dmLow, stem: SERIES_STEM }]
       : calls.flatMap((made) => made.trials.map((trial) => ({ ...trial, made })));
     const name = dms.name.replace(/[^A-Za-z0-9-]/g, "-");
@@ -113,7 +133,7 @@ export class DmBatchWork {
 
   /** Reads what the batch left, then deletes it. */
   async collect(report: BatchReport): Promise<BatchResult> {
-    const { job: { run, plan }, staged } = this.stage;
+    const { run, plan, source: { observation } } = this.stage.job;
     const folder = this.batch.name;
     const result: BatchResult = { periodic: [], pulses: [], failed: [], secondsSearched: 0 };
     for (const [made, trials] of Map.groupBy(this.#trials, (trial) => trial.made)) {
@@ -122,7 +142,7 @@ export class DmBatchWork {
         const summary = made && await readDedispersion(run.files, folder, made);
         velocity = summary?.velocity ?? 0;
         const reachedS = (summary?.samplesWritten ?? Infinity) * this.#sampleTimeS * (1 + velocity);
-        result.secondsSearched = Math.min(staged.durationS, reachedS);
+        result.secondsSearched = Math.min(durationS(observation), reachedS);
       });
       for (const trial of trials) {
         const why = failure ?? await this.#collectTrial(trial, velocity, report, result);

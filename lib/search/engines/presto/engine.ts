@@ -1,6 +1,6 @@
 import type { SkyPosition } from "../../../observation/sky.ts";
 import { readText } from "../../../formats/text.ts";
-import { stagedBlockSamples } from "../../../presto/raw_data.ts";
+import { stagedBlockSamples, type StagedRawData } from "../../../presto/raw_data.ts";
 import { MAX_DOPPLER } from "../../../signal/constants.ts";
 import type {
   Engine,
@@ -22,7 +22,8 @@ import { divisors } from "./layout.ts";
 import { findMask } from "./mask.ts";
 import pulsesScript from "./python/pulses.py" with { type: "text" };
 import seriesScript from "./python/series.py" with { type: "text" };
-import { type StagedSource, stageSource } from "./staged_source.ts";
+import { stageSource } from "./staged_source.ts";
+import { mjdOf } from "../../../observation/epoch.ts";
 
 const MAX_DOWNSAMPLING = 128;
 const MAX_CATALOGUE_BYTES = 64 * 2 ** 20;
@@ -33,7 +34,7 @@ function formatBands({ zapped, source, plan }: EngineJob): string {
   return zapped.map((band) => {
     // Only prepsubband's barycentring tells the velocity; without it, take in any that can be.
     const isShifted = band.isBarycentric !== isBarycentric;
-    const isShiftKnown = isBarycentric && !("inf" in source);
+    const isShiftKnown = isBarycentric && !source.observation.inf;
     const margin = isShifted && !isShiftKnown ? MAX_DOPPLER * band.frequencyHz : 0;
     const reachHz = band.widthHz / 2 + margin;
     return `${band.frequencyHz - reachHz} ${band.frequencyHz + reachHz} ${+band.isBarycentric}\n`;
@@ -41,17 +42,16 @@ function formatBands({ zapped, source, plan }: EngineJob): string {
 }
 
 class PrestoSession implements EngineSession {
-  #staged?: Promise<StagedSource>;
+  #staged?: Promise<StagedRawData>;
 
   constructor(private readonly job: EngineJob, private readonly imageData: ImageData) {}
 
-  #source(): Promise<StagedSource> {
+  #source(): Promise<StagedRawData> {
     return this.#staged ??= stageSource(this.job);
   }
 
   async findMask(): Promise<MaskFiles> {
     const { job } = this;
-    if ("inf" in job.source) throw new TypeError("a time series has no channels to mask");
     return await findMask(job, job.source.observation, await this.#source(), this.imageData);
   }
 
@@ -90,8 +90,7 @@ class PrestoSession implements EngineSession {
   async catalogue(position: SkyPosition, radiusDeg: number): Promise<KnownSource[] | null> {
     const path = await this.imageData.cataloguePath();
     if (!path) return null;
-    const { source } = this.job;
-    const mjd = "inf" in source ? Number(source.inf.epochMjd) : source.observation.startMjd;
+    const mjd = mjdOf(this.job.source.observation.start);
     return parseCatalogue(await readText(path, MAX_CATALOGUE_BYTES), { position, radiusDeg, mjd });
   }
 
@@ -100,8 +99,7 @@ class PrestoSession implements EngineSession {
 }
 
 export const prestoEngine: Engine = {
-  downsamplings: (source) =>
-    "inf" in source ? [1] : divisors(stagedBlockSamples(source.observation), MAX_DOWNSAMPLING),
+  downsamplings: (observation) => divisors(stagedBlockSamples(observation), MAX_DOWNSAMPLING),
   dmsPerBatch,
   estimate,
   async open(job: EngineJob): Promise<EngineSession> {

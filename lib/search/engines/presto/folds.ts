@@ -1,13 +1,14 @@
 import { createHash } from "node:crypto";
 import { join } from "path";
-import { type RawOrSeries, samplingOf } from "../../../presto/fold_input.ts";
-import { partCount, SERIES_BLOCK_SAMPLES } from "../../../presto/fold_options.ts";
+import { partCount } from "../../../presto/fold_options.ts";
 import type { Batch, Task } from "../../../sandbox/batch.ts";
 import type { EngineJob, FoldRequest, FoldResult, MaskFiles } from "../engine.ts";
 import { foldSeconds, readerMb } from "./costs.ts";
 import { chooseSubbands, splitEvenly } from "./layout.ts";
 import { taskFailure } from "./outcome.ts";
-import { cleaning, type StagedSource } from "./staged_source.ts";
+import { cleaning } from "./staged_source.ts";
+import type { Recording } from "../../../formats/recording.ts";
+import type { StagedRawData } from "../../../presto/raw_data.ts";
 
 const LEAST_SUBBANDS = 16;
 const USUAL_SUBBANDS = 32;
@@ -15,12 +16,12 @@ const MAX_EXTRA_BLOCKS = 2;
 
 /** prepfold folds whole blocks in equal parts, so the stretch may reach a little into the padding. */
 function stretchOf(
-  source: RawOrSeries,
-  staged: StagedSource,
+  observation: Recording,
+  staged: StagedRawData,
   { startFraction, endFraction }: FoldRequest,
 ): { flags: string[]; startShiftS: number } {
-  const { numSamples, sampleTimeS } = samplingOf(source);
-  const block = "inf" in source ? SERIES_BLOCK_SAMPLES : staged.blockSamples;
+  const { numSamples, sampleTimeS } = observation;
+  const block = observation.inf ? observation.blockSamples : staged.blockSamples;
   // -start and -end are fractions of a series' samples, but of raw data's blocks.
   const unit = staged.blockSamples;
   const units = Math.floor(staged.numSamples / unit);
@@ -44,7 +45,7 @@ function stretchOf(
 }
 
 function rawFlags({ source, plan }: EngineJob, dm: number, mask: MaskFiles | null): string[] {
-  if ("inf" in source) return [];
+  if (source.observation.inf) return [];
   const { numChannels } = source.observation;
   const least = numChannels % USUAL_SUBBANDS === 0 ? USUAL_SUBBANDS : LEAST_SUBBANDS;
   return [
@@ -56,12 +57,12 @@ function rawFlags({ source, plan }: EngineJob, dm: number, mask: MaskFiles | nul
 
 function foldTask(
   job: EngineJob,
-  staged: StagedSource,
+  staged: StagedRawData,
   mask: MaskFiles | null,
   request: FoldRequest,
   name: string,
 ): Task {
-  const { flags, startShiftS } = stretchOf(job.source, staged, request);
+  const { flags, startShiftS } = stretchOf(job.source.observation, staged, request);
   const { frequencyDerivativeHzS: drift, frequencySecondDerivativeHzS2: jerk } = request;
   const argv = [
     // The grid of a search is worked out even with -nosearch, for the plot: keep it small.
@@ -78,25 +79,25 @@ function foldTask(
 /** One batch, or as many as the time limit asks for. */
 export async function foldAll(
   job: EngineJob,
-  staged: StagedSource,
+  staged: StagedRawData,
   requests: FoldRequest[],
   mask: MaskFiles | null,
 ): Promise<FoldResult[]> {
-  const { run, source } = job;
+  const { run, source: { observation } } = job;
   const tasks = requests.map((request, at) => foldTask(job, staged, mask, request, `fold${at}`));
   // Named by content, so that a resumed search never takes the folds of other requests for its own.
   const label = `folds-${
     createHash("sha256").update(JSON.stringify(tasks)).digest("hex").slice(0, 8)
   }`;
-  const seconds = foldSeconds(source, tasks.length, run.limits);
+  const seconds = foldSeconds(observation, tasks.length, run.limits);
   const count = Math.min(tasks.length, Math.ceil(3 * seconds / run.limits.timeoutSeconds));
   const batches = splitEvenly(tasks, count).map((part, at): Batch => ({
     name: `${label}-${at + 1}`,
     folder: `${label}-${at + 1}`,
     tasks: part,
     estimate: {
-      seconds: foldSeconds(source, part.length, run.limits),
-      memoryMb: Math.min(part.length, Math.ceil(run.limits.cpus)) * readerMb(source),
+      seconds: foldSeconds(observation, part.length, run.limits),
+      memoryMb: Math.min(part.length, Math.ceil(run.limits.cpus)) * readerMb(observation),
     },
     links: cleaning(mask).links,
   }));

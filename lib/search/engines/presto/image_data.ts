@@ -33,7 +33,9 @@ function correlationLengths(passes: FourierPass[]): number[] {
 function transformsFor({ source, plan }: EngineJob): string[] {
   const passes = plan.periodic?.passes ?? [];
   const correlations = correlationLengths(passes);
-  const spectra = plan.batches.map((batch) => seriesShape(source, plan, batch.downsample))
+  const spectra = plan.batches.map((batch) =>
+    seriesShape(source.observation, plan, batch.downsample)
+  )
     .flatMap((series) =>
       passes.map((pass) => segmentShape(series, pass.numSegments).numSamples / 2)
     )

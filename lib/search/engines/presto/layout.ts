@@ -1,11 +1,10 @@
 /** How a batch of DMs is cut into PRESTO calls. Pure, so that estimates and commands agree. */
-import { type RawOrSeries, samplingOf } from "../../../presto/fold_input.ts";
 import { stagedBlockSamples } from "../../../presto/raw_data.ts";
 import { MAX_DOPPLER } from "../../../signal/constants.ts";
 import { channelDelayS, channelSmearS } from "../../../signal/dedispersion/dispersion.ts";
 import { goodFftLength } from "../../../signal/fourier/fft_length.ts";
-import type { Observation } from "../../../observation/observation.ts";
 import type { DmBatch, SearchPlan } from "../../planning/plan_types.ts";
+import type { Recording } from "../../../formats/recording.ts";
 
 export const MAX_SUBBANDS = 4096;
 // accelsearch works in steps of about 1000 bins, and searches nothing of a shorter spectrum.
@@ -23,13 +22,12 @@ export interface SeriesShape {
 }
 
 export function seriesShape(
-  source: RawOrSeries,
+  { numSamples, sampleTimeS, inf }: Recording,
   { frame }: Pick<SearchPlan, "frame">,
   downsample: number,
 ): SeriesShape {
-  const { numSamples, sampleTimeS } = samplingOf(source);
-  if ("inf" in source) {
-    return { sampleTimeS, realSamples: numSamples, numSamples: source.inf.numSamples };
+  if (inf) {
+    return { sampleTimeS, realSamples: numSamples, numSamples: inf.numSamples };
   }
   const stretch = frame === "barycentric" ? 1 + MAX_DOPPLER : 1;
   const realSamples = Math.ceil(numSamples * stretch / downsample);
@@ -66,7 +64,7 @@ export function divisors(count: number, most: number): number[] {
 }
 
 /** The sweep across the lowest subband, which is the longest. */
-export function subbandSweepS(band: Observation, numSubbands: number, dm: number): number {
+export function subbandSweepS(band: Recording, numSubbands: number, dm: number): number {
   const { numChannels } = band;
   return channelDelayS(band, numChannels - 1, dm) -
     channelDelayS(band, numChannels - numChannels / numSubbands, dm);
@@ -74,7 +72,7 @@ export function subbandSweepS(band: Observation, numSubbands: number, dm: number
 
 /** The fewest subbands that `suits` takes and whose sweep fits a block; PRESTO stops otherwise. */
 export function chooseSubbands(
-  band: Observation,
+  band: Recording,
   dm: number,
   suits: (numSubbands: number) => boolean,
 ): number {
@@ -85,7 +83,7 @@ export function chooseSubbands(
 }
 
 /** Subbands are formed at the middle DM. The error at the ends stays under half the blur. */
-export function dedispersionSubbands(band: Observation, dms: Omit<DmBatch, "name">): number {
+export function dedispersionSubbands(band: Recording, dms: Omit<DmBatch, "name">): number {
   const halfSpan = (dms.numDms - 1) * dms.dmStep / 2;
   const blurS = Math.hypot(
     dms.downsample * band.sampleTimeS,

@@ -1,6 +1,6 @@
 import { readInf } from "../../../formats/presto/inf.ts";
 import { encodeMask, readMask } from "../../../formats/presto/mask.ts";
-import type { Observation } from "../../../observation/observation.ts";
+import { durationS } from "../../../observation/observation.ts";
 import { readRfiStats } from "../../../formats/presto/rfi_stats.ts";
 import { keepInf } from "../../../presto/series.ts";
 import { commandFailed } from "../../../sandbox/failures.ts";
@@ -8,7 +8,8 @@ import type { EngineJob, MaskFiles } from "../engine.ts";
 import { maskSeconds, readerMb } from "./costs.ts";
 import type { ImageData } from "./image_data.ts";
 import { withoutBursts, withPeriodicChannels } from "./mask_review.ts";
-import type { StagedSource } from "./staged_source.ts";
+import type { Recording } from "../../../formats/recording.ts";
+import type { StagedRawData } from "../../../presto/raw_data.ts";
 
 const STEM = "search_rfifind";
 
@@ -19,20 +20,26 @@ function unreachedSigma(version: string | null): string {
 
 /** The image's data are made beside rfifind, which uses one core. */
 export async function findMask(
-  { run, source, plan }: EngineJob,
-  observation: Observation,
-  staged: StagedSource,
+  { run, plan }: EngineJob,
+  observation: Recording,
+  staged: StagedRawData,
   imageData: ImageData,
 ): Promise<MaskFiles> {
   const blockS = staged.blockSamples * observation.sampleTimeS;
-  const blocks = Math.max(1, Math.round(Math.min(plan.mask.intervalS, staged.durationS) / blockS));
+  const blocks = Math.max(
+    1,
+    Math.round(Math.min(plan.mask.intervalS, durationS(observation)) / blockS),
+  );
   // The test for periodic signals is made afterwards, from rfifind's statistics.
   const sigma = unreachedSigma((await run.services.sandbox.ready()).capabilities.version);
   const argv = ["rfifind", "-blocks", String(blocks), "-freqsig", sigma, "-o", "search"];
   const beside = await imageData.tasks();
   const { report, stdout, stderr } = await run.batch({
     tasks: [{ name: "mask", commands: [{ argv: [...argv, ...staged.names] }] }, ...beside],
-    estimate: { seconds: maskSeconds(source), memoryMb: readerMb(source, plan.mask.intervalS) },
+    estimate: {
+      seconds: maskSeconds(observation),
+      memoryMb: readerMb(observation, plan.mask.intervalS),
+    },
   });
   const { status, commands: [{ exitCode }] } = report.tasks.mask;
   if (status !== "ok") throw commandFailed("rfifind", exitCode, `${stdout.slice(-300)} ${stderr}`);

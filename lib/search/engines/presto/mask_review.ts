@@ -1,10 +1,10 @@
 /** Corrections to rfifind's mask, which takes bright pulsars and bursts for interference. */
 import type { Mask } from "../../../formats/presto/mask.ts";
-import type { Observation } from "../../../observation/observation.ts";
 import type { RfiStats } from "../../../formats/presto/rfi_stats.ts";
 import { blockSpans } from "../../../formats/raw/sigproc_writer.ts";
 import { median } from "../../../signal/statistics/robust.ts";
 import { logChanceOfSigma } from "../../../signal/statistics/significance.ts";
+import type { Recording } from "../../../formats/recording.ts";
 
 // These two are rfifind's defaults.
 const PERIODIC_SIGMA = 4;
@@ -47,7 +47,7 @@ export function withPeriodicChannels(mask: Mask, { powers, numChannels }: RfiSta
 
 /** The sample at which each channel peaks in a stretch; channel 0 is the lowest, as in a mask. */
 async function peakSamples(
-  observation: Observation,
+  observation: Recording,
   firstSample: number,
   numSamples: number,
 ): Promise<Int32Array> {
@@ -79,7 +79,7 @@ function isSwept(channels: number[], peaks: Int32Array): boolean {
 /** Unmasks the intervals in which a dispersed pulse was bright enough to be flagged. */
 export async function withoutBursts(
   mask: Mask,
-  observation: Observation,
+  observation: Recording,
   signal: AbortSignal,
 ): Promise<Mask> {
   const always = new Set(mask.zappedChannels);
