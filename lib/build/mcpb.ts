@@ -10,6 +10,14 @@ function entryPoint(os: string): string {
   return os === "windows" ? "server/presto-mcp.exe" : "server/presto-mcp";
 }
 
+/** Claude Desktop unpacks every file without its execute bit, at each update too. */
+function launch(os: string): { command: string; args: string[] } {
+  const program = `\${__dirname}/${entryPoint(os)}`;
+  const args = ["--directory", "${user_config.home}"];
+  if (os === "windows") return { command: program, args };
+  return { command: "/bin/sh", args: ["-c", 'chmod u+x "$0"; exec "$0" "$@"', program, ...args] };
+}
+
 /** The manifest of an MCP Bundle, which a desktop client installs when the file is opened. */
 function mcpbManifest(os: string): Record<string, unknown> {
   return {
@@ -22,10 +30,7 @@ function mcpbManifest(os: string): Record<string, unknown> {
     server: {
       type: "binary",
       entry_point: entryPoint(os),
-      mcp_config: {
-        command: `\${__dirname}/${entryPoint(os)}`,
-        args: ["--directory", "${user_config.home}"],
-      },
+      mcp_config: launch(os),
     },
     tools_generated: true,
     prompts_generated: true,

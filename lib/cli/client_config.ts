@@ -32,7 +32,8 @@ export async function run({ args, homeDir }: Invocation): Promise<number> {
   }
   const client = CLIENTS[name];
   const launch = await describeLaunch(homeDir);
-  writeStderr(`Merge this into ${client.file(Deno.build.os)}, then restart the client.\n`);
+  const file = client.file(Deno.build.os, Deno.env.toObject());
+  writeStderr(`Merge this into ${file}, then restart the client.\n`);
   warnOfShellSettings(homeDir);
   if (client.render && !values.json) print(client.render(launch));
   else printJson(client.configuration(launch));

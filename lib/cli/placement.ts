@@ -6,6 +6,7 @@ import type { Settings } from "../config/settings.ts";
 import { ifFound, isInside } from "../files.ts";
 import type { Manifest } from "../runs/manifest.ts";
 import { isProduct, locate } from "./search_inputs.ts";
+import { usageError } from "./terminal.ts";
 
 const SIDE_FILE_PARAMETERS = ["more_input_files", "mask_file", "zaplist_file", "par_files"];
 
@@ -22,7 +23,8 @@ function rootFor(paths: string[], dataDir: string): string {
   if (holdsAll(dataDir)) return dataDir;
   let root = dirname(paths[0]);
   while (!holdsAll(root) && dirname(root) !== root) root = dirname(root);
-  return root;
+  if (holdsAll(root)) return root;
+  throw usageError("the files lie on several drives: search those of each drive by themselves");
 }
 
 /** In the user's own data folder, links lead only where the settings allow, as for a client. */

@@ -1,4 +1,13 @@
-import { type Environment, LOCAL_PRESTO_VARIABLES, usesLocalPresto } from "./child_environment.ts";
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "path";
+import {
+  type Environment,
+  LOADER_VARIABLES,
+  LOCAL_PRESTO_VARIABLES,
+  pick,
+  spellingOf,
+  usesLocalPresto,
+} from "./child_environment.ts";
 
 export interface Launch {
   command: string;
@@ -8,7 +17,7 @@ export interface Launch {
 
 interface McpClient {
   /** The file that takes the configuration. */
-  file(os: string): string;
+  file(os: string, environment: Environment): string;
   configuration(launch: Launch): Record<string, unknown>;
   /** The file's own syntax, where that is not JSON. */
   render?(launch: Launch): string;
@@ -29,6 +38,17 @@ function inApplicationData(os: string, ...parts: string[]): string {
   return inUserHome(os, os === "darwin" ? "Library/Application Support" : ".config", ...parts);
 }
 
+/** Windows gives an app that was installed as an MSIX package an %APPDATA% of its own. */
+function claudeDesktopFile(os: string, environment: Environment): string {
+  const parts = ["Claude", "claude_desktop_config.json"];
+  const packages = join(environment[spellingOf("LOCALAPPDATA", environment)] ?? "", "Packages");
+  const own = os === "windows" && existsSync(packages) &&
+    readdirSync(packages).find((name) => name.startsWith("Claude_"));
+  return own
+    ? join(packages, own, "LocalCache", "Roaming", ...parts)
+    : inApplicationData(os, ...parts);
+}
+
 /** JSON's strings and lists of strings are TOML's too. */
 function renderToml({ env, ...launch }: Launch): string {
   const table = (name: string, entries: object): string =>
@@ -40,10 +60,7 @@ function renderToml({ env, ...launch }: Launch): string {
 }
 
 export const CLIENTS: Record<string, McpClient> = {
-  "claude-desktop": {
-    file: (os) => inApplicationData(os, "Claude", "claude_desktop_config.json"),
-    configuration: underMcpServers,
-  },
+  "claude-desktop": { file: claudeDesktopFile, configuration: underMcpServers },
   "claude-code": { file: () => ".mcp.json in your project", configuration: underMcpServers },
   cursor: { file: (os) => inUserHome(os, ".cursor", "mcp.json"), configuration: underMcpServers },
   vscode: {
@@ -62,6 +79,6 @@ export function variablesToCarry(runtime: string, environment: Environment): Env
   const names = ["SLURM_CONF"];
   if (runtime === "docker") names.push("DOCKER_HOST", "DOCKER_CONTEXT");
   else names.push("PATH", "XDG_RUNTIME_DIR");
-  if (usesLocalPresto(runtime)) names.push(...LOCAL_PRESTO_VARIABLES);
-  return Object.fromEntries(Object.entries(environment).filter(([name]) => names.includes(name)));
+  if (usesLocalPresto(runtime)) names.push(...LOCAL_PRESTO_VARIABLES, ...LOADER_VARIABLES);
+  return pick(environment, (name) => names.includes(name.toUpperCase()));
 }

@@ -1,7 +1,7 @@
 import { join, resolve } from "path";
 import { CodedError, messageOf, quote } from "../errors.ts";
 import { ifFound } from "../files.ts";
-import { childEnvironment, type Environment, usesLocalPresto } from "./child_environment.ts";
+import { childEnvironment, type Environment, loaderEnvironment } from "./child_environment.ts";
 import { readEnvFile } from "./env_file.ts";
 import { expandTilde } from "./installation.ts";
 import { type Variable, VARIABLES } from "./variables.ts";
@@ -13,6 +13,8 @@ type Values = { [Key in keyof Table]: Table[Key] extends Variable<infer T> ? T :
 export interface Settings extends Values {
   homeDir: string;
   childEnv: Environment;
+  /** Apart from `childEnv`, since Deno lets a narrowed server give these to no child. */
+  loaderEnv: Environment;
   /** What was ignored, or replaced by a fallback. */
   warnings: string[];
 }
@@ -40,26 +42,6 @@ function resolveFolder(homeDir: string, folder: string): string {
 function isImagePath({ runtime, image }: Values): boolean {
   return runtime === "apptainer" && !image.includes("://") &&
     /^[/.~]|(\/|\.sif|\.simg|\.img)$/i.test(image);
-}
-
-// Sites set these for all users, and each would open the sandbox or make it writable.
-const APPTAINER_OPENINGS =
-  /^APPTAINER_(BIND|BINDPATH|MOUNT|FUSESPEC|HOME|WORKDIR|SCRATCH(DIR)?|OVERLAY(IMAGE)?|WRITABLE(_TMPFS)?|COMPAT|ENV_FILE)$/;
-
-// The others describe a job that the server itself runs in, and its own jobs would inherit them.
-const SLURM_CLIENT_VARIABLES = /^SLURM_(CONF|CONF_SERVER|CLUSTERS|JWT)$/;
-
-function sandboxEnvironment({ runtime, scheduler }: Values, environment: Environment): Environment {
-  function isPassed(name: string): boolean {
-    if (name.startsWith("SLURM_")) {
-      return scheduler === "slurm" && SLURM_CLIENT_VARIABLES.test(name);
-    }
-    // With no container in between, PRESTO would see an engine's credentials.
-    if (usesLocalPresto(runtime)) return !/^(DOCKER|CONTAINERS?|APPTAINER)_/.test(name);
-    return !APPTAINER_OPENINGS.test(name);
-  }
-  const offered = Object.entries(childEnvironment(runtime, environment));
-  return Object.fromEntries(offered.filter(([name]) => isPassed(name)));
 }
 
 function requireSizesForSlurm(values: Values): void {
@@ -90,7 +72,8 @@ export function parseSettings(
     outputsDir: resolveFolder(homeDir, values.outputsDir),
     logsDir: resolveFolder(homeDir, values.logsDir),
     homeDir,
-    childEnv: sandboxEnvironment(values, environment),
+    childEnv: childEnvironment(values.runtime, environment, values.scheduler === "slurm"),
+    loaderEnv: loaderEnvironment(values.runtime, environment),
     warnings,
   };
 }

@@ -19,8 +19,9 @@ export class RotatingLog implements Disposable {
   static async open(path: string, mirrorPath: string, maxBytes = MAX_BYTES): Promise<RotatingLog> {
     const file = await openHeld(path);
     // A new file, so that an older server that still runs writes to the one that has gone.
+    // Not opened for appending, since Windows could then not truncate it.
     const mirror = await ifFound(Deno.remove(mirrorPath))
-      .then(() => Deno.open(mirrorPath, { createNew: true, append: true })).catch(() => null);
+      .then(() => Deno.open(mirrorPath, { createNew: true, write: true })).catch(() => null);
     return new RotatingLog(path, file, mirror, maxBytes);
   }
 
@@ -42,6 +43,7 @@ export class RotatingLog implements Disposable {
     full.close();
     this.#sizeBytes = 0;
     await this.mirror?.truncate();
+    await this.mirror?.seek(0, Deno.SeekMode.Start);
   }
 
   [Symbol.dispose](): void {

@@ -1,6 +1,10 @@
 import { invalidArgument, quote } from "../errors.ts";
 import type { Frame } from "../observation/observation.ts";
-import { isSiteKnownToPresto, sigprocTelescopeId } from "../observation/telescopes.ts";
+import {
+  findTelescope,
+  isSiteKnownToPresto,
+  sigprocTelescopeId,
+} from "../observation/telescopes.ts";
 import type { Run } from "../runs/run.ts";
 import type { Capabilities } from "../sandbox/capabilities.ts";
 import type { Recording } from "../formats/recording.ts";
@@ -20,8 +24,12 @@ function barycentringObstacle(
   }
   if (!position) return "the header gives no position";
   if (start.day < 40_000) return "the header gives no plausible date";
-  if (!isPresto6OrLater(presto) && !presto.programs.includes("tempo")) {
-    return "PRESTO before version 6 needs TEMPO for it, and this one has none";
+  if (!isPresto6OrLater(presto)) {
+    const why = "PRESTO before version 6 needs TEMPO for it";
+    if (!presto.programs.includes("tempo")) return `${why}, on PATH and with $TEMPO set`;
+    if (!findTelescope(telescope)?.tempoCode) {
+      return `${why}, which lacks the site ${quote(telescope)}`;
+    }
   }
   // PSRFITS may reach PRESTO as a SIGPROC working copy, so SIGPROC's limits hold for it too.
   if (position.decDeg < 0 && position.decDeg > -1) {

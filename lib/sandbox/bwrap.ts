@@ -21,13 +21,17 @@ const ISOLATION = ["--unshare-all", "--die-with-parent", "--new-session", "--cap
 
 /** The trees that a PRESTO on PATH reads. None may expose the user's home or our own folders. */
 export function localPrestoTrees(settings: Settings): string[] {
-  const { childEnv, homeDir, runsDir } = settings;
+  const { childEnv, loaderEnv, homeDir, runsDir } = settings;
   const isTooWide = (tree: string): boolean =>
     [childEnv.HOME ?? "/", homeDir, runsDir].some((folder) => isInside(tree, folder));
   const prefixes = searchPath(childEnv).map((folder) =>
     basename(folder) === "bin" && !isTooWide(dirname(folder)) ? dirname(folder) : folder
   );
-  const named = LOCAL_PRESTO_VARIABLES.flatMap((name) => childEnv[name]?.split(delimiter) ?? []);
+  const named = [
+    ...LOCAL_PRESTO_VARIABLES.map((name) => childEnv[name]),
+    ...Object.values(loaderEnv),
+  ]
+    .flatMap((value) => value?.split(delimiter) ?? []);
   const trees = [...prefixes, ...named].filter((tree) => isAbsolute(tree) && !isTooWide(tree));
   const all = [...new Set([...SYSTEM_PATHS, ...trees])];
   return all.filter((tree) => !all.some((other) => other !== tree && isInside(other, tree)));
@@ -76,6 +80,7 @@ export class BwrapRuntime implements Runtime {
       ...this.#prefix(),
       ...["--ro-bind", passwdFile, "/etc/passwd"],
       ...mounts.flatMap((m) => [m.writable ? "--bind" : "--ro-bind", m.hostPath, m.path]),
+      ...Object.entries(this.settings.loaderEnv).flatMap((variable) => ["--setenv", ...variable]),
       ...["--remount-ro", "/", "--"],
       ...argv,
     ];

@@ -8,6 +8,8 @@ export const capabilitiesSchema = z.object({
   programs: z.array(z.string()),
   modules: z.array(z.string()),
   flags: z.record(z.string(), z.array(z.string())),
+  /** Programs and modules that are there and do not start, with the cause. */
+  broken: z.record(z.string(), z.string()),
 });
 
 /** What the PRESTO at hand can do, as python/probe.py found it. */
@@ -24,27 +26,50 @@ export interface Needs {
 export interface NeedCheck {
   kind: "binary" | "python_module" | "flag";
   subject: string;
-  isMet: boolean;
+  /** Null if the need is met. */
+  fault: { problem: string; remedy: string; isOfVersion: boolean } | null;
+}
+
+// A whole installation of an older version lacks these.
+const NEWER_PROGRAMS = ["stacksearch.py", "fourier_fold.py"];
+const WHERE = "(with bwrap or host, put one on PATH)";
+
+function findFault(subject: string, isThere: boolean, cause?: string): NeedCheck["fault"] {
+  if (cause) {
+    const remedy = "Mend the installation. A local PRESTO may need LD_LIBRARY_PATH " +
+      "(on macOS, DYLD_LIBRARY_PATH) or PYTHONPATH in .env.";
+    return { problem: `${subject} does not start: ${cause}`, remedy, isOfVersion: false };
+  }
+  if (isThere) return null;
+  const isOfVersion = NEWER_PROGRAMS.includes(subject);
+  const wanted = isOfVersion ? "PRESTO 5.3.1" : "a whole PRESTO 5.0.1";
+  const remedy = `Set PRESTO_IMAGE to an image with ${wanted} or newer ${WHERE}.`;
+  const problem = `${subject} is ${isOfVersion ? "not part of this PRESTO" : "missing"}`;
+  return { problem, remedy, isOfVersion };
 }
 
 export function checkNeeds(found: Capabilities, needs: Needs): NeedCheck[] {
   const checks = (kind: NeedCheck["kind"], wanted: string[] = [], had: string[] = [], of = "") =>
-    wanted.map((name) => ({ kind, subject: `${of} ${name}`.trim(), isMet: had.includes(name) }));
+    wanted.map((name) => {
+      const subject = `${of} ${name}`.trim();
+      return {
+        kind,
+        subject,
+        fault: findFault(subject, had.includes(name), found.broken[subject]),
+      };
+    });
   return [
     ...checks("binary", needs.programs, found.programs),
     ...checks("python_module", needs.modules, found.modules),
     ...Object.entries(needs.flags ?? {}).flatMap(([program, flags]) =>
-      checks("flag", flags, found.flags[program], program)
+      found.broken[program] ? [] : checks("flag", flags, found.flags[program], program)
     ),
   ];
 }
 
-export const MISSING_NEED_REMEDY =
-  "Set PRESTO_IMAGE to an image with a whole PRESTO 5.3.1 or newer (with bwrap or host, put one on PATH).";
-
 export function requireNeeds(found: Capabilities, needs: Needs): void {
-  const missing = checkNeeds(found, needs).filter((check) => !check.isMet);
-  if (missing.length === 0) return;
-  const problem = `the PRESTO at hand lacks ${missing.map((check) => check.subject).join(", ")}`;
-  throw new CodedError("PRESTO_PROGRAM_MISSING", problem, MISSING_NEED_REMEDY);
+  const faults = checkNeeds(found, needs).flatMap(({ fault }) => fault ?? []);
+  if (faults.length === 0) return;
+  const problem = faults.map((fault) => fault.problem).join("; ");
+  throw new CodedError("PRESTO_PROGRAM_MISSING", problem, faults[0].remedy);
 }

@@ -33,7 +33,9 @@ export class HostRuntime implements Runtime {
   }
 
   commandLine({ argv: [python, ...args] }: Launch): string[] {
-    return [this.programs[python] ?? this.#python ?? python, ...args];
+    const loader = Object.entries(this.settings.loaderEnv).map((variable) => variable.join("="));
+    const prefix = loader.length > 0 ? ["/usr/bin/env", ...loader] : [];
+    return [...prefix, this.programs[python] ?? this.#python ?? python, ...args];
   }
 
   // The runner ends its commands before it ends itself, so nothing is ever left.

@@ -4,7 +4,7 @@ import type { Settings } from "../config/settings.ts";
 import { CodedError } from "../errors.ts";
 import { readJson, removeTree, statPlainFile, writeJson } from "../files.ts";
 import type { Limits } from "./batch.ts";
-import { type Capabilities, capabilitiesSchema } from "./capabilities.ts";
+import { type Capabilities, capabilitiesSchema, type Needs } from "./capabilities.ts";
 import { planJob, prepareSite, type Site } from "./job_plan.ts";
 import { excerpt } from "./process.ts";
 import { pythonCandidates } from "./programs.ts";
@@ -25,18 +25,18 @@ export interface Prober {
   runtime: Runtime;
   scheduler: Scheduler;
   signal: AbortSignal;
+  /** What is started, and not only looked for. */
+  trials: Needs;
 }
 
 /** What the probe found, or else what the sandbox printed. */
 async function probeWith(
   python: string,
   site: Site,
-  { runtime, scheduler, signal }: Prober,
+  { runtime, scheduler, signal, trials }: Prober,
 ): Promise<Capabilities | string> {
-  const batch = {
-    name: "probe",
-    tasks: [{ name: "probe", commands: [{ argv: [python, "-c", probeSource] }] }],
-  };
+  const argv = [python, "-c", probeSource, JSON.stringify(trials)];
+  const batch = { name: "probe", tasks: [{ name: "probe", commands: [{ argv }] }] };
   const options = { runtime, python, limits: PROBE_LIMITS, roots: [] };
   let output = "";
   await scheduler.run([planJob(site, batch, options)], {
@@ -95,10 +95,12 @@ export async function findCapabilities(
   imageId: string | null,
   forceRefresh: boolean,
 ): Promise<{ capabilities: Capabilities; fromCache: boolean }> {
-  const { settings: { runtime, image, pythonBin, childEnv }, scheduler } = prober;
+  const { settings: { runtime, image, pythonBin, childEnv, loaderEnv }, scheduler, trials } =
+    prober;
   const maxAgeMs = imageId !== null ? Infinity : scheduler.isLocal ? 0 : DAY_MS;
-  const identity = [imageId ?? [runtime, image, childEnv.PATH], pythonBin, probeSource].join();
-  const key = createHash("sha256").update(identity).digest("hex").slice(0, 24);
+  const identity = [imageId ?? [runtime, image, childEnv.PATH, loaderEnv], pythonBin, trials];
+  const key = createHash("sha256").update(JSON.stringify(identity) + probeSource).digest("hex")
+    .slice(0, 24);
   const file = join(cacheDir(prober.settings), `image-${key}.json`);
   if (maxAgeMs > 0 && !forceRefresh) {
     const cached = capabilitiesSchema.safeParse(await readJson(file)).data;

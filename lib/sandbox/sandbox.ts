@@ -4,14 +4,14 @@ import { unlessAborted } from "../waiting.ts";
 import { ApptainerRuntime } from "./apptainer.ts";
 import type { Batch, Limits } from "./batch.ts";
 import { BwrapRuntime } from "./bwrap.ts";
-import type { Capabilities } from "./capabilities.ts";
+import type { Capabilities, Needs } from "./capabilities.ts";
 import { DockerRuntime } from "./docker.ts";
 import { HostRuntime } from "./host.ts";
 import { planJob, prepareSite, type Site } from "./job_plan.ts";
 import { LocalScheduler } from "./local_scheduler.ts";
 import { PodmanRuntime } from "./podman.ts";
 import { findCapabilities } from "./probe.ts";
-import type { Programs } from "./programs.ts";
+import { type Programs, withEngineOnPath } from "./programs.ts";
 import { type CheckOptions, type Engine, hostResources, type Runtime } from "./runtime.ts";
 import type { JobObserver, Scheduler } from "./scheduler.ts";
 import { SlurmScheduler } from "./slurm/scheduler.ts";
@@ -62,8 +62,10 @@ export class Sandbox {
   readonly #here: Scheduler;
   readonly #closing = new AbortController();
   #readiness: Promise<Presto> | null = null;
+  #trials: Needs | undefined;
 
   constructor(private readonly settings: Settings, readonly programs: Programs) {
+    settings = { ...settings, childEnv: withEngineOnPath(settings, programs) };
     this.runtime = createRuntime(settings, programs);
     this.#here = new LocalScheduler(this.runtime, settings.childEnv);
     this.scheduler = settings.scheduler === "slurm"
@@ -71,9 +73,15 @@ export class Sandbox {
       : this.#here;
   }
 
-  /** Success is remembered. A failure is not, so that starting the engine is remedy enough. */
-  ready({ forceRefresh = false }: { forceRefresh?: boolean } = {}): Promise<Presto> {
-    if (this.#readiness && !forceRefresh) return this.#readiness;
+  /**
+   * Success is remembered. A failure is not, so that starting the engine is remedy enough.
+   * `trials` are started and not only looked for, which takes seconds.
+   */
+  ready(
+    { forceRefresh = false, trials }: { forceRefresh?: boolean; trials?: Needs } = {},
+  ): Promise<Presto> {
+    if (this.#readiness && !forceRefresh && (this.#trials || !trials)) return this.#readiness;
+    this.#trials ??= trials;
     const readiness = this.#readiness = this.#check(forceRefresh);
     readiness.catch(() => this.#readiness === readiness && this.forgetReadiness());
     return readiness;
@@ -102,7 +110,7 @@ export class Sandbox {
     const engine = await this.checkEngine({ repair: true, signal });
     const probe = (where: Scheduler): ReturnType<typeof findCapabilities> =>
       findCapabilities(
-        { settings, runtime, scheduler: where, signal },
+        { settings, runtime, scheduler: where, signal, trials: this.#trials ?? {} },
         engine.imageId,
         forceRefresh,
       );

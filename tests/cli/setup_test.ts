@@ -1,5 +1,6 @@
 import { unzipSync } from "fflate";
 import assert from "node:assert/strict";
+import { join } from "path";
 import { parse as parseToml } from "smol-toml";
 import { writeMcpb } from "../../lib/build/mcpb.ts";
 import { CLIENTS, variablesToCarry } from "../../lib/config/clients.ts";
@@ -7,10 +8,11 @@ import { renderEnvExample } from "../../lib/config/env_example.ts";
 import { parseEnvFile } from "../../lib/config/env_file.ts";
 import { parseSettings } from "../../lib/config/settings.ts";
 import { VARIABLE_NAMES } from "../../lib/config/variables.ts";
+import { NEEDS_POSIX } from "../harness/support.ts";
 import { runCommand } from "../support/command_line.ts";
 import { makeHome } from "../support/home.ts";
 import { startServer } from "../support/server.ts";
-import { test } from "../support/tiers.ts";
+import { test, testWith } from "../support/tiers.ts";
 
 const WINDOWS_LAUNCH = {
   command: "C:\\Program Files\\presto\\presto-mcp.exe",
@@ -69,20 +71,32 @@ test("Windows paths survive in each client's syntax", () => {
 });
 
 test("clients' files are named for Windows and macOS", () => {
-  assert.deepEqual(["windows", "darwin"].map(CLIENTS["claude-desktop"].file), [
+  assert.deepEqual(["windows", "darwin"].map((os) => CLIENTS["claude-desktop"].file(os, {})), [
     "%APPDATA%\\Claude\\claude_desktop_config.json",
     "~/Library/Application Support/Claude/claude_desktop_config.json",
   ]);
   assert.equal(CLIENTS.codex.file("windows"), "%USERPROFILE%\\.codex\\config.toml");
 });
 
+test("Claude Desktop's MSIX build has its own file", async () => {
+  await using local = await makeHome();
+  const own = local.path("Packages", "Claude_pzs8sxrjxfjjc");
+  await Deno.mkdir(own, { recursive: true });
+  assert.equal(
+    CLIENTS["claude-desktop"].file("windows", { LOCALAPPDATA: local.dir }),
+    join(own, "LocalCache", "Roaming", "Claude", "claude_desktop_config.json"),
+  );
+});
+
 test("a client's configuration says where the runtime is, and holds no secret", () => {
   const shell = { DOCKER_HOST: "h", DOCKER_AUTH_CONFIG: "s", PATH: "/p", PRESTO_HTTP_TOKEN: "s" };
   assert.deepEqual(variablesToCarry("docker", shell), { DOCKER_HOST: "h" });
-  assert.deepEqual(variablesToCarry("bwrap", { ...shell, TEMPO: "/t" }), {
+  assert.deepEqual(variablesToCarry("bwrap", { ...shell, TEMPO: "/t", LD_LIBRARY_PATH: "/l" }), {
     PATH: "/p",
     TEMPO: "/t",
+    LD_LIBRARY_PATH: "/l",
   });
+  assert.deepEqual(variablesToCarry("podman", { Path: "C:\\p" }), { Path: "C:\\p" });
 });
 
 test("an MCP Bundle holds the executable that its manifest starts", async () => {
@@ -91,11 +105,30 @@ test("an MCP Bundle holds the executable that its manifest starts", async () => 
     await Deno.writeTextFile(scratch.path(name), os);
     const files = unzipSync(await Deno.readFile(await writeMcpb(scratch.path(name), os)));
     const { server, compatibility } = JSON.parse(new TextDecoder().decode(files["manifest.json"]));
-    const started = server.mcp_config.command.replace("${__dirname}/", "");
+    const { command, args } = server.mcp_config;
+    const started = server.entry_point;
+    assert.ok([command, ...args].includes(`\${__dirname}/${started}`));
     assert.equal(new TextDecoder().decode(files[started]), os);
     assert.equal(started.endsWith(".exe"), os === "windows");
     assert.deepEqual(compatibility.platforms, [platform]);
   }
+});
+
+testWith(NEEDS_POSIX, "an MCP Bundle starts when unpacked with mode 0600", async () => {
+  await using scratch = await makeHome();
+  await Deno.writeTextFile(scratch.path("m"), '#!/bin/sh\nprintf "%s|" "$@"');
+  const files = unzipSync(await Deno.readFile(await writeMcpb(scratch.path("m"), "darwin")));
+  const { server } = JSON.parse(new TextDecoder().decode(files["manifest.json"]));
+  const folder = scratch.path("Claude Extensions");
+  await Deno.mkdir(join(folder, "server"), { recursive: true });
+  await Deno.writeFile(join(folder, server.entry_point), files[server.entry_point], {
+    mode: 0o600,
+  });
+  const args = server.mcp_config.args.map((arg) =>
+    arg.replace("${__dirname}", folder).replace("${user_config.home}", "/My $data")
+  );
+  const { stdout } = await new Deno.Command(server.mcp_config.command, { args }).output();
+  assert.equal(new TextDecoder().decode(stdout), "--directory|/My $data|");
 });
 
 test("doctor gives the fix for a missing runtime, and does not call the set-up ready", async () => {

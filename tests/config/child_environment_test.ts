@@ -17,8 +17,9 @@ test("children get what Windows programs need, in Windows' own spelling", () => 
 });
 
 test("only a local PRESTO gets PRESTO's variables", () => {
-  const usual = { HOME: "/Users/zoe", PATH: "/usr/bin:/bin", DOCKER_CONTEXT: "desktop-linux" };
-  const shell = { ...usual, ...PRIVATE, TEMPO: "/opt/tempo" };
-  assert.deepEqual(childEnvironment("docker", shell), usual);
+  const usual = { HOME: "/Users/zoe", PATH: "/usr/bin:/bin" };
+  const engine = { DOCKER_CONTEXT: "desktop-linux", XDG_DATA_HOME: "/data" };
+  const shell = { ...usual, ...engine, ...PRIVATE, TEMPO: "/opt/tempo" };
+  assert.deepEqual(childEnvironment("docker", shell), { ...usual, ...engine });
   assert.deepEqual(childEnvironment("host", shell), { ...usual, TEMPO: "/opt/tempo" });
 });

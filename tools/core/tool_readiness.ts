@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { checkNeeds, MISSING_NEED_REMEDY, type NeedCheck } from "../../lib/sandbox/capabilities.ts";
+import { checkNeeds, type NeedCheck, type Needs } from "../../lib/sandbox/capabilities.ts";
 import type { Presto } from "../../lib/sandbox/sandbox.ts";
 import type { Tool } from "../define.ts";
 import { type Check, checkSchema, ok, worst } from "./environment_checks.ts";
@@ -28,14 +28,21 @@ export const compatibilitySchema = z.object({
 });
 type Compatibility = z.infer<typeof compatibilitySchema>;
 
-function toProbe({ kind, subject, isMet }: NeedCheck): z.infer<typeof probeSchema> {
+function toProbe({ kind, subject, fault }: NeedCheck): z.infer<typeof probeSchema> {
   return {
     name: `${NAME_PREFIXES[kind]}.${subject}`,
     kind,
-    status: isMet ? "OK" : "ERROR",
-    message: isMet ? "found" : `${subject} is missing`,
-    remediation: isMet ? null : MISSING_NEED_REMEDY,
+    status: !fault ? "OK" : fault.isOfVersion ? "WARN" : "ERROR",
+    message: fault?.problem ?? "found",
+    remediation: fault?.remedy ?? null,
     raw_output: null,
+  };
+}
+
+export function allNeeds(tools: Tool[]): Needs {
+  return {
+    programs: tools.flatMap(({ needs }) => needs?.programs ?? []),
+    modules: tools.flatMap(({ needs }) => needs?.modules ?? []),
   };
 }
 
@@ -48,7 +55,7 @@ export function describeCompatibility(
   const tool_readiness = tools.flatMap(({ name, needs }) => {
     const checks = needs && checkNeeds(capabilities, needs).map(toProbe);
     return checks
-      ? [{ tool_name: name, status: worst(checks), checks, blocking: worst(checks) === "ERROR" }]
+      ? [{ tool_name: name, status: worst(checks), checks, blocking: worst(checks) !== "OK" }]
       : [];
   }).sort((a, b) => Number(b.blocking) - Number(a.blocking));
   const probes = [
@@ -79,7 +86,7 @@ export function readinessChecks({ tool_readiness, presto_version }: Compatibilit
       message: blocking
         ? checks.filter((check) => check.status !== "OK").map((check) => check.message).join("; ")
         : "ready",
-      remediation: blocking ? MISSING_NEED_REMEDY : null,
+      remediation: checks.find((check) => check.remediation)?.remediation ?? null,
     })),
   ];
 }

@@ -14,7 +14,12 @@ import {
   warn,
   worst,
 } from "./environment_checks.ts";
-import { compatibilitySchema, describeCompatibility, readinessChecks } from "./tool_readiness.ts";
+import {
+  allNeeds,
+  compatibilitySchema,
+  describeCompatibility,
+  readinessChecks,
+} from "./tool_readiness.ts";
 
 // A probe may stand in a cluster's queue, and clients give up at 60 s.
 const PROBE_WAIT_SECONDS = 40;
@@ -32,7 +37,7 @@ async function probeTools(
   { sandbox, servedTools, settings }: Call,
   forceRefresh: boolean,
 ): Promise<Readiness> {
-  const ready = sandbox.ready({ forceRefresh });
+  const ready = sandbox.ready({ forceRefresh, trials: allNeeds(servedTools) });
   if (!await settlesWithin(ready, PROBE_WAIT_SECONDS)) {
     return unknownReadiness("the probe has not ended", "Call again.");
   }

@@ -1,5 +1,9 @@
 import { join } from "path";
-import { childEnvironment, LOCAL_PRESTO_VARIABLES } from "../../config/child_environment.ts";
+import {
+  childEnvironment,
+  LOADER_VARIABLES,
+  LOCAL_PRESTO_VARIABLES,
+} from "../../config/child_environment.ts";
 import { readEnvFile } from "../../config/env_file.ts";
 import type { Settings } from "../../config/settings.ts";
 import { VARIABLES } from "../../config/variables.ts";
@@ -44,7 +48,11 @@ async function settingsUnderTest(settings: Settings): Promise<Record<string, str
   for (const [name, value] of Object.entries(childEnvironment("docker", given))) {
     Deno.env.set(name, value);
   }
-  const names = [...Object.values(VARIABLES).map(({ name }) => name), ...LOCAL_PRESTO_VARIABLES]
+  const names = [
+    ...Object.values(VARIABLES).map(({ name }) => name),
+    ...LOCAL_PRESTO_VARIABLES,
+    ...LOADER_VARIABLES,
+  ]
     .filter((name) => given[name] && !NOT_PASSED_ON.includes(name));
   return {
     ...Object.fromEntries(names.map((name) => [name, given[name]])),

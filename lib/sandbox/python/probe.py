@@ -1,4 +1,7 @@
-"""Writes probe.json: which PRESTO is at hand and what it can do."""
+"""Writes probe.json: which PRESTO is at hand and what it can do.
+
+The argument is JSON: the programs and modules that are to be started, and not only looked for.
+"""
 
 import importlib.util
 import json
@@ -6,9 +9,13 @@ import os
 import pkgutil
 import re
 import shutil
+import signal
 import subprocess
+import sys
 
-PROGRAMS_WITH_VARYING_FLAGS = ("accelsearch", "prepdata", "prepsubband", "prepfold", "rfifind")
+PROGRAMS_WITH_VARYING_FLAGS = ["accelsearch"]
+# How the loader, a shell and a processor without the instructions end a program.
+UNSTARTED_STATUSES = (126, 127, -signal.SIGILL, -signal.SIGABRT)
 LIBRARIES = ("numpy", "scipy", "matplotlib", "astropy")
 
 
@@ -17,6 +24,9 @@ def programs():
     names = {
         name for folder in folders if os.access(folder, os.R_OK) for name in os.listdir(folder)
     }
+    # TEMPO can do nothing without its folder of ephemerides and clock files.
+    if not os.path.isfile(os.path.join(os.environ.get("TEMPO", ""), "tempo.cfg")):
+        names.discard("tempo")
     return sorted(filter(shutil.which, names))
 
 
@@ -29,9 +39,27 @@ def modules():
     return found
 
 
+def start(subject, argv):
+    """What it prints. If it does not start, the cause is noted in `broken`."""
+    try:
+        ended = subprocess.run(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    except OSError as error:
+        broken[subject] = "it or its interpreter cannot be run ({})".format(error.strerror)
+        return ""
+    output = ended.stdout.decode("latin-1").strip()
+    crashed = ended.returncode != 0 and re.search(r"^Traceback|^SyntaxError", output, re.M)
+    if ended.returncode in UNSTARTED_STATUSES or (crashed and len(argv) > 1):
+        broken[subject] = output.rpartition("\n")[2] or "status {}".format(ended.returncode)
+    return output
+
+
+def usage(program):
+    """PRESTO's C programs print it when given nothing, but its scripts must be asked."""
+    return start(program, [program, "-h"] if program.endswith(".py") else [program])
+
+
 def flags(program):
-    usage = subprocess.run([program], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=30)
-    return sorted(set(re.findall(r"(?<![\w-])-[a-zA-Z]\w*", usage.stdout.decode("latin-1"))))
+    return sorted(set(re.findall(r"(?<![\w-])-[a-zA-Z]\w*", usage(program))))
 
 
 def version():
@@ -43,13 +71,13 @@ def version():
         return None
 
 
-with open("probe.json", "w") as report:
-    json.dump(
-        {
-            "version": version(),
-            "programs": programs(),
-            "modules": modules(),
-            "flags": {p: flags(p) for p in PROGRAMS_WITH_VARYING_FLAGS if shutil.which(p)},
-        },
-        report,
-    )
+broken = {}
+report = {"version": version(), "programs": programs(), "modules": modules(), "broken": broken}
+report["flags"] = {p: flags(p) for p in PROGRAMS_WITH_VARYING_FLAGS if shutil.which(p)}
+trials = json.loads(sys.argv[1])
+for name in set(trials.get("programs", [])).intersection(report["programs"]):
+    usage(name)
+for name in set(trials.get("modules", [])).intersection(report["modules"]):
+    start(name, [sys.executable, "-c", "import " + name])
+with open("probe.json", "w") as report_file:
+    json.dump(report, report_file)
