@@ -76,6 +76,7 @@ export function openSpectrum(file: InputFile, guard: PathGuard): Promise<SeriesI
 
 /** The name inside a .inf steers where later programs write, so it always follows the file's. */
 export function stageInf(run: Run, inf: Inf, stem: string): Promise<string> {
+  if (inf.warning) run.warn(inf.warning);
   return run.files.stage(`${stem}.inf`, formatInf({ ...inf, name: stem }));
 }
 

@@ -88,7 +88,8 @@ function sigproc(header, options) {
 
 /** From the row `scaledFrom` on, each row and channel has its own scale and offset. */
 function psrfits(header, options) {
-  const { isAscending, polarisation = "AA+BB", scaledFrom = Infinity, cards } = options;
+  const { isAscending, polarisation = "AA+BB", scaledFrom = Infinity, cards, timeInRow = 0.5 } =
+    options;
   const { spans = [[0, header.numSamples]], hasTimes = true, isOneFile = false } = options;
   const { numChannels, sampleTimeS } = header;
   const { stored: counts, ...layout } = storedCounts(header, options);
@@ -111,11 +112,11 @@ function psrfits(header, options) {
       return level + shift;
     });
     if (options.flagged) scales[options.flagged] = NaN;
-    const centreS = hasTimes ? (row + 0.5) * ROW_SAMPLES * sampleTimeS : 0;
+    const centreS = hasTimes ? (row + timeInRow) * ROW_SAMPLES * sampleTimeS : 0;
     return { centreS, weights, offsets, scales, stored };
   });
   const parts = spans.map(([first, end]) => rows.slice(first / ROW_SAMPLES, end / ROW_SAMPLES));
-  const table = { channelsMhz: channelsOf(header, isAscending), polarisation, cards };
+  const table = { ...options, channelsMhz: channelsOf(header, isAscending), polarisation };
   const contents = (isOneFile ? [parts.flat()] : parts)
     .map((part) => encodePsrfits(header, { ...table, rowSamples: ROW_SAMPLES, rows: part }));
   return { contents, samples: totalOf(values, header, { ...layout, isAscending }), spans };
@@ -134,6 +135,7 @@ const FORMS = [
   ["37 channels", sigproc, { numChannels: 37 }],
   ["33 channels of 2 bits", sigproc, { numChannels: 33, bitsPerSample: 2 }, COPIED],
   ["signed", sigproc, {}, { isSigned: true, ...COPIED }],
+  ["unsigned, marked +1", sigproc, {}, { keys: { signed: 1 }, ...COPIED }],
   ["a channel of NaN", sigproc, { bitsPerSample: 32 }, { flagged: 9, ...COPIED }],
   ["extra keys", sigproc, {}, { keys: { period: 0.1, beam_gain: 2.5, note: "x y" }, ...COPIED }],
   ["frequency table", sigproc, {}, { hasTable: true, ...COPIED }],
@@ -151,6 +153,16 @@ const FORMS = [
   ["PSRFITS IQUV", psrfits, {}, { polarisation: "IQUV", scaledFrom: 0 }],
   ["PSRFITS 32-bit ascending", psrfits, { bitsPerSample: 32 }, { isAscending: true }],
   ["PSRFITS signed", psrfits, {}, { isSigned: true, cards: { SIGNINT: 1 }, ...COPIED }],
+  ["PSRFITS signed 4-bit", psrfits, { bitsPerSample: 4 }, {
+    isSigned: true,
+    cards: { SIGNINT: 1 },
+    ...COPIED,
+  }],
+  ["PSRFITS of Parkes's 1-bit filterbank", psrfits, { bitsPerSample: 1, telescope: "PARKES" }, {
+    backend: "FB_1BIT",
+    isLowBitFirst: true,
+  }],
+  ["PSRFITS timed at the rows' ends", psrfits, {}, { timeInRow: 1, ...COPIED }],
   ["PSRFITS missing rows", psrfits, {}, { spans: WITH_GAP, isOneFile: true, ...COPIED }],
   ["PSRFITS without times", psrfits, {}, { hasTimes: false, ...COPIED }],
   ["PSRFITS two files", psrfits, {}, { spans: HALVES }],

@@ -37,7 +37,9 @@ const floats = (values) => packSamples(values, 32, true);
 const doubles = (values) => Buffer.from(Float64Array.from(values).buffer).swap64();
 
 /** A row is `{ centreS, weights, offsets, scales, stored }`; `stored` is [time][pol][channel]. */
-export function encodePsrfits(header, { channelsMhz, polarisation, rowSamples, rows, cards = {} }) {
+export function encodePsrfits(header, options) {
+  const { channelsMhz, polarisation, rowSamples, rows, cards, isLowBitFirst, backend = "none" } =
+    options;
   const { numChannels, bitsPerSample: bits, position, start } = header;
   const numPolarisations = rows[0].stored.length / rowSamples / numChannels;
   const stepMhz = channelsMhz[1] - channelsMhz[0];
@@ -48,7 +50,7 @@ export function encodePsrfits(header, { channelsMhz, polarisation, rowSamples, r
     DAT_WTS: ["E", floats(row.weights)],
     DAT_OFFS: ["E", floats(row.offsets)],
     DAT_SCL: ["E", floats(row.scales)],
-    DATA: [{ 16: "I", 32: "E" }[bits] ?? "B", packSamples(row.stored, bits, true)],
+    DATA: [{ 16: "I", 32: "E" }[bits] ?? "B", packSamples(row.stored, bits, !isLowBitFirst)],
   });
   const table = rows.map((row) => Buffer.concat(Object.values(cellsOf(row)).map(([, b]) => b)));
   const columns = Object.entries(cellsOf(rows[0])).flatMap(([name, [type, bytes]], at) => [
@@ -58,7 +60,7 @@ export function encodePsrfits(header, { channelsMhz, polarisation, rowSamples, r
   const primary = {
     ...{ SIMPLE: true, BITPIX: 8, NAXIS: 0, EXTEND: true, FITSTYPE: "PSRFITS", HDRVER: "6.1" },
     ...{ OBS_MODE: "SEARCH", TELESCOP: header.telescope, SRC_NAME: header.sourceName },
-    ...{ OBSERVER: "none", PROJID: "none", FRONTEND: "none", BACKEND: "none", FD_POLN: "LIN" },
+    ...{ OBSERVER: "none", PROJID: "none", FRONTEND: "none", BACKEND: backend, FD_POLN: "LIN" },
     ...{ "DATE-OBS": "2023-02-25T06:00:00", TRK_MODE: "TRACK", BMIN: 0.15 },
     ...{ RA: formatSexagesimal(position.raDeg / 15), DEC: formatSexagesimal(position.decDeg) },
     OBSFREQ: (channelsMhz[0] + channelsMhz.at(-1)) / 2,

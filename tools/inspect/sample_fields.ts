@@ -96,8 +96,14 @@ function describeInf(inf: Inf): Fields {
   };
 }
 
-export async function infFields({ file }: Inspection): Promise<Fields> {
-  return describeInf(await readInf(file.path));
+async function readWarnedInf(path: string, warnings: string[]): Promise<Inf> {
+  const inf = await readInf(path);
+  if (inf.warning) warnings.push(inf.warning);
+  return inf;
+}
+
+export async function infFields({ file, warnings }: Inspection): Promise<Fields> {
+  return describeInf(await readWarnedInf(file.path, warnings));
 }
 
 /** Refuses a series or spectrum whose length is not that of its .inf. */
@@ -115,7 +121,7 @@ async function readOwnInf(
     );
     return null;
   }
-  const inf = await readInf(infFile.path);
+  const inf = await readWarnedInf(infFile.path, warnings);
   requireLengthOf(inf, file);
   return inf;
 }

@@ -1,5 +1,6 @@
 import { quote } from "../../errors.ts";
 import { formatSexagesimal, parsePosition, type SkyPosition } from "../../observation/sky.ts";
+import { telescopeName } from "../../observation/telescopes.ts";
 import { badFile, parseNumber, readText } from "../text.ts";
 
 const NOTES_LABEL = "Any additional notes";
@@ -33,6 +34,32 @@ export interface Inf {
   otherBandLines: [string, string][];
   analyst: string;
   notes: string;
+  /** Set where the lines contradicted each other: it says how that was settled. */
+  warning?: string;
+}
+
+type Radio = NonNullable<Inf["radio"]>;
+
+/**
+ * The total bandwidth is what writers agree on. As the channel width peasoup gives the whole band,
+ * PulsarX the band over one channel too few, and sigpyproc SIGPROC's negative step.
+ */
+function settleBand(stated: Radio): Pick<Inf, "radio" | "warning"> {
+  const { numChannels } = stated;
+  const statedWidthMhz = Math.abs(stated.channelWidthMhz);
+  const bandwidthMhz = Math.abs(stated.bandwidthMhz) || numChannels * statedWidthMhz;
+  const impliedWidthMhz = numChannels > 0 ? bandwidthMhz / numChannels : statedWidthMhz;
+  const isAtOdds = numChannels * Math.abs(statedWidthMhz - impliedWidthMhz) > impliedWidthMhz / 10;
+  const channelWidthMhz = isAtOdds ? impliedWidthMhz : statedWidthMhz;
+  // A band of negative width runs down from its first channel.
+  const isFromTop = stated.bandwidthMhz < 0;
+  const lowChannelMhz = stated.lowChannelMhz - (isFromTop ? bandwidthMhz - channelWidthMhz : 0);
+  const radio = { ...stated, lowChannelMhz, bandwidthMhz, channelWidthMhz };
+  if (!isAtOdds && !isFromTop) return { radio };
+  const warning = `The .inf gives ${numChannels} channels of ${stated.channelWidthMhz} MHz in a ` +
+    `band of ${stated.bandwidthMhz} MHz. They are taken as ${+channelWidthMhz.toPrecision(8)} ` +
+    `MHz wide, from ${+lowChannelMhz.toPrecision(10)} MHz up.`;
+  return { radio, warning };
 }
 
 const OTHER_BAND_LABEL =
@@ -53,10 +80,10 @@ export function parseInf(path: string, text: string): Inf {
       [, value],
     ) => value);
   const field = (label: string, fallback = "unset"): string => all(label)[0] || fallback;
-  function number(label: string, fallback?: number): number {
+  function number(label: string, fallback?: number, least = 0): number {
     const [given] = all(label);
     const value = given === undefined ? fallback : parseNumber(given);
-    if (typeof value === "number" && value >= 0) return value;
+    if (typeof value === "number" && value >= least) return value;
     const cause = given === undefined
       ? `lacks the line "${label}"`
       : `has ${quote(given)} for "${label}"`;
@@ -69,7 +96,8 @@ export function parseInf(path: string, text: string): Inf {
   if (!Number.isSafeInteger(numSamples) || numSamples === 0 || sampleTimeS === 0) {
     throw badFile(path, `describes ${numSamples} samples of ${sampleTimeS} s`);
   }
-  const telescope = field("Telescope");
+  // peasoup writes SIGPROC's number for it.
+  const telescope = field("Telescope").replace(/^\d+$/, (id) => telescopeName(Number(id)));
   const band = field("Type of observation", "Radio");
   const isRadio = /^radio/i.test(band) && telescope !== ARTIFICIAL;
   const epochMjd = number("Epoch of observation", 0);
@@ -77,6 +105,17 @@ export function parseInf(path: string, text: string): Inf {
   const pairs = all("On/Off bin pair").map((pair) => pair.split(",").map(parseNumber));
   if (pairs.some((pair) => pair.length !== 2 || pair.includes(null))) {
     throw badFile(path, "has an On/Off line that is not two numbers");
+  }
+  const settled = !isRadio ? { radio: null } : settleBand({
+    beamArcsec: parseNumber(field("Beam diameter")) ?? 0,
+    dm: number("Dispersion measure"),
+    lowChannelMhz: number("Central freq"),
+    bandwidthMhz: number("Total bandwidth", undefined, -Infinity),
+    numChannels: number("Number of channels"),
+    channelWidthMhz: number("Channel bandwidth", undefined, -Infinity),
+  });
+  if (settled.radio && settled.radio.lowChannelMhz < 0) {
+    throw badFile(path, "describes a band that reaches below 0 MHz");
   }
   return {
     name: field("Data file name"),
@@ -91,16 +130,7 @@ export function parseInf(path: string, text: string): Inf {
     sampleTimeS,
     onOffPairs: pairs as [number, number][],
     band: isRadio ? "Radio" : band,
-    radio: isRadio
-      ? {
-        beamArcsec: parseNumber(field("Beam diameter")) ?? 0,
-        dm: number("Dispersion measure"),
-        lowChannelMhz: number("Central freq"),
-        bandwidthMhz: number("Total bandwidth"),
-        numChannels: number("Number of channels"),
-        channelWidthMhz: number("Channel bandwidth"),
-      }
-      : null,
+    ...settled,
     otherBandLines: lines.filter(([label]) => OTHER_BAND_LABEL.test(label)),
     analyst: field("Data analyzed by"),
     notes: notes.trim(),

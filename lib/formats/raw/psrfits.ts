@@ -1,7 +1,15 @@
 import { quote } from "../../errors.ts";
+import { settleCoding } from "./coding_check.ts";
 import { type FitsUnit, readColumns, readFitsUnits } from "./fits.ts";
 import { MAX_CHANNELS } from "../../observation/observation.ts";
-import { openPsrfitsSpectra, readRowCell, type SubintTable } from "./psrfits_spectra.ts";
+import { placeRows } from "./psrfits_rows.ts";
+import {
+  openPsrfitsSpectra,
+  readRowCell,
+  readStoredInRow,
+  type SubintTable,
+} from "./psrfits_spectra.ts";
+import type { SampleCoding } from "./samples.ts";
 import { parsePosition } from "../../observation/sky.ts";
 import { badFile } from "../text.ts";
 import { epochAfter, epochOf } from "../../observation/epoch.ts";
@@ -28,7 +36,19 @@ async function findUnits(path: string, file: Deno.FsFile): Promise<[FitsUnit, Fi
   throw badFile(path, "is cut before its SUBINT table");
 }
 
-function describeTable(path: string, subint: FitsUnit, sizeBytes: number): SubintTable {
+function declaredCoding(primary: FitsUnit, subint: FitsUnit, bits: number): SampleCoding {
+  // Parkes's analogue filterbanks put the first channel in the lowest bit.
+  const isLowBitFirst = bits === 1 && primary.text("BACKEND") === "FB_1BIT" &&
+    /^parkes$/i.test(primary.text("TELESCOP"));
+  const isSigned = bits === 16 || bits > 1 && subint.number("SIGNINT") === 1;
+  return { bits, isSigned, isBigEndian: !isLowBitFirst };
+}
+
+function describeTable(
+  path: string,
+  [primary, subint]: [FitsUnit, FitsUnit],
+  sizeBytes: number,
+): SubintTable {
   const count = (key: string, most: number): number => {
     const value = subint.number(key) ?? NaN;
     if (Number.isInteger(value) && value >= 1 && value <= most) return value;
@@ -58,37 +78,14 @@ function describeTable(path: string, subint: FitsUnit, sizeBytes: number): Subin
     numPolarisations,
     numSummed: isSum ? Math.min(2, numPolarisations) : 1,
     isAscending: false,
-    coding: { bits, isSigned: bits === 16 || subint.number("SIGNINT") === 1, isBigEndian: true },
+    coding: declaredCoding(primary, subint, bits),
     zeroOffset: Math.abs(subint.number("ZERO_OFF") ?? 0),
     gapsFromS: null,
   };
 }
 
 export async function readSubintTable(path: string, file: Deno.FsFile): Promise<SubintTable> {
-  const [, subint] = await findUnits(path, file);
-  return describeTable(path, subint, (await file.stat()).size);
-}
-
-/** Where the rows lie in time, counted in rows from the observation's start. */
-async function placeRows(
-  file: Deno.FsFile,
-  table: SubintTable,
-  subint: FitsUnit,
-): Promise<{ first: number; count: number; firstCentreS: number; isOnGrid: boolean }> {
-  const [firstCentreS = 0] = await readRowCell(file, table, 0, "OFFS_SUB");
-  const [lastCentreS = 0] = await readRowCell(file, table, table.numRows - 1, "OFFS_SUB");
-  const spanned = Math.round((lastCentreS - firstCentreS) / table.rowSeconds) + 1;
-  // Writers that do not fill OFFS_SUB leave zeros or nonsense; then rows are taken as contiguous.
-  const isUsable = firstCentreS > 0 && spanned >= table.numRows && spanned <= 2 * table.numRows;
-  const [firstPlace, lastPlace] = [firstCentreS, lastCentreS].map((s) =>
-    s / table.rowSeconds - 0.5
-  );
-  const first = isUsable ? Math.round(firstPlace) : subint.number("NSUBOFFS") ?? 0;
-  // PRESTO cuts the first row's place to a whole number, and pads wherever a row is a sample late.
-  const isOnGrid = isUsable && table.columns.get("OFFS_SUB")?.type === "D" &&
-    Math.trunc(firstPlace + 1e-7) === first &&
-    [firstPlace, lastPlace].every((at) => Math.abs(at - Math.round(at)) * table.rowSamples < 0.4);
-  return { first, count: isUsable ? spanned : table.numRows, firstCentreS, isOnGrid };
+  return describeTable(path, await findUnits(path, file), (await file.stat()).size);
 }
 
 /** Why PRESTO would misapply the scales, offsets and weights, judged from rows all along the file. */
@@ -123,10 +120,30 @@ async function findCalibrationFaults(file: Deno.FsFile, table: SubintTable): Pro
 export async function readPsrfits(path: string): Promise<Recording> {
   using file = await Deno.open(path);
   const [primary, subint] = await findUnits(path, file);
-  const table = describeTable(path, subint, (await file.stat()).size);
-  const { numChannels, numPolarisations, coding } = table;
+  const table = describeTable(path, [primary, subint], (await file.stat()).size);
+  const { numChannels, numPolarisations, rowSamples, coding: declared } = table;
+  const { coding, warnings } = await settleCoding(declared, {
+    ...table,
+    numSamples: table.numRows * rowSamples,
+    read(sample, count, coding) {
+      const [row, first] = [Math.floor(sample / rowSamples), sample % rowSamples];
+      const length = Math.min(count, rowSamples - first);
+      return readStoredInRow({ file, path }, { ...table, coding }, row, first, length);
+    },
+  });
+  table.coding = coding;
   const channelsMhz = await readRowCell(file, table, 0, "DAT_FREQ");
   const [firstMhz, lastMhz] = [channelsMhz[0], channelsMhz[numChannels - 1]];
+  const statedStepMhz = subint.number("CHAN_BW") ?? 0;
+  const stepMhz = numChannels > 1
+    ? evenStepMhz(path, channelsMhz.subarray(0, numChannels))
+    : statedStepMhz;
+  if (statedStepMhz !== 0 && Math.abs(statedStepMhz / stepMhz - 1) > 0.01) {
+    warnings.push(
+      `The channels are ${stepMhz.toPrecision(6)} MHz apart by DAT_FREQ, which is used, ` +
+        `but ${statedStepMhz} MHz by CHAN_BW.`,
+    );
+  }
   const rows = await placeRows(file, table, subint);
   table.isAscending = lastMhz > firstMhz;
   table.gapsFromS = rows.count > table.numRows ? rows.firstCentreS : null;
@@ -142,6 +159,8 @@ export async function readPsrfits(path: string): Promise<Recording> {
     [table.gapsFromS !== null, "rows are missing"],
     [!rows.isOnGrid, "its rows' times are absent or uneven"],
     [coding.isSigned && coding.bits <= 8, "its samples are signed"],
+    [!coding.isSigned && coding.bits === 16, "its samples are unsigned"],
+    [coding.isBigEndian !== declared.isBigEndian, "its bits are in reverse order"],
     [coding.bits > 8 && table.columns.get("DATA")!.type === "B", "its samples are stored as bytes"],
     [numChannels * coding.bits % 8 !== 0, "its spectra do not fill whole bytes"],
   ];
@@ -162,11 +181,7 @@ export async function readPsrfits(path: string): Promise<Recording> {
     bitsPerSample: coding.bits,
     numChannels,
     topChannelMhz: Math.max(firstMhz, lastMhz),
-    channelWidthMhz: Math.abs(
-      numChannels > 1
-        ? evenStepMhz(path, channelsMhz.subarray(0, numChannels))
-        : subint.number("CHAN_BW") ?? 0,
-    ),
+    channelWidthMhz: Math.abs(stepMhz),
     sampleTimeS: subint.number("TBIN") ?? NaN,
     numSamples: rows.count * table.rowSamples,
     numPolarisations,
@@ -176,9 +191,7 @@ export async function readPsrfits(path: string): Promise<Recording> {
     prestoFaults: faults.filter(([applies]) => applies).map(([, fault]) => fault).concat(
       await findCalibrationFaults(file, table),
     ),
-    warnings: table.gapsFromS === null
-      ? []
-      : [`${rows.count - table.numRows} missing rows are filled in.`],
+    warnings: [...warnings, ...rows.warnings],
     open: () => openPsrfitsSpectra(path, table),
   };
   checkHeader(path, observation);

@@ -1,13 +1,6 @@
-import { readAt } from "../../files.ts";
 import { resampleSpectra } from "../../signal/interference/filler.ts";
 import { type FitsColumn, readFloatCell } from "./fits.ts";
-import {
-  decodeSamples,
-  type SampleCoding,
-  type SpectrumLayout,
-  toTotalIntensity,
-} from "./samples.ts";
-import { badFile } from "../text.ts";
+import { readValues, type SampleCoding, type SpectrumLayout, toTotalIntensity } from "./samples.ts";
 import type { Spectra } from "../recording.ts";
 
 /** A larger gain or bias would overflow a 32-bit float, so it blanks its channel as a NaN does. */
@@ -92,18 +85,25 @@ async function calibrate(
   }
 }
 
+/** Spectra of one row as they are stored, before scales and offsets. */
+export function readStoredInRow(
+  { file, path }: { file: Deno.FsFile; path: string },
+  table: SubintTable,
+  row: number,
+  first: number,
+  count: number,
+): Promise<Float32Array> {
+  const width = table.numChannels * table.numPolarisations;
+  const offset = table.dataOffset + row * table.rowBytes + table.columns.get("DATA")!.offset;
+  return readValues({ file, path, offset }, first * width, count * width, table.coding);
+}
+
 export async function openPsrfitsSpectra(path: string, table: SubintTable): Promise<Spectra> {
   const file = await Deno.open(path);
-  const { numChannels, rowSamples, coding } = table;
-  const width = numChannels * table.numPolarisations;
+  const { numChannels, rowSamples } = table;
 
   async function readInRow(row: number, first: number, count: number): Promise<Float32Array> {
-    const firstBit = first * width * coding.bits;
-    const length = Math.ceil((firstBit % 8 + count * width * coding.bits) / 8);
-    const cell = table.dataOffset + row * table.rowBytes + table.columns.get("DATA")!.offset;
-    const bytes = await readAt(file, cell + Math.floor(firstBit / 8), length);
-    if (bytes.length < length) throw badFile(path, "ends before the samples that were asked for");
-    const values = decodeSamples(bytes, count * width, coding, firstBit % 8 / coding.bits);
+    const values = await readStoredInRow({ file, path }, table, row, first, count);
     await calibrate(file, table, row, values);
     return toTotalIntensity(values, table);
   }

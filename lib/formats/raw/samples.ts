@@ -1,3 +1,6 @@
+import { readAt } from "../../files.ts";
+import { badFile } from "../text.ts";
+
 export interface SampleCoding {
   bits: number;
   isSigned: boolean;
@@ -11,12 +14,13 @@ function unpackBits(
   coding: SampleCoding,
   skip: number,
 ): Float32Array {
-  const { bits, isBigEndian } = coding;
+  const { bits, isSigned, isBigEndian } = coding;
   const values = new Float32Array(count);
   const mask = (1 << bits) - 1;
   const flip = isBigEndian ? 8 - bits : 0;
+  const sign = isSigned ? 1 << (bits - 1) : 0;
   for (let index = 0, bit = skip * bits | 0; index < count; index++, bit = bit + bits | 0) {
-    values[index] = (bytes[bit >>> 3] >> ((bit & 7) ^ flip)) & mask;
+    values[index] = (((bytes[bit >>> 3] >> ((bit & 7) ^ flip)) & mask) ^ sign) - sign;
   }
   return values;
 }
@@ -45,6 +49,20 @@ export function decodeSamples(
     else values[index] = view.getUint16(2 * index, !isBigEndian);
   }
   return values;
+}
+
+/** `count` values from value number `first` of those that begin at a byte `offset` of the file. */
+export async function readValues(
+  { file, path, offset }: { file: Deno.FsFile; path: string; offset: number },
+  first: number,
+  count: number,
+  coding: SampleCoding,
+): Promise<Float32Array> {
+  const firstBit = first * coding.bits;
+  const length = Math.ceil((firstBit % 8 + count * coding.bits) / 8);
+  const bytes = await readAt(file, offset + Math.floor(firstBit / 8), length);
+  if (bytes.length < length) throw badFile(path, "ends before the samples that were asked for");
+  return decodeSamples(bytes, count, coding, firstBit % 8 / coding.bits);
 }
 
 /** Unsigned little-endian samples, rounded and clipped to their range; floats at 32 bits. */

@@ -1,5 +1,6 @@
 import { readAt } from "../../files.ts";
-import { decodeSamples, toTotalIntensity } from "./samples.ts";
+import { settleCoding } from "./coding_check.ts";
+import { readValues, type SampleCoding, toTotalIntensity } from "./samples.ts";
 import { readSigprocHeader, type SigprocHeader } from "./sigproc_header.ts";
 import { toPosition } from "../../observation/sky.ts";
 import { telescopeName } from "../../observation/telescopes.ts";
@@ -49,7 +50,9 @@ export async function readSigproc(path: string): Promise<Recording> {
   const spectrumBits = numChannels * numPolarisations * bits;
   const dataBits = (size - lengthBytes) * 8;
   const isAscending = stepMhz > 0;
-  const isSigned = Boolean(numbers.get("signed")) && (bits === 8 || bits === 16);
+  const numSamples = Math.floor(dataBits / spectrumBits);
+  // SIGPROC writes +1 for unsigned and -1 for signed; PRESTO and riptide take both for signed.
+  const isMarkedSigned = Boolean(numbers.get("signed")) && (bits === 8 || bits === 16);
   const position = toPosition(
     fromPackedAngle(numbers.get("src_raj")),
     fromPackedAngle(numbers.get("src_dej")),
@@ -62,26 +65,31 @@ export async function readSigproc(path: string): Promise<Recording> {
     isAscending,
   };
 
+  function readStored(
+    file: Deno.FsFile,
+    firstSample: number,
+    count: number,
+    coding: SampleCoding,
+  ): Promise<Float32Array> {
+    const width = numChannels * numPolarisations;
+    return readValues(
+      { file, path, offset: lengthBytes },
+      firstSample * width,
+      count * width,
+      coding,
+    );
+  }
+  using probed = await Deno.open(path);
+  const { coding, warnings } = await settleCoding(
+    { bits, isSigned: isMarkedSigned, isBigEndian: false },
+    { ...layout, numSamples, read: (...span) => readStored(probed, ...span) },
+  );
+  const { isSigned } = coding;
+
   async function open(): Promise<Spectra> {
     const file = await Deno.open(path);
-    async function read(firstSample: number, count: number): Promise<Float32Array> {
-      const skipBits = firstSample * spectrumBits % 8;
-      const length = Math.ceil((skipBits + count * spectrumBits) / 8);
-      const bytes = await readAt(
-        file,
-        lengthBytes + Math.floor(firstSample * spectrumBits / 8),
-        length,
-      );
-      if (bytes.length < length) throw badFile(path, "ends before the samples that were asked for");
-      const coding = { bits, isSigned, isBigEndian: false };
-      const stored = decodeSamples(
-        bytes,
-        count * numChannels * numPolarisations,
-        coding,
-        skipBits / bits,
-      );
-      return toTotalIntensity(stored, layout);
-    }
+    const read = async (firstSample: number, count: number): Promise<Float32Array> =>
+      toTotalIntensity(await readStored(file, firstSample, count, coding), layout);
     return { read, [Symbol.dispose]: () => file.close() };
   }
 
@@ -96,6 +104,8 @@ export async function readSigproc(path: string): Promise<Recording> {
     [foreignKeys.length > 0, `its header has the keys ${foreignKeys.slice(0, 5).join(", ")}`],
     // It takes 8-bit ones for signed on x86 only.
     [isSigned, "its samples are signed"],
+    [isMarkedSigned && !isSigned, "its header marks unsigned samples as signed"],
+    [coding.isBigEndian, "its bits are in reverse order"],
     [bits === 32 && await startsWithNonNumbers(path, lengthBytes), "some samples are not numbers"],
     [spectrumBits % 8 !== 0, "its spectra do not fill whole bytes"],
     [[...strings.values()].some(isTooLong), "a name in its header is too long"],
@@ -118,7 +128,7 @@ export async function readSigproc(path: string): Promise<Recording> {
     topChannelMhz: isAscending ? firstMhz + (numChannels - 1) * stepMhz : firstMhz,
     channelWidthMhz: Math.abs(stepMhz),
     sampleTimeS: numbers.get("tsamp") ?? NaN,
-    numSamples: Math.floor(dataBits / spectrumBits),
+    numSamples,
     numPolarisations,
     isAscending,
     dedispersedDm: numChannels > 1 ? null : Math.max(0, numbers.get("refdm") || 0),
@@ -126,7 +136,7 @@ export async function readSigproc(path: string): Promise<Recording> {
     blockSamples: SIGPROC_BLOCK_SAMPLES,
     losslessBits: isSigned ? 32 : Math.min(32, Math.max(8, bits * layout.numSummed)),
     prestoFaults: faults.filter(([applies]) => applies).map(([, fault]) => fault),
-    warnings: [],
+    warnings,
     open,
   };
   checkHeader(path, observation);
