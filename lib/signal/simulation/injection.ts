@@ -1,7 +1,17 @@
 import { FWHM_PER_SIGMA, SPEED_OF_LIGHT_M_S } from "../constants.ts";
-import { channelDelayS, channelSmearS, type SampledBand } from "../dedispersion/dispersion.ts";
+import {
+  channelDelayS,
+  channelMhz,
+  channelSmearS,
+  type SampledBand,
+} from "../dedispersion/dispersion.ts";
+import { meanOf } from "../statistics/robust.ts";
 
 const REACH_SIGMAS = 4.5;
+const REACH_TAILS = 8;
+const SCATTERING_INDEX = -4;
+// A burst's spectrum is summed like that of a pulsar which repeats after this many of its lengths.
+const BURST_SPACING = 8;
 
 interface Pulse {
   dm: number;
@@ -9,6 +19,12 @@ interface Pulse {
   snr: number;
   /** Full width at half maximum of a Gaussian, before sampling and smearing widen it. */
   widthS: number;
+  /** The 1/e time of its tail at the middle of the band. */
+  scatteringS?: number;
+  /** The first and last channel that it lights, from the top; `snr` is then that of these alone. */
+  channels?: [number, number];
+  /** The relative height of the pulse that reaches the top of the band at a time. */
+  gainAt?(channel: number, timeS: number): number;
 }
 
 export interface Burst extends Pulse {
@@ -44,61 +60,102 @@ function* arrivalsS(
   }
 }
 
+/** The pulse in one channel: a Gaussian with an exponential tail. */
+interface ChannelPulse {
+  channel: number;
+  sigmaS: number;
+  tailS: number;
+  /** What is left of the tail after one sample. */
+  decay: number;
+  /** Over all its pulses. */
+  meanGain: number;
+}
+
+function channelPulse(grid: SampledBand, signal: Signal, channel: number): ChannelPulse {
+  const { sampleTimeS, numSamples, numChannels } = grid;
+  const { widthS, dm, scatteringS = 0, gainAt } = signal;
+  const blur = (sampleTimeS ** 2 + channelSmearS(grid, channel, dm) ** 2) / 12;
+  const sigmaS = Math.max(Math.sqrt((widthS / FWHM_PER_SIGMA) ** 2 + blur), sampleTimeS / 2);
+  const tailS = scatteringS *
+    (channelMhz(grid, channel) / channelMhz(grid, (numChannels - 1) / 2)) ** SCATTERING_INDEX;
+  const lengthS = numSamples * sampleTimeS;
+  const gains = gainAt
+    ? Array.from(arrivalsS(signal, lengthS, 0, lengthS), (timeS) => gainAt(channel, timeS))
+    : [1];
+  return { channel, sigmaS, tailS, decay: Math.exp(-sampleTimeS / tailS), meanGain: meanOf(gains) };
+}
+
+/** The power at one frequency in the dedispersed sum of pulses of unit area. */
+function powerAt(pulses: ChannelPulse[], frequencyHz: number, sampleTimeS: number): number {
+  const omega = 2 * Math.PI * frequencyHz;
+  const [cos, sin] = [Math.cos(omega * sampleTimeS), Math.sin(omega * sampleTimeS)];
+  let [real, imaginary] = [0, 0];
+  for (const { sigmaS, decay, meanGain } of pulses) {
+    const size = meanGain * Math.exp(-0.5 * (omega * sigmaS) ** 2) * (1 - decay) /
+      (1 - 2 * decay * cos + decay ** 2);
+    real += size * (1 - decay * cos);
+    imaginary += size * decay * sin;
+  }
+  return real ** 2 + imaginary ** 2;
+}
+
+const reachS = ({ sigmaS, tailS }: ChannelPulse): number =>
+  REACH_SIGMAS * sigmaS + REACH_TAILS * tailS;
+
 /** Adds one dispersed signal to spectra, block by block. */
 export class Injector {
-  readonly #sigmasS: number[];
+  readonly #pulses: ChannelPulse[];
   /** The pulse's area in each channel, in units of that channel's noise times seconds. */
   readonly area: number;
 
-  /** `noise` is each channel's standard deviation, from the top; a dead channel gets no signal. */
+  /**
+   * `noise` is each channel's standard deviation, from the top; a dead channel gets no signal.
+   * `redness` is the noise power in the dedispersed series over that of its white part.
+   */
   constructor(
     private readonly grid: SampledBand,
     private readonly signal: Signal,
     private readonly noise: ArrayLike<number>,
+    redness: (frequencyHz: number) => number = () => 1,
   ) {
     const { sampleTimeS, numSamples, numChannels } = grid;
-    this.#sigmasS = Array.from({ length: numChannels }, (_, channel) => {
-      const blur = (sampleTimeS ** 2 + channelSmearS(grid, channel, signal.dm) ** 2) / 12;
-      return Math.max(Math.sqrt((signal.widthS / FWHM_PER_SIGMA) ** 2 + blur), sampleTimeS / 2);
-    });
-    const live = this.#sigmasS.filter((_, channel) => noise[channel] > 0);
-    const sigmaS = Math.sqrt(live.reduce((sum, value) => sum + value ** 2, 0) / live.length);
-    // The integral of the square of a unit-area pulse; a fold also loses the profile's mean.
-    let energy = 1 / (2 * Math.sqrt(Math.PI) * sigmaS);
-    if ("periodS" in signal) {
-      let harmonicPower = 0;
-      for (let harmonic = 1; harmonic <= 2 * signal.periodS / sigmaS + 1; harmonic++) {
-        harmonicPower += 2 * Math.exp(-((2 * Math.PI * harmonic * sigmaS / signal.periodS) ** 2));
-      }
-      energy = harmonicPower * numSamples * sampleTimeS / signal.periodS ** 2;
+    const [first, last] = signal.channels ?? [0, numChannels - 1];
+    const pulses = this.#pulses = Array.from({ length: last - first + 1 }, (_, at) => first + at)
+      .filter((channel) => noise[channel] > 0)
+      .map((channel) => channelPulse(grid, signal, channel));
+    this.area = 0;
+    if (pulses.length === 0) return;
+    // A fold loses the profile's mean, so a pulsar's harmonics begin at the first.
+    const [periodS, turns, lowest] = "periodS" in signal
+      ? [signal.periodS, numSamples * sampleTimeS / signal.periodS, 1]
+      : [BURST_SPACING * reachS(pulses[pulses.length - 1]), 1, 0.5];
+    let power = 0;
+    for (let harmonic = lowest; harmonic <= periodS / pulses[0].sigmaS + 1; harmonic++) {
+      power += 2 * powerAt(pulses, harmonic / periodS, sampleTimeS) / redness(harmonic / periodS);
     }
-    this.area = signal.snr / Math.sqrt(live.length * energy / sampleTimeS);
+    this.area = signal.snr / Math.sqrt(turns * power / periodS / sampleTimeS / pulses.length);
   }
 
   /** `spectra` begin at `firstSample`. Sample n stands for the time n * sampleTimeS. */
   addTo(spectra: Float32Array, firstSample: number): void {
     const { grid, signal } = this;
-    const { numChannels, sampleTimeS } = grid;
+    const { numChannels, sampleTimeS, numSamples } = grid;
     const count = spectra.length / numChannels;
-    for (let channel = 0; channel < numChannels; channel++) {
-      const sigmaS = this.#sigmasS[channel];
-      const height = this.area * this.noise[channel] / (sigmaS * Math.sqrt(2 * Math.PI));
+    for (const pulse of this.#pulses) {
+      const { channel, sigmaS, decay } = pulse;
+      const unitHeight = this.area * this.noise[channel] / (sigmaS * Math.sqrt(2 * Math.PI));
       const startS = firstSample * sampleTimeS - channelDelayS(grid, channel, signal.dm);
-      const reachS = REACH_SIGMAS * sigmaS;
-      const endS = startS + count * sampleTimeS;
-      for (
-        const timeS of arrivalsS(
-          signal,
-          grid.numSamples * sampleTimeS,
-          startS - reachS,
-          endS + reachS,
-        )
-      ) {
-        const first = Math.max(0, Math.ceil((timeS - reachS - startS) / sampleTimeS));
-        const last = Math.min(count - 1, Math.floor((timeS + reachS - startS) / sampleTimeS));
-        for (let sample = first; sample <= last; sample++) {
+      const [beforeS, afterS] = [REACH_SIGMAS * sigmaS, reachS(pulse)];
+      const [fromS, toS] = [startS - afterS, startS + count * sampleTimeS + beforeS];
+      for (const timeS of arrivalsS(signal, numSamples * sampleTimeS, fromS, toS)) {
+        if (timeS < fromS) continue;
+        const height = unitHeight * (signal.gainAt?.(channel, timeS) ?? 1);
+        const first = Math.ceil((timeS - beforeS - startS) / sampleTimeS);
+        const last = Math.min(count - 1, Math.floor((timeS + afterS - startS) / sampleTimeS));
+        for (let sample = first, level = 0; sample <= last; sample++) {
           const offset = (startS + sample * sampleTimeS - timeS) / sigmaS;
-          spectra[sample * numChannels + channel] += height * Math.exp(-0.5 * offset * offset);
+          level = decay * level + (1 - decay) * Math.exp(-0.5 * offset * offset);
+          if (sample >= 0) spectra[sample * numChannels + channel] += height * level;
         }
       }
     }
