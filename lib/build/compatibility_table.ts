@@ -1,14 +1,25 @@
+import { z } from "zod";
 import type { Tool } from "../../tools/define.ts";
 
 const [START, END] = ["<!-- table:start -->", "<!-- table:end -->"];
 
 /** One test's line, as tests/support/tool_record.ts writes it. */
-interface TestRecord {
-  tools: string[];
-  hasPassed: boolean;
+const recordSchema = z.object({
+  test: z.string(),
+  tools: z.array(z.string()),
+  hasPassed: z.boolean(),
+  /** A tool whose program came with a later PRESTO. */
+  lacking: z.string().optional(),
+});
+type TestRecord = z.infer<typeof recordSchema>;
+
+/** Of a test that was run again, the last line counts. */
+export function parseRecords(text: string): TestRecord[] {
+  const all = text.split("\n").filter(Boolean).map((line) => recordSchema.parse(JSON.parse(line)));
+  return [...new Map(all.map((record) => [record.test, record])).values()];
 }
 
-export interface ImageResult {
+export interface Column {
   /** The heading of its column. */
   title: string;
   records: TestRecord[];
@@ -16,8 +27,9 @@ export interface ImageResult {
 
 type Listed = Pick<Tool, "name" | "needs">;
 
-function verdict(name: string, { records }: ImageResult): string {
+function verdict(name: string, { records }: Column): string {
   const own = records.filter(({ tools }) => tools.includes(name));
+  if (records.some(({ lacking }) => lacking === name)) return "not in it";
   if (own.length === 0) return "not run";
   return own.every(({ hasPassed }) => hasPassed) ? `passed (${own.length})` : "**failed**";
 }
@@ -29,7 +41,7 @@ function describeNeeds({ needs }: Listed): string {
 }
 
 /** A row for each tool that needs PRESTO, and for each other that the tests chained with one. */
-export function compatibilityTable(tools: Listed[], results: ImageResult[]): string {
+export function compatibilityTable(tools: Listed[], results: Column[]): string {
   const used = new Set(results.flatMap(({ records }) => records.flatMap(({ tools }) => tools)));
   const rows = [
     ["Tool", "Runs", ...results.map(({ title }) => title)],

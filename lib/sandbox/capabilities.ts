@@ -42,7 +42,7 @@ function findFault(subject: string, isThere: boolean, cause?: string): NeedCheck
   }
   if (isThere) return null;
   const isOfVersion = NEWER_PROGRAMS.includes(subject);
-  const wanted = isOfVersion ? "PRESTO 5.3.1" : "a whole PRESTO 5.0.1";
+  const wanted = isOfVersion ? "PRESTO 5.1.0" : "a whole PRESTO 5.0.1";
   const remedy = `Set PRESTO_IMAGE to an image with ${wanted} or newer ${WHERE}.`;
   const problem = `${subject} is ${isOfVersion ? "not part of this PRESTO" : "missing"}`;
   return { problem, remedy, isOfVersion };

@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
-import { compatibilityTable, withTable } from "../../lib/build/compatibility_table.ts";
+import {
+  compatibilityTable,
+  parseRecords,
+  withTable,
+} from "../../lib/build/compatibility_table.ts";
 import { test } from "../support/tiers.ts";
 
 test("a tool passes on an image only if it ran there and no test failed at it", () => {
@@ -12,12 +16,17 @@ test("a tool passes on an image only if it ran there and no test failed at it", 
   const table = compatibilityTable(tools, [
     { title: "new", records: [passed, passed] },
     { title: "old", records: [passed, { tools: ["a"], hasPassed: false }] },
-    { title: "none", records: [] },
+    { title: "none", records: [{ tools: [], hasPassed: true, lacking: "a" }] },
   ]);
   assert.deepEqual(table.replace(/ +/g, " ").split("\n").slice(2), [
-    "| `a` | `a.py` | passed (2) | **failed** | not run |",
+    "| `a` | `a.py` | passed (2) | **failed** | not in it |",
     "| `b` | own code | passed (2) | passed (1) | not run |",
   ]);
+});
+
+test("of a test that was run again, the last line counts", () => {
+  const [first, second] = [false, true].map((hasPassed) => ({ test: "t", tools: [], hasPassed }));
+  assert.deepEqual(parseRecords(`${JSON.stringify(first)}\n${JSON.stringify(second)}\n`), [second]);
 });
 
 test("the table replaces what stands between the page's markers", async () => {

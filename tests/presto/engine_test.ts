@@ -46,7 +46,8 @@ prestoTest("the engine finds, times and folds what was injected, and leaves noth
     mains: { frequencyHz: 60, amplitude: 0.02 },
   });
   await inPrestoRun(home, async (run, open) => {
-    const canBarycentre = isPresto6OrLater((await run.services.sandbox.ready()).capabilities);
+    const { capabilities } = await run.services.sandbox.ready();
+    const canBarycentre = isPresto6OrLater(capabilities) || capabilities.programs.includes("tempo");
     const plan = planOf({
       frame: canBarycentre ? "barycentric" : "topocentric",
       batches: [dms("low", 0, 25, 3), dms("high", 119.875, 0.125, 2, 2)],

@@ -4,9 +4,22 @@ import { assertNear } from "../support/assertions.ts";
 import { pulseAt, writeSpectrum } from "../support/series.ts";
 import { startPrestoServer } from "../support/server.ts";
 import { prestoTest } from "../support/tiers.ts";
+import { noteToolLacking } from "../support/tool_record.ts";
+
+/** An older PRESTO lacks the tool's program, which is no fault: all that it has must start. */
+async function isTooOldFor(server, tool) {
+  const report = await server.connection.call("validate_environment", {});
+  const { presto_version, tool_readiness } = report.runtime_compatibility;
+  assert.deepEqual(report.checks.filter(({ status }) => status === "ERROR"), []);
+  if (!tool_readiness.find(({ tool_name }) => tool_name === tool).blocking) return false;
+  assert.match(presto_version, /^5\.0\./);
+  noteToolLacking(tool);
+  return true;
+}
 
 prestoTest("a stack finds a pulsar that stands out more with each spectrum", async () => {
   await using server = await startPrestoServer();
+  if (await isTooOldFor(server, "stacksearch")) return;
   const fft_files = [];
   for (const seed of [1, 2, 3]) {
     const signal = (timeS) => 0.22 * pulseAt(timeS / 0.0371234 + seed / 3);
@@ -29,6 +42,7 @@ prestoTest("a stack finds a pulsar that stands out more with each spectrum", asy
 
 prestoTest("a Fourier fold shows the pulse at its phase, and nothing beside it", async () => {
   await using server = await startPrestoServer();
+  if (await isTooOldFor(server, "fourier_fold")) return;
   const signal = (timeS) => 0.5 * pulseAt(timeS / 0.0371234 - 0.25);
   const fft_file = await writeSpectrum(server, "psr", { signal });
   const fold = await server.run("fourier_fold", { fft_file, period_seconds: 0.0371234 });

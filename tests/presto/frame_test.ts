@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { assertNear } from "../support/assertions.ts";
 import { onlyStrong } from "../support/search_cases.ts";
 import { startPrestoServer } from "../support/server.ts";
-import { prestoTest } from "../support/tiers.ts";
+import { onPath, prestoTest } from "../support/tiers.ts";
 import { epochOf } from "../../lib/observation/epoch.ts";
 
 prestoTest("a search reports the barycentric period, or says that TEMPO is lacking", async () => {
@@ -17,6 +17,7 @@ prestoTest("a search reports the barycentric period, or says that TEMPO is lacki
   const found = await server.run("search", { input_file, mode: "periodic", ...range });
   const { presto_version } = await server.call("get_run_manifest", { run_id: found.run_id });
   const lacksTempo = presto_version.startsWith("5.") && /needs TEMPO/.test(found.warnings.join());
+  assert.ok(!(lacksTempo && Deno.env.has("TEMPO") && await onPath("tempo")), "TEMPO is here");
   assert.equal(found.result.coverage.frame, lacksTempo ? "topocentric" : "barycentric");
   assertNear(onlyStrong(found).period_sec, 0.0537 * (lacksTempo ? 1 : 1 - 5.95e-5), 5e-7);
 });
