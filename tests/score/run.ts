@@ -87,6 +87,9 @@ async function score(engine, beams, resultsPath) {
   const earlier = (existsSync(resultsPath) ? await Deno.readTextFile(resultsPath) : "")
     .split("\n").filter(Boolean).map((line) => JSON.parse(line));
   await using server = await (engine === "presto" ? startPrestoServer : startServer)();
+  // Pictures cost as much as the search. With no folder for its report, a search only warns.
+  await Deno.remove(server.home.path("outputs"), { recursive: true }).catch(() => {});
+  await Deno.writeTextFile(server.home.path("outputs"), "");
   const outcomes = [];
   for (const beam of beams) {
     let outcome = earlier.find((one) => !one.error && isDeepStrictEqual(one.beam, beam));
