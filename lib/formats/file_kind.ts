@@ -1,5 +1,6 @@
 import { readHead } from "../files.ts";
 import { isBestprofText } from "./folds/bestprof.ts";
+import { isGzip, plainName, readContent } from "./gzip.ts";
 import { isFits } from "./raw/fits.ts";
 import { isGroupsText } from "./pulses/pulse_groups.ts";
 import { statsBytes } from "./presto/rfi_stats.ts";
@@ -106,11 +107,21 @@ const BARE_TABLES: (FileKind | undefined)[] = [
 ];
 
 async function readSample(path: string): Promise<Sample> {
-  const [head, { size }] = [await readHead(path, HEAD_BYTES), await Deno.stat(path)];
+  const head = await readContent(path, HEAD_BYTES);
+  if (!head) throw badFile(path, "is a cut or damaged gzip file");
+  const isPacked = isGzip(await readHead(path, 2));
+  const size = isPacked ? head.length : (await Deno.stat(path)).size;
   const decoded = decodeText(head);
   const text = decoded.includes("\0") ? "" : decoded;
-  const wholeLines = size > HEAD_BYTES ? text.slice(0, text.lastIndexOf("\n") + 1) : text;
+  const wholeLines = size >= HEAD_BYTES ? text.slice(0, text.lastIndexOf("\n") + 1) : text;
   const rows = Array.from(rowsOf(wholeLines), ({ words }) => words);
+  if (isPacked && size > 0 && text === "") {
+    throw badFile(
+      path,
+      "is a compressed archive or binary file, and only text and PostScript are read compressed",
+      "Unpack it first, with tar xzf or gunzip.",
+    );
+  }
   return { head, view: new DataView(head.buffer, 0, head.length), sizeBytes: size, text, rows };
 }
 
@@ -118,7 +129,7 @@ async function readSample(path: string): Promise<Sample> {
 export async function findFileKind(path: string, name: string): Promise<FileKind> {
   const sample = await readSample(path);
   const kinds = Object.entries(KINDS) as [FileKind, { fits?(s: Sample): boolean; name?: RegExp }][];
-  const named = kinds.find(([, kind]) => kind.name?.test(name.toLowerCase()))?.[0];
+  const named = kinds.find(([, kind]) => kind.name?.test(plainName(name).toLowerCase()))?.[0];
   // An empty list says that there were no events, or no bad channels.
   if (sample.sizeBytes === 0 && named !== "singlepulse" && named !== "channels") {
     throw badFile(name, "is empty", "If it is a cloud placeholder, download it first.");

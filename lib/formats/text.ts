@@ -1,5 +1,6 @@
 import { basename } from "path";
 import { CodedError, quote } from "../errors.ts";
+import { readContent } from "./gzip.ts";
 
 const MAX_TEXT_BYTES = 16 * 2 ** 20;
 /** For the formats that have a line for each event. */
@@ -54,12 +55,20 @@ export function decodeText(bytes: Uint8Array): string {
   return pieces.join("");
 }
 
-export async function readText(path: string, maxBytes: number = MAX_TEXT_BYTES): Promise<string> {
+/** A whole file, which may be gzipped, as PRESTO's scripts leave events and plots. */
+export async function readBytes(path: string, maxBytes: number): Promise<Uint8Array> {
   const { size } = await Deno.stat(path);
   if (size > maxBytes) {
     throw badFile(path, `has ${size} bytes, more than the ${maxBytes} allowed for its format`);
   }
-  const text = decodeText(await Deno.readFile(path));
+  const bytes = await readContent(path, maxBytes + 1);
+  if (!bytes) throw badFile(path, "is a cut or damaged gzip file");
+  if (bytes.length <= maxBytes) return bytes;
+  throw badFile(path, `unpacks to more than the ${maxBytes} bytes allowed for its format`);
+}
+
+export async function readText(path: string, maxBytes: number = MAX_TEXT_BYTES): Promise<string> {
+  const text = decodeText(await readBytes(path, maxBytes));
   if (text.includes("\0")) throw badFile(path, "holds binary data where text is expected");
   for (let count = 1, at = text.indexOf("\n"); at >= 0; count++, at = text.indexOf("\n", at + 1)) {
     if (count > MAX_LINES) throw badFile(path, `has over ${MAX_LINES} lines`);

@@ -1,10 +1,11 @@
+import { plainName } from "../formats/gzip.ts";
 import type { Workspace } from "../runs/workspace.ts";
 
 // prepfold cuts plot names silently past about 70 characters, and adds 25 of its own.
 const MAX_STEM_LENGTH = 44;
 
 export function stemOf(name: string): string {
-  return name.replace(/\.[^.]*$/, "");
+  return plainName(name).replace(/\.[^.]*$/, "");
 }
 
 /** Names reach a shell inside PRESTO, and a leading dash would be read as a flag. */

@@ -1,4 +1,4 @@
-import { readHead } from "../files.ts";
+import { MAX_LIST_BYTES, readBytes } from "../formats/text.ts";
 import type { Run } from "../runs/run.ts";
 
 function ghostscript(psName: string, pngName: string, isLandscape: boolean): string[] {
@@ -20,8 +20,9 @@ export async function convertPostscript(run: Run, psName: string, pngName: strin
 
 /** Keeps the first page of any PostScript file as the artifact `pngName`. The run must need gs. */
 export async function keepFirstPage(run: Run, hostPath: string, pngName: string): Promise<string> {
-  const head = new TextDecoder().decode(await readHead(hostPath, 2048));
+  const bytes = await readBytes(hostPath, MAX_LIST_BYTES);
+  const head = new TextDecoder().decode(bytes.subarray(0, 2048));
   const isLandscape = /%%Orientation: *Landscape/.test(head);
-  await run.exec(ghostscript(run.files.link(hostPath, "given.ps"), "page.png", isLandscape));
+  await run.exec(ghostscript(await run.files.stage("given.ps", bytes), "page.png", isLandscape));
   return await run.files.keep("page.png", { as: pngName });
 }

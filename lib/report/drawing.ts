@@ -16,7 +16,7 @@ const DRAWN_WITHOUT_EVIDENCE = 5;
 
 export const DRAWABLE_NAME = /\.(pfd|spd|mask)$/;
 
-const EVENTS_NAME = /\.singlepulse$/;
+const EVENTS_NAME = /\.singlepulse(\.gz)?$/;
 const EVENT_SEARCHES = ["single_pulse_search", "single_pulse_diagnostic"];
 
 /** For each run that searched for pulses, one file that stands for the plot of all its events. */

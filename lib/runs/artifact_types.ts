@@ -12,7 +12,7 @@ const ARTIFACT_TYPES: { type: string; pattern: RegExp; nextTools: string[] }[] =
     pattern: /accel_\d+(_jerk_\d+)?(\.cand)?$|\.txtcand$/,
     nextTools: ["sifting", "prepfold"],
   },
-  { type: "single_pulse", pattern: /\.singlepulse$/, nextTools: ["rrattrap"] },
+  { type: "single_pulse", pattern: /\.singlepulse(\.gz)?$/, nextTools: ["rrattrap"] },
   { type: "spd", pattern: /\.spd$/, nextTools: ["plot_spd", "view"] },
   { type: "plots", pattern: /\.(png|ps|eps|pdf)$/, nextTools: [] },
   { type: "fold", pattern: /\.(pfd|bestprof)$/, nextTools: ["get_toas", "view"] },

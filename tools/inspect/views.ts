@@ -15,11 +15,11 @@ type View = Pick<plots.Plot, "png" | "summary">;
 type Window = { startS?: number; durationS?: number; dm?: number };
 
 const ACCEL_TABLE = /_ACCEL_\d+(_JERK_\d+)?$/;
-const EVENTS = /\.singlepulse$/;
+const EVENTS = /\.singlepulse(\.gz)?$/;
 /** What tells most about a run comes first. */
 const PRODUCTS_TO_SHOW = [
   ...[/\.pfd$/, /\.spd$/, /groups\.txt$/, EVENTS, ACCEL_TABLE, /\.mask$/, /\.png$/],
-  ...[/\.fft$/, /\.dat$/, /\.fil$/, /\.bestprof$/, /\.e?ps$/],
+  ...[/\.fft$/, /\.dat$/, /\.fil$/, /\.bestprof$/, /\.e?ps(\.gz)?$/],
 ];
 
 const siftedSchema = z.array(

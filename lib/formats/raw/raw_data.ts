@@ -2,6 +2,7 @@ import { basename } from "path";
 import { CodedError, quote } from "../../errors.ts";
 import { readHead } from "../../files.ts";
 import { resampleSpectra } from "../../signal/interference/filler.ts";
+import { isGzip } from "../gzip.ts";
 import { isFits } from "./fits.ts";
 import { readPsrfits } from "./psrfits.ts";
 import { readSigproc } from "./sigproc.ts";
@@ -31,6 +32,7 @@ export async function readRawHeader(path: string): Promise<Recording> {
   const head = await readHead(path, 16);
   if (isSigproc(head)) return await readSigproc(path);
   if (isFits(head)) return await readPsrfits(path);
+  if (isGzip(head)) throw badFile(path, "is compressed", "Unpack it first, with gunzip.");
   if (head.length > 0) throw badFile(path, "is neither SIGPROC filterbank nor PSRFITS");
   throw badFile(path, "is empty", "If it is a cloud placeholder, download it first.");
 }

@@ -1,10 +1,11 @@
 import { readAccel } from "../../formats/presto/accel.ts";
 import { readBestprof } from "../../formats/folds/bestprof.ts";
+import { plainName } from "../../formats/gzip.ts";
 import { type Inf, readInf } from "../../formats/presto/inf.ts";
 import { RANK, readGroups } from "../../formats/pulses/pulse_groups.ts";
-import { parseSinglepulse } from "../../formats/pulses/singlepulse.ts";
+import { readSinglepulse } from "../../formats/pulses/singlepulse.ts";
 import { endsWithSyntheticMark } from "../../formats/synthetic.ts";
-import { badFile, decodeText, MAX_LIST_BYTES, parseNumber, readText } from "../../formats/text.ts";
+import { badFile, parseNumber, readText } from "../../formats/text.ts";
 import type { Measured } from "./candidate.ts";
 import { fileNamed, type Source, type SourceFile } from "./sources.ts";
 
@@ -14,23 +15,10 @@ function frameOf({ isBarycentred }: Inf): string {
   return isBarycentred ? "barycentric" : "topocentric";
 }
 
-async function readGzipped(path: string): Promise<string> {
-  using file = await Deno.open(path);
-  const parts: string[] = [];
-  let sizeBytes = 0;
-  for await (const bytes of file.readable.pipeThrough(new DecompressionStream("gzip"))) {
-    sizeBytes += bytes.length;
-    if (sizeBytes > MAX_LIST_BYTES) throw badFile(path, "is too large when unpacked");
-    parts.push(decodeText(bytes));
-  }
-  return parts.join("");
-}
-
 const singlePulses: Reader = async ({ name, path }, source) => {
-  const text = await (name.endsWith(".gz") ? readGzipped(path) : readText(path, MAX_LIST_BYTES));
-  const infFile = fileNamed(source, name.replace(/\.singlepulse(\.gz)?$/, ".inf"));
+  const infFile = fileNamed(source, plainName(name).replace(/\.singlepulse$/, ".inf"));
   const inf = infFile && await readInf(infFile.path).catch(() => null);
-  const events = parseSinglepulse(path, text).events;
+  const { events } = await readSinglepulse(path);
   const ranks = new Map(events.toSorted((a, b) => b.sigma - a.sigma).map((e, at) => [e, at + 1]));
   return events.map((event) => {
     const sampleTimeS = inf?.sampleTimeS ?? (event.sample > 0 ? event.timeS / event.sample : null);
@@ -139,7 +127,7 @@ const siftedCandidates: Reader = async ({ path }) => {
 };
 
 const READERS: [RegExp, Reader][] = [
-  [/\.singlepulse(\.gz)?$/, singlePulses],
+  [/\.singlepulse$/, singlePulses],
   [/_ACCEL_\d+(_JERK_\d+)?$/, accelerations],
   [/\.bestprof$/, folds],
   [/groups.*\.txt$|\.groups$/, pulseGroups],
@@ -148,5 +136,5 @@ const READERS: [RegExp, Reader][] = [
 
 /** The reader of a product that holds candidates; undefined for any other file. */
 export function candidateReader({ name }: SourceFile): Reader | undefined {
-  return READERS.find(([pattern]) => pattern.test(name))?.[1];
+  return READERS.find(([pattern]) => pattern.test(plainName(name)))?.[1];
 }

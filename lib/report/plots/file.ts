@@ -139,7 +139,7 @@ export async function drawFile(
 ): Promise<Plot> {
   const draw = DRAWERS[await findFileKind(file.path, file.name)];
   if (draw) {
-    const inf = /\.(mask|stats|singlepulse|pfd)$/.test(file.name) &&
+    const inf = /\.(mask|stats|singlepulse|pfd)(\.gz)?$/.test(file.name) &&
       await findSideFile(file, "inf", guard);
     const sourceName = inf ? (await readInf(inf.path)).object : "";
     return await draw(file, guard, markIfSynthetic({ title: file.name, ...options }, sourceName));
