@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { searchBoxcars } from "../../lib/signal/pulses/boxcar.ts";
-import { median, runningQuantile } from "../../lib/signal/statistics/robust.ts";
+import { Workspace } from "../../lib/signal/kernels.ts";
+import { findPeaks, searchBoxcars } from "../../lib/signal/pulses/boxcar.ts";
+import { meanOf, median, runningQuantile } from "../../lib/signal/statistics/robust.ts";
 import { test } from "../support/tiers.ts";
 import { noise, withSignal } from "./support.ts";
 
@@ -62,4 +63,21 @@ test("a burst is found on a drift", () => {
   const pulses = search(withSignal(noise(LENGTH, 4, 2), { timeS: 19.9, snr: 14, widthS: 0.005 }));
   assert.equal(pulses.length, 1);
   assert.ok(Math.abs(pulses[0].firstSample + pulses[0].widthSamples / 2 - 19_900) < 3);
+});
+
+test("the boxcars above a threshold are those of a plain loop", () => {
+  using space = new Workspace();
+  const values = space.hold(noise(1003, 5));
+  for (const width of [1, 2, 3, 4, 6]) {
+    const sums = [...values.subarray(width - 1)].map((_, at) =>
+      width * meanOf(values, at, at + width)
+    );
+    const threshold = 2 * Math.sqrt(width), plain = [];
+    sums.forEach((sum, at) => {
+      if (sum < threshold) return;
+      if (!(sums[at - 1] >= threshold)) plain.push(at);
+      else if (sum > sums[plain.at(-1)]) plain[plain.length - 1] = at;
+    });
+    assert.deepEqual(findPeaks(values, width, threshold).map(([first]) => first), plain);
+  }
 });

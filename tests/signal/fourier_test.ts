@@ -28,7 +28,7 @@ function powersOf(spectrum, from, to) {
 }
 
 test("the FFT equals the plain sum for every kind of length", () => {
-  for (const length of [2, 4, 16, 18, 128, 160, 224, 256, 288, 384, 420]) {
+  for (const length of [64, 72, 80, 96, 112, 128, 160, 224, 256, 288, 384, 512]) {
     const series = noise(length, length);
     const spectrum = series.slice();
     realFft(spectrum, new Float32Array(length + 8));
@@ -47,7 +47,7 @@ test("the FFT equals the plain sum for every kind of length", () => {
 test("an FFT length is even and pads by at most a fifth", () => {
   for (const count of [1, 15, 16, 17, 1000, 5121, 2 ** 17, 2 ** 17 + 1, 187_520, 2 ** 26 - 1]) {
     const length = quickFftLength(count);
-    assert.ok(length % 2 === 0 && length >= count && length <= Math.max(16, 1.2 * count));
+    assert.ok(length % 2 === 0 && length >= count && length <= Math.max(64, 1.2 * count));
   }
 });
 

@@ -1,107 +1,125 @@
-// The FFT libraries on npm take only powers of two, in doubles. A search needs lengths in between,
-// in floats, or a long series would not fit in memory.
+// An FFT of our own, since the drift search needs four short complex transforms side by side in the
+// kernels' memory, and the long real one is then a few lines more.
+import { type Address, loadKernel, Workspace } from "../kernels.ts";
+import wasm from "./fft.wasm" with { type: "bytes" };
+
+const kernel = loadKernel<{
+  transform(from: Address, to: Address, count: number, turns: Address): void;
+  passOfOdd(from: Address, to: Address, count: number, radix: number, turns: Address): void;
+  untangle(
+    points: Address,
+    spectrum: Address,
+    count: number,
+    places: Address,
+    turns: Address,
+    eighths: Address,
+    work: Address,
+  ): void;
+}>(wasm);
+
+/** The real parts of four transforms, then their imaginary parts. */
+export const POINT_BYTES = 32;
+const LEAST_LENGTH = 64;
 
 /** The least length from `atLeast` up that this FFT does quickly; at most a fifth is padding. */
 export function quickFftLength(atLeast: number): number {
-  const eighth = 2 ** Math.max(1, Math.floor(Math.log2(atLeast)) - 3);
+  const eighth = 2 ** Math.floor(Math.log2(Math.max(LEAST_LENGTH, atLeast))) / 8;
   return eighth * [8, 9, 10, 12, 14, 16].find((count) => count * eighth >= atLeast)!;
 }
 
-/** One Stockham pass: `length` complex points remain, in `stride` interleaved transforms. */
-function passOfFour(from: Float32Array, to: Float32Array, length: number, stride: number): void {
-  const groups = length >> 2;
-  const step = 2 * stride;
-  const gap = step * groups;
-  const [turnRe, turnIm] = [Math.cos(2 * Math.PI / length), -Math.sin(2 * Math.PI / length)];
-  let re1 = 1, im1 = 0;
-  for (let group = 0; group < groups; group++) {
-    const re2 = re1 * re1 - im1 * im1, im2 = 2 * re1 * im1;
-    const re3 = re2 * re1 - im2 * im1, im3 = re2 * im1 + im2 * re1;
-    const end = step * (group + 1);
-    for (let a = step * group, out = 4 * a; a < end; a += 2, out += 2) {
-      const b = a + gap, c = b + gap, d = c + gap;
-      const aRe = from[a], aIm = from[a + 1], bRe = from[b], bIm = from[b + 1];
-      const cRe = from[c], cIm = from[c + 1], dRe = from[d], dIm = from[d + 1];
-      const evenRe = aRe + cRe, evenIm = aIm + cIm, oddRe = bRe + dRe, oddIm = bIm + dIm;
-      const pRe = aRe - cRe, pIm = aIm - cIm, qRe = bIm - dIm, qIm = dRe - bRe;
-      const out1 = out + step, out2 = out1 + step, out3 = out2 + step;
-      to[out] = evenRe + oddRe;
-      to[out + 1] = evenIm + oddIm;
-      to[out1] = (pRe + qRe) * re1 - (pIm + qIm) * im1;
-      to[out1 + 1] = (pRe + qRe) * im1 + (pIm + qIm) * re1;
-      to[out2] = (evenRe - oddRe) * re2 - (evenIm - oddIm) * im2;
-      to[out2 + 1] = (evenRe - oddRe) * im2 + (evenIm - oddIm) * re2;
-      to[out3] = (pRe - qRe) * re3 - (pIm - qIm) * im3;
-      to[out3 + 1] = (pRe - qRe) * im3 + (pIm - qIm) * re3;
+/** Tables are kept for the life of the thread: a search uses few lengths. */
+const tables = new Workspace();
+
+function perLength<T>(make: (length: number) => T): (length: number) => T {
+  const made = new Map<number, T>();
+  return (length) => made.get(length) ?? made.set(length, make(length)).get(length)!;
+}
+
+/** The cosine and sine of `count` angles, given in clockwise turns. */
+export function fillTurns(table: Float32Array, turnsAt: (at: number) => number): Float32Array {
+  for (let at = 0; 2 * at < table.length; at++) {
+    const angle = -2 * Math.PI * turnsAt(at);
+    table[2 * at] = Math.cos(angle);
+    table[2 * at + 1] = Math.sin(angle);
+  }
+  return table;
+}
+
+const turnsOfPasses = perLength((count) => {
+  const table = tables.floats(2 * count);
+  for (let length = count, from = 0; length > 4; from += 1.5 * length, length /= 4) {
+    const pass = table.subarray(from, from + 1.5 * length);
+    fillTurns(pass, (at) => Math.floor(at / 3) * (at % 3 + 1) / length);
+  }
+  return table.byteOffset;
+});
+
+const rootsOfUnity = perLength((count) =>
+  fillTurns(tables.floats(2 * count), (at) => at / count).byteOffset
+);
+
+const oddFactor = (count: number): number => count / (count & -count);
+
+/** Where a transform of `count` points leaves each bin, in bytes. */
+export const placesOfBins: (count: number) => Uint32Array = perLength((count) => {
+  const places = tables.array(Uint32Array, count);
+  for (let known = 1, length = count; length > 1;) {
+    const radix = oddFactor(length) > 1 ? oddFactor(length) : Math.min(4, length);
+    length /= radix;
+    for (let bin = known; bin < known * radix; bin++) {
+      places[bin] = places[bin - known] + length * POINT_BYTES;
     }
-    const nextRe = re1 * turnRe - im1 * turnIm;
-    im1 = re1 * turnIm + im1 * turnRe;
-    re1 = nextRe;
+    known *= radix;
+  }
+  return places;
+});
+
+/** Four complex transforms of `count` points at once. Only a power of two can be done in place. */
+export function fourTransforms(from: Address, to: Address, count: number): void {
+  const radix = oddFactor(count), length = count / radix;
+  if (radix > 1) kernel.passOfOdd(from, to, count, radix, rootsOfUnity(count));
+  for (let part = to; part < to + count * POINT_BYTES; part += length * POINT_BYTES) {
+    kernel.transform(radix > 1 ? part : from, part, length, turnsOfPasses(length));
   }
 }
 
-/** The same for any radix. These passes come last, where groups are few and strides long. */
-function passOfAny(
-  from: Float32Array,
-  to: Float32Array,
-  length: number,
-  stride: number,
-  radix: number,
-): void {
-  const groups = length / radix;
-  const step = 2 * stride;
-  for (let group = 0; group < groups; group++) {
-    for (let output = 0; output < radix; output++) {
-      const out = step * (radix * group + output);
-      to.fill(0, out, out + step);
-      for (let input = 0; input < radix; input++) {
-        const first = step * (group + groups * input);
-        const angle = -2 * Math.PI * output * (group + groups * input) / length;
-        const re = Math.cos(angle), im = Math.sin(angle);
-        for (let at = 0; at < step; at += 2) {
-          const x = from[first + at], y = from[first + at + 1];
-          to[out + at] += x * re - y * im;
-          to[out + at + 1] += x * im + y * re;
-        }
-      }
-    }
+const turnsOfBins = perLength((length) => {
+  const table = tables.floats(length / 8 + 8);
+  for (let at = 0; at < length / 16 + 4; at++) {
+    const [place, angle] = [2 * at - at % 4, -2 * Math.PI * (at + 1) / length];
+    table[place] = Math.cos(angle);
+    table[place + 4] = Math.sin(angle);
   }
-}
-
-/** From the transform of even and odd samples, taken as complex points, to that of the series. */
-function untangle(from: Float32Array, to: Float32Array): void {
-  const { length } = to;
-  const [turnRe, turnIm] = [Math.cos(2 * Math.PI / length), -Math.sin(2 * Math.PI / length)];
-  to[0] = from[0] + from[1];
-  to[1] = 0;
-  let re = turnRe, im = turnIm;
-  for (let low = 2, high = length - 2; low <= high; low += 2, high -= 2) {
-    const evenRe = (from[low] + from[high]) / 2, evenIm = (from[low + 1] - from[high + 1]) / 2;
-    const oddRe = (from[low + 1] + from[high + 1]) / 2, oddIm = (from[high] - from[low]) / 2;
-    const x = oddRe * re - oddIm * im, y = oddRe * im + oddIm * re;
-    to[low] = evenRe + x;
-    to[low + 1] = evenIm + y;
-    to[high] = evenRe - x;
-    to[high + 1] = y - evenIm;
-    const nextRe = re * turnRe - im * turnIm;
-    im = re * turnIm + im * turnRe;
-    re = nextRe;
-  }
-}
+  return table.byteOffset;
+});
 
 /**
- * Replaces a series of even length by the real and imaginary parts of its Fourier bins, from 0 up
- * to but without the Nyquist bin. `scratch` is at least as long, and is overwritten.
+ * Replaces a series, of a length from `quickFftLength`, by the real and imaginary parts of its
+ * Fourier bins, from 0 up to but without the Nyquist bin.
  */
-export function realFft(series: Float32Array, scratch: Float32Array): void {
-  let [from, to] = [series, scratch];
-  for (let length = series.length >> 1, stride = 1; length > 1; [from, to] = [to, from]) {
-    let radix = length % 4 === 0 ? 4 : 2;
-    while (length % radix !== 0) radix++;
-    if (radix === 4) passOfFour(from, to, length, stride);
-    else passOfAny(from, to, length, stride, radix);
-    length = length / radix | 0;
-    stride *= radix;
+export function realFft(series: Float32Array, _scratch?: Float32Array): void {
+  const { length } = series, count = length / 8;
+  if (length !== quickFftLength(length)) throw new RangeError(`no FFT has ${length} points`);
+  using space = new Workspace();
+  const [spectrum, points, work] = [space.borrow(series), space.floats(length), space.bytes(256)];
+  fourTransforms(spectrum.byteOffset, points.byteOffset, count);
+  kernel.untangle(
+    points.byteOffset,
+    spectrum.byteOffset,
+    count,
+    placesOfBins(count).byteOffset,
+    turnsOfBins(length),
+    rootsOfUnity(8),
+    work.byteOffset,
+  );
+  // The first point holds the sums of every eighth sample.
+  for (let stretch = 0; stretch < 4; stretch++) {
+    let re = 0, im = 0;
+    for (let at = 0; at < 8; at++) {
+      re += points[at] * Math.cos(Math.PI * stretch * at / 4);
+      im -= points[at] * Math.sin(Math.PI * stretch * at / 4);
+    }
+    spectrum[2 * stretch * count] = re;
+    spectrum[2 * stretch * count + 1] = im;
   }
-  untangle(from, series);
 }

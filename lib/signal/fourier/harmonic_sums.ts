@@ -1,15 +1,44 @@
+import { type Address, loadKernel, Workspace } from "../kernels.ts";
 import { logChanceOfPower } from "../statistics/significance.ts";
+import wasm from "./harmonic_sums.wasm" with { type: "bytes" };
+import {
+  type Drift,
+  LINEAR_CODES,
+  powerOfCode,
+  type PowerPlane,
+  type Tone,
+} from "./power_plane.ts";
 
-/** Sums are formed this many at a time, to stay in the cache. A multiple of every harmonic count. */
-const BLOCK_SUMS = 4096;
-/** Lenient, since a peak gains power once its frequency is refined. */
-const COARSE_LOG_CHANCE = Math.log(1e-5);
+const kernel = loadKernel<{
+  addOddHarmonics(
+    sums: Address,
+    first: number,
+    count: number,
+    rows: Address,
+    numHarmonics: number,
+  ): void;
+  listPeaks(
+    sums: Address,
+    first: number,
+    count: number,
+    rows: Address,
+    numHarmonics: number,
+    least: number,
+    powersOfCodes: Address,
+    peaks: Address,
+  ): number;
+}>(wasm);
+
+/** Sums are formed this many at a time, to stay in the cache. */
+const BLOCK_SUMS = 8192;
 export const MAX_COARSE_PEAKS = 4000;
+/** Of the top harmonic, between trials; accelsearch's. */
+export const DRIFT_STEPS: Drift = { z: 2, w: 20 };
+/** Rows of powers that do not fit in this are made again when they are next needed. */
+export const MAX_ROWS_BYTES = 256 * 2 ** 20;
 
-/** A peak in the sum of the powers at a fundamental and its harmonics. */
-export interface HarmonicPeak {
-  /** Of the fundamental, in Fourier bins. */
-  bin: number;
+/** A peak in the sum of the powers at a fundamental, which the tone describes, and its harmonics. */
+export interface HarmonicPeak extends Tone {
   numHarmonics: number;
   power: number;
   logChance: number;
@@ -18,10 +47,13 @@ export interface HarmonicPeak {
 export interface HarmonicRange {
   minBin: number;
   maxBin: number;
-  /** Sums of 1, 2, 4, ... harmonics are searched, up to this. */
+  /** Sums of 1, 2, 4, ... harmonics are searched, up to this, which is at most 32. */
   numHarmonics: number;
   /** How much of the transformed series was data and not padding. */
   dataShare: number;
+  /** The most that the top harmonic of a sum drifts, either way. */
+  zmax?: number;
+  wmax?: number;
 }
 
 function powerForLogChance(logChance: number, numHarmonics: number): number {
@@ -32,101 +64,123 @@ function powerForLogChance(logChance: number, numHarmonics: number): number {
   return power;
 }
 
-/** Powers at every half bin. Those between bins come from their neighbours: interbinning. */
-export function fillHalfBinPowers(
-  spectrum: Float32Array,
-  powers: Float32Array,
-  dataShare: number,
-): void {
-  // Padding makes neighbouring bins alike, which changes the noise of their difference.
-  const angle = 2 * Math.PI * dataShare;
-  const scale = 1 / (2 - 2 * Math.sin(angle) / angle);
-  const last = spectrum.length - 2;
-  for (let at = 0; at < last; at += 2) {
-    const re = spectrum[at], im = spectrum[at + 1];
-    const stepRe = re - spectrum[at + 2], stepIm = im - spectrum[at + 3];
-    powers[at] = re * re + im * im;
-    powers[at + 1] = (stepRe * stepRe + stepIm * stepIm) * scale;
-  }
-  powers.fill(0, last);
+/** The drifts to try, in steps. Each quadrant runs outwards, as its sums need the rows further in. */
+export function driftTrials({ zmax = 0, wmax = 0 }: Pick<HarmonicRange, "zmax" | "wmax">): Drift[] {
+  const sides = (most: number, step: number): number[][] => {
+    const steps = Array.from({ length: Math.ceil(most / step) }, (_, at) => at + 1);
+    return [[0, ...steps], steps.map((step) => -step)];
+  };
+  return sides(zmax, DRIFT_STEPS.z).flatMap((zs) =>
+    sides(wmax, DRIFT_STEPS.w).flatMap((ws) => zs.flatMap((z) => ws.map((w) => ({ z, w }))))
+  );
+}
+
+/** How many rows of `rowBytes` are held at once. */
+export function rowsHeld(
+  range: Pick<HarmonicRange, "zmax" | "wmax" | "numHarmonics">,
+  rowBytes: number,
+): number {
+  const quadrant = driftTrials(range).filter(({ z, w }) => z >= 0 && w >= 0).length;
+  return Math.min(quadrant, Math.max(range.numHarmonics, Math.floor(MAX_ROWS_BYTES / rowBytes)));
+}
+
+/** Gives the address of the row of a drift, in steps. The row least lately asked for makes room. */
+function rowCache(
+  space: Workspace,
+  plane: PowerPlane,
+  range: HarmonicRange,
+  length: number,
+  unit: number,
+): (z: number, w: number) => Address {
+  const inBins = ({ z, w }: Drift): Drift => ({ z: z * DRIFT_STEPS.z, w: w * DRIFT_STEPS.w });
+  const { rowBytes, fill } = plane.rows(space, length, unit, inBins(driftTrials(range).at(-1)!));
+  const [rows, capacity] = [new Map<string, Address>(), rowsHeld(range, rowBytes)];
+  return (z, w) => {
+    const key = `${z} ${w}`;
+    let row = rows.get(key);
+    if (row === undefined) {
+      const [oldest] = rows;
+      if (rows.size === capacity) rows.delete(oldest[0]);
+      row = oldest && !rows.has(oldest[0]) ? oldest[1] : space.bytes(rowBytes).byteOffset;
+      fill(row, inBins({ z, w }));
+    }
+    rows.delete(key);
+    rows.set(key, row);
+    return row;
+  };
+}
+
+function strongest(peaks: Iterable<HarmonicPeak>): HarmonicPeak[] {
+  return [...peaks].sort((a, b) => a.logChance - b.logChance).slice(0, MAX_COARSE_PEAKS);
 }
 
 /**
- * Adds harmonics `low` and `numHarmonics - low`, and gives the highest sum. Sum i has its top
- * harmonic at half bin `first + i`.
+ * Local peaks as unlikely as `logChance`, the strongest first, on a grid on which the top harmonic
+ * steps by half a bin. Of those at one frequency only the best drift is kept.
  */
-function addHarmonicPair(
-  sums: Float32Array,
-  powers: Float32Array,
-  first: number,
-  numHarmonics: number,
-  low: number,
-): number {
-  const shift = 31 - Math.clz32(numHarmonics);
-  const high = numHarmonics - low | 0;
-  const lowFirst = Math.imul(first >> shift, low), highFirst = Math.imul(first >> shift, high);
-  const weight = low === high ? 0.5 : 1;
-  let highest = 0, a = numHarmonics >> 1, b = a;
-  for (let at = 0, end = sums.length | 0; at < end; at++, a = a + low | 0, b = b + high | 0) {
-    const pair = powers[lowFirst + (a >> shift) | 0] + powers[highFirst + (b >> shift) | 0];
-    const sum = sums[at] += weight * pair;
-    if (sum > highest) highest = sum;
-  }
-  return highest;
-}
-
-function placesOfPeaks(sums: Float32Array, threshold: number): number[] {
-  const places: number[] = [];
-  for (let at = 0; at < sums.length; at++) {
-    if (sums[at] < threshold) continue;
-    const risesAfter = at + 1 < sums.length && sums[at + 1] > sums[at];
-    if (!risesAfter && (at === 0 || sums[at - 1] < sums[at])) places.push(at);
-  }
-  return places;
-}
-
-function strongest(peaks: HarmonicPeak[]): HarmonicPeak[] {
-  return peaks.sort((a, b) => a.logChance - b.logChance).slice(0, MAX_COARSE_PEAKS);
-}
-
-/** The peaks that still stand after some powers were blanked, the strongest first. */
-export function rescore(powers: Float32Array, peaks: HarmonicPeak[]): HarmonicPeak[] {
-  const rescored = peaks.map(({ bin, numHarmonics }) => {
-    let power = 0;
-    for (let order = 1; order <= numHarmonics; order++) {
-      power += powers[Math.round(2 * order * bin)];
-    }
-    return { bin, numHarmonics, power, logChance: logChanceOfPower(power, numHarmonics) };
-  });
-  return strongest(rescored.filter((peak) => peak.logChance <= COARSE_LOG_CHANCE));
-}
-
-/** Local peaks on a grid on which the top harmonic steps by half a bin, the strongest first. */
-export function findCoarsePeaks(powers: Float32Array, range: HarmonicRange): HarmonicPeak[] {
+export function findCoarsePeaks(
+  plane: PowerPlane,
+  range: HarmonicRange,
+  logChance: number,
+): HarmonicPeak[] {
+  using space = new Workspace();
   const stages = Array.from({ length: Math.floor(Math.log2(range.numHarmonics)) + 1 }, (_, at) => ({
     numHarmonics: 1 << at,
-    threshold: powerForLogChance(COARSE_LOG_CHANCE, 1 << at),
+    threshold: powerForLogChance(logChance, 1 << at),
+    rows: space.array(Uint32Array, 1 << at),
+    peaks: new Map<number, HarmonicPeak>(),
   }));
-  const end = Math.min(powers.length, Math.ceil(2 * range.maxBin * range.numHarmonics) + 1);
-  const buffer = new Float32Array(BLOCK_SUMS);
-  let peaks: HarmonicPeak[] = [];
-  for (let first = 0; first < end; first += BLOCK_SUMS) {
-    const sums = buffer.subarray(0, end - first);
-    sums.set(powers.subarray(first, first + sums.length));
-    for (const { numHarmonics, threshold } of stages) {
-      // The even harmonics are in the sums from the stage before.
-      let highest = Infinity;
-      for (let low = 1; 2 * low <= numHarmonics; low += 2) {
-        highest = addHarmonicPair(sums, powers, first, numHarmonics, low);
-      }
-      if (highest < threshold) continue;
-      for (const at of placesOfPeaks(sums, threshold)) {
-        const [bin, power] = [(first + at) / (2 * numHarmonics), sums[at]];
-        if (bin < range.minBin || bin > range.maxBin) continue;
-        peaks.push({ bin, numHarmonics, power, logChance: logChanceOfPower(power, numHarmonics) });
+  // Every threshold lies among the linear codes, so sums of codes tell which peaks reach it.
+  const unit = stages.at(-1)!.threshold / LINEAR_CODES;
+  const powersOfCodes = space.hold(
+    Float32Array.from({ length: 256 }, (_, code) => unit * powerOfCode(code)),
+  );
+  const end = Math.min(
+    plane.spectrum.length,
+    32 * Math.ceil((2 * range.maxBin * range.numHarmonics + 1) / 32),
+  );
+  const rowOf = rowCache(space, plane, range, end, unit);
+  const [sums, found] = [space.bytes(BLOCK_SUMS).byteOffset, space.array(Float64Array, BLOCK_SUMS)];
+  for (const steps of driftTrials(range)) {
+    for (const { numHarmonics, rows } of stages) {
+      for (let order = 1; order <= numHarmonics; order++) {
+        const share = (top: number): number =>
+          Math.sign(top) * Math.round(Math.abs(top) * order / numHarmonics);
+        rows[order - 1] = rowOf(share(steps.z), share(steps.w));
       }
     }
-    if (peaks.length > 4 * MAX_COARSE_PEAKS) peaks = strongest(peaks);
+    for (let first = 0; first < end; first += BLOCK_SUMS) {
+      const count = Math.min(BLOCK_SUMS, end - first);
+      for (const { numHarmonics, threshold, rows, peaks } of stages) {
+        // The even harmonics are in the sums from the stage before.
+        kernel.addOddHarmonics(sums, first, count, rows.byteOffset, numHarmonics);
+        const numFound = kernel.listPeaks(
+          sums,
+          first,
+          count,
+          rows.byteOffset,
+          numHarmonics,
+          Math.round(threshold / unit),
+          powersOfCodes.byteOffset,
+          found.byteOffset,
+        );
+        for (let at = 0; at < numFound; at++) {
+          const index = found[2 * at], power = found[2 * at + 1], bin = index / (2 * numHarmonics);
+          if (bin < range.minBin || bin > range.maxBin) continue;
+          if (power <= (peaks.get(index >> 1)?.power ?? 0)) continue;
+          const z = steps.z * DRIFT_STEPS.z / numHarmonics,
+            w = steps.w * DRIFT_STEPS.w / numHarmonics;
+          peaks.set(index >> 1, {
+            bin,
+            z,
+            w,
+            numHarmonics,
+            power,
+            logChance: logChanceOfPower(power, numHarmonics),
+          });
+        }
+      }
+    }
   }
-  return strongest(peaks);
+  return strongest(stages.flatMap(({ peaks }) => [...peaks.values()]));
 }

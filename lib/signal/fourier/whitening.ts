@@ -1,4 +1,11 @@
+import { type Address, loadKernel, Workspace } from "../kernels.ts";
 import { median } from "../statistics/robust.ts";
+import wasm from "./whitening.wasm" with { type: "bytes" };
+
+const kernel = loadKernel<{
+  clippedMeanPower(bins: Address, count: number, limit: number): number;
+  scale(values: Address, count: number, factor: number): void;
+}>(wasm);
 
 const MIN_BLOCK_BINS = 6;
 const MAX_BLOCK_BINS = 8192;
@@ -43,21 +50,14 @@ function powerAt(spectrum: Float32Array, bin: number): number {
 
 /** The mean of the noise powers among some bins. */
 function noiseLevel(spectrum: Float32Array, from: number, to: number): number {
-  const probes = new Float64Array(Math.min(to - from, 127));
+  const probes = new Float64Array(Math.min(to - from, 63));
   for (let at = 0; at < probes.length; at++) {
     probes[at] = powerAt(spectrum, from + Math.floor(at * (to - from) / probes.length));
   }
   let level = median(probes) / Math.LN2;
   for (let round = 0; round < 3; round++) {
-    const limit = CLIP * level;
-    let sum = 0, count = 0;
-    for (let bin = from; bin < to; bin++) {
-      const power = powerAt(spectrum, bin);
-      if (power > limit) continue;
-      sum += power;
-      count++;
-    }
-    level = sum / count / CLIPPED_MEAN;
+    level = kernel.clippedMeanPower(spectrum.byteOffset + 8 * from, to - from, CLIP * level) /
+      CLIPPED_MEAN;
   }
   return level;
 }
@@ -146,6 +146,8 @@ function logLevelCurve(blocks: Block[]): (bin: number) => number {
 
 /** Scales the output of `realFft` so that noise has a mean power of 1 at every frequency. */
 export function whiten(spectrum: Float32Array): void {
+  using space = new Workspace();
+  spectrum = space.borrow(spectrum);
   const blocks = measureBlocks(spectrum);
   if (blocks.length === 0) return void spectrum.fill(0);
   const logLevelAtRisingBin = logLevelCurve(blocks);
@@ -154,7 +156,7 @@ export function whiten(spectrum: Float32Array): void {
   for (let from = 1; from < end;) {
     const to = Math.min(end, from + 1 + Math.min(255, from >> 7));
     const scale = Math.exp(-logLevelAtRisingBin((from + to - 1) / 2) / 2);
-    for (let at = 2 * from; at < 2 * to; at++) spectrum[at] *= scale;
+    kernel.scale(spectrum.byteOffset + 8 * from, 2 * (to - from), scale);
     from = to;
   }
 }

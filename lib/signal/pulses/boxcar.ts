@@ -1,5 +1,20 @@
 import { flatten } from "./baseline.ts";
 import { median, robustSigma } from "../statistics/robust.ts";
+import { type Address, loadKernel, Workspace } from "../kernels.ts";
+import wasm from "./boxcar.wasm" with { type: "bytes" };
+
+const kernel = loadKernel<{
+  nextAbove(values: Address, from: number, to: number, width: number, threshold: number): number;
+  probe(values: Address, stride: number, width: number, count: number, sums: Address): void;
+  clippedSums(
+    values: Address,
+    count: number,
+    centre: number,
+    limit: number,
+    results: Address,
+  ): void;
+  addPairs(values: Address, count: number): void;
+}>(wasm);
 
 export const MAX_PULSES = 300;
 const MIN_CHUNK_SAMPLES = 32;
@@ -22,27 +37,28 @@ export interface BoxcarPulse {
 }
 
 /** Boxcar sums at up to `most` even places, which do not overlap. */
-function probeSums(values: Float32Array, width: number, most: number): Float64Array {
-  const sums = new Float64Array(Math.min(most, values.length / width | 0));
-  const stride = values.length / sums.length | 0;
-  for (let probe = 0, first = 0; probe < sums.length; probe++, first += stride) {
-    let sum = 0;
-    for (let at = 0; at < width; at++) sum += values[first + at];
-    sums[probe] = sum;
-  }
+function probeSums(
+  space: Workspace,
+  values: Float32Array,
+  width: number,
+  most: number,
+): Float32Array {
+  const sums = space.floats(Math.min(most, values.length / width | 0));
+  kernel.probe(
+    values.byteOffset,
+    values.length / sums.length | 0,
+    width,
+    sums.length,
+    sums.byteOffset,
+  );
   return sums;
 }
 
-function withoutOutliers(values: Float64Array, guess: Noise): Noise {
+function withoutOutliers(space: Workspace, values: Float32Array, guess: Noise): Noise {
+  const results = space.array(Float64Array, 3);
   const limit = NOISE_CLIP_SIGMAS * guess.sigma;
-  let sum = 0, squares = 0, count = 0;
-  for (let at = 0; at < values.length; at++) {
-    const offset = values[at] - guess.mean;
-    if (Math.abs(offset) > limit) continue;
-    sum += offset;
-    squares += offset * offset;
-    count++;
-  }
+  kernel.clippedSums(values.byteOffset, values.length, guess.mean, limit, results.byteOffset);
+  const [count, sum, squares] = results;
   const variance = Math.max(0, squares / count - (sum / count) ** 2);
   return { mean: guess.mean + sum / count, sigma: Math.sqrt(variance) / CLIPPED_RMS };
 }
@@ -52,10 +68,12 @@ function withoutOutliers(values: Float64Array, guess: Noise): Noise {
  * raises the scatter, and a bright pulsar lifts the baseline, which lowers the mean.
  */
 function boxcarNoise(values: Float32Array, width: number, white: number): Noise {
-  const [sums, few] = [probeSums(values, width, NOISE_PROBES), probeSums(values, width, 127)];
+  using space = new Workspace();
+  const sums = probeSums(space, values, width, NOISE_PROBES);
+  const few = probeSums(space, values, width, 127);
   const middle = median(few);
   const guess = { mean: middle, sigma: robustSigma(few.map((sum) => sum - middle)) };
-  const { mean, sigma } = withoutOutliers(sums, withoutOutliers(sums, guess));
+  const { mean, sigma } = withoutOutliers(space, sums, withoutOutliers(space, sums, guess));
   const error = sigma / Math.sqrt(sums.length);
   return {
     mean: Math.abs(mean) > 4 * error ? mean : 0,
@@ -65,30 +83,33 @@ function boxcarNoise(values: Float32Array, width: number, white: number): Noise 
 }
 
 /** The start and sum of the best boxcar in each stretch that stays above the threshold. */
-function findPeaks(values: Float32Array, width: number, threshold: number): [number, number][] {
+export function findPeaks(
+  values: Float32Array,
+  width: number,
+  threshold: number,
+): [number, number][] {
   const peaks: [number, number][] = [];
-  let sum = 0, best = 0, bestFirst = -1;
-  for (let at = 0; at < width; at++) sum += values[at];
-  for (let first = 0, last = values.length - width | 0; first <= last; first++) {
-    if (sum >= threshold) {
-      if (bestFirst < 0 || sum > best) {
-        best = sum;
-        bestFirst = first;
-      }
-    } else if (bestFirst >= 0) {
-      peaks.push([bestFirst, best]);
-      bestFirst = -1;
+  const end = values.length - width + 1;
+  for (
+    let first = 0;
+    (first = kernel.nextAbove(values.byteOffset, first, end, width, threshold)) < end;
+    first++
+  ) {
+    const peak: [number, number] = [first, -Infinity];
+    for (; first < end; first++) {
+      let sum = 0;
+      for (let at = first; at < first + width; at++) sum += values[at];
+      if (sum > peak[1]) [peak[0], peak[1]] = [first, sum];
+      if (sum < threshold) break;
     }
-    if (first < last) sum += values[first + width] - values[first];
+    peaks.push(peak);
   }
-  if (bestFirst >= 0) peaks.push([bestFirst, best]);
   return peaks;
 }
 
 function addPairs(values: Float32Array): Float32Array {
-  const count = values.length >> 1;
-  for (let at = 0; at < count; at++) values[at] = values[2 * at] + values[2 * at + 1];
-  return values.subarray(0, count);
+  kernel.addPairs(values.byteOffset, values.length >> 1);
+  return values.subarray(0, values.length >> 1);
 }
 
 /** Whether a pulse touches a stronger one or is its wing, and is no spike on top of it. */
@@ -109,14 +130,15 @@ function distinct(pulses: BoxcarPulse[], thresholdSigma: number): BoxcarPulse[] 
   return kept;
 }
 
-/** Boxcars of 1, 2, 3, 4, 6, 8, 12, ... samples. `scratch` is at least as long as the series. */
+/** Boxcars of 1, 2, 3, 4, 6, 8, 12, ... samples. */
 export function searchBoxcars(
   series: Float32Array,
-  scratch: Float32Array,
+  _scratch: Float32Array,
   { thresholdSigma, maxWidthSamples }: { thresholdSigma: number; maxWidthSamples: number },
 ): BoxcarPulse[] {
   const widest = Math.max(1, Math.floor(Math.min(maxWidthSamples, series.length / 16)));
-  let values = scratch.subarray(0, series.length);
+  using space = new Workspace();
+  let values = space.floats(series.length);
   if (!flatten(series, values, Math.max(MIN_CHUNK_SAMPLES, widest))) return [];
   const pulses: BoxcarPulse[] = [];
   // Wide boxcars run on a shortened series, in steps of at most a quarter of their width.
