@@ -4,11 +4,17 @@ import { textOf } from "../mcp/client.ts";
 import { listedName, parseName } from "../mcp/names.ts";
 import { catalogueOf } from "../mcp/tool_list.ts";
 import { nearestName } from "../nearest_name.ts";
-import type { Invocation } from "./commands.ts";
 import { openHome, withServer } from "./connect.ts";
 import { formatParameters } from "./parameter_help.ts";
 import { withProgressBar } from "./progress_bar.ts";
-import { formatTable, parseFlags, print, printJson, usageError } from "./terminal.ts";
+import {
+  formatTable,
+  type Invocation,
+  parseFlags,
+  print,
+  printJson,
+  usageError,
+} from "./terminal.ts";
 
 const FAILED_STATUSES = ["FAILED", "TIMEOUT", "failed"];
 const EXAMPLE = `'{"input_file": "a.fil"}'`;

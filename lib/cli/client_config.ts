@@ -3,8 +3,7 @@ import { lastingCommand } from "../config/installation.ts";
 import { loadSettings } from "../config/settings.ts";
 import { VARIABLE_NAMES } from "../config/variables.ts";
 import { writeStderr } from "../log/stderr.ts";
-import type { Invocation } from "./commands.ts";
-import { parseFlags, print, printJson, usageError } from "./terminal.ts";
+import { type Invocation, parseFlags, print, printJson, usageError } from "./terminal.ts";
 
 async function describeLaunch(homeDir: string): Promise<Launch> {
   const [command, ...args] = await lastingCommand();

@@ -1,8 +1,4 @@
-export interface Invocation {
-  /** What follows the command's name, less `--directory`. */
-  args: string[];
-  homeDir: string;
-}
+import type { Invocation } from "./terminal.ts";
 
 interface Command {
   run(invocation: Invocation): Promise<number>;

@@ -6,11 +6,17 @@ import { writeStderr } from "../log/stderr.ts";
 import { type Connection, textOf } from "../mcp/client.ts";
 import { writeSimulatedFilterbank } from "../search/simulation/simulated_file.ts";
 import type { Burst, Pulsar } from "../signal/simulation/injection.ts";
-import type { Invocation } from "./commands.ts";
 import { openHome, withServer } from "./connect.ts";
 import { withProgressBar } from "./progress_bar.ts";
 import { formatSearch, searchResultSchema } from "./search_output.ts";
-import { formatTable, parseFlags, print, printJson, usageError } from "./terminal.ts";
+import {
+  formatTable,
+  type Invocation,
+  parseFlags,
+  print,
+  printJson,
+  usageError,
+} from "./terminal.ts";
 
 const PULSAR: Pulsar = { periodS: 0.0371234, dm: 50, snr: 25, widthS: 0.002 };
 const BURST: Burst = { timeS: 21.5, dm: 180, snr: 18, widthS: 0.003 };

@@ -1,20 +1,13 @@
 import { join } from "path";
 import { z } from "zod";
+import { type Check, checkSchema } from "../../tools/core/environment_checks.ts";
 import { loadSettings, prepareFolders } from "../config/settings.ts";
 import { ifFound } from "../files.ts";
 import { VERSION } from "../version.ts";
-import type { Invocation } from "./commands.ts";
 import { withServer } from "./connect.ts";
-import { parseFlags, print, printJson } from "./terminal.ts";
+import { type Invocation, parseFlags, print, printJson } from "./terminal.ts";
 
-const checkSchema = z.object({
-  name: z.string(),
-  status: z.string(),
-  message: z.string(),
-  remediation: z.string().nullable(),
-});
 const reportSchema = z.object({ status: z.string(), checks: z.array(checkSchema) });
-type Check = z.infer<typeof checkSchema>;
 
 const isOfTool = ({ name }: Check): boolean => name.startsWith("tool_readiness.");
 const isReadyTool = (check: Check): boolean => isOfTool(check) && check.status === "OK";

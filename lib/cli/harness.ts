@@ -8,8 +8,7 @@ import { Secrets } from "../harness/secrets.ts";
 import { blocked, exitCodeOf } from "../harness/status.ts";
 import { openWorkspace } from "../harness/workspace.ts";
 import { VERSION } from "../version.ts";
-import type { Invocation } from "./commands.ts";
-import { formatTable, parseFlags, print, printJson } from "./terminal.ts";
+import { formatTable, type Invocation, parseFlags, print, printJson } from "./terminal.ts";
 
 const DEFAULT_LIST_LIMIT = 50;
 const GLOBAL_USAGE = "[--workspace PATH] [--environment NAME] [--actor TEXT] [--json]";

@@ -2,8 +2,7 @@ import { join } from "path";
 import { renderEnvExample } from "../config/env_example.ts";
 import { loadSettings, prepareFolders } from "../config/settings.ts";
 import { quote } from "../errors.ts";
-import type { Invocation } from "./commands.ts";
-import { parseFlags, print, printJson, usageError } from "./terminal.ts";
+import { type Invocation, parseFlags, print, printJson, usageError } from "./terminal.ts";
 
 /** False if there is one already, which is left as it is. */
 async function createEnvFile(path: string): Promise<boolean> {

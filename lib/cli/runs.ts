@@ -3,11 +3,17 @@ import { quote } from "../errors.ts";
 import type { Manifest } from "../runs/manifest.ts";
 import { RunStore } from "../runs/store.ts";
 import { toRunRow } from "../runs/summaries.ts";
-import type { Invocation } from "./commands.ts";
 import { openHome } from "./connect.ts";
 import { pruneRuns } from "./runs_prune.ts";
 import { replayRun } from "./runs_replay.ts";
-import { formatTable, parseFlags, print, printJson, usageError } from "./terminal.ts";
+import {
+  formatTable,
+  type Invocation,
+  parseFlags,
+  print,
+  printJson,
+  usageError,
+} from "./terminal.ts";
 
 const SHOWN_PRODUCTS = 20;
 

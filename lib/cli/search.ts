@@ -5,7 +5,6 @@ import { toCodedError } from "../errors.ts";
 import type { CallOptions, Connection } from "../mcp/client.ts";
 import { isUnfinished, type Manifest } from "../runs/manifest.ts";
 import { RunStore } from "../runs/store.ts";
-import type { Invocation } from "./commands.ts";
 import { openHome, withServer } from "./connect.ts";
 import { type Args, environmentOfRun, type Placement, placeSearches } from "./placement.ts";
 import { ProgressBar } from "./progress_bar.ts";
@@ -13,7 +12,7 @@ import { findEarlier } from "./search_earlier.ts";
 import { parseSearchFlags } from "./search_flags.ts";
 import { findObservations } from "./search_inputs.ts";
 import { type Outcome, printOutcomes, searchResultSchema } from "./search_output.ts";
-import { print, printJson, usageError } from "./terminal.ts";
+import { type Invocation, print, printJson, usageError } from "./terminal.ts";
 
 export { describeSearchFlags as helpDetails } from "./search_flags.ts";
 

@@ -5,10 +5,9 @@ import { listenForInterruption } from "../interruption.ts";
 import { banner, writeStderr } from "../log/stderr.ts";
 import { startDockerIfDown } from "../sandbox/docker_auto_start.ts";
 import { locatePrograms } from "../sandbox/programs.ts";
-import type { Invocation } from "./commands.ts";
 import { serverGrants } from "./grants.ts";
 import type { FromWorker, ToWorker } from "./serve_worker.ts";
-import { parseFlags, usageError } from "./terminal.ts";
+import { type Invocation, parseFlags, usageError } from "./terminal.ts";
 
 function giveUpPermissions(): void {
   for (const name of ["read", "write", "run", "net", "env", "sys", "ffi", "import"] as const) {

@@ -2,6 +2,12 @@ import { parseArgs, type ParseArgsConfig } from "node:util";
 import { CodedError, messageOf, quote } from "../errors.ts";
 import { nearestName } from "../nearest_name.ts";
 
+export interface Invocation {
+  /** What follows the command's name, less `--directory`. */
+  args: string[];
+  homeDir: string;
+}
+
 /** What a shell gives after Ctrl-C. */
 export const INTERRUPTED_STATUS = 130;
 

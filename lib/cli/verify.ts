@@ -15,9 +15,15 @@ import { cellText } from "../harness/runs/report.ts";
 import { exitCodeOf } from "../harness/status.ts";
 import { writeStderr } from "../log/stderr.ts";
 import { parseToolArguments } from "./call.ts";
-import type { Invocation } from "./commands.ts";
 import { parseCount, printTable } from "./harness.ts";
-import { formatTable, parseFlags, print, printJson, usageError } from "./terminal.ts";
+import {
+  formatTable,
+  type Invocation,
+  parseFlags,
+  print,
+  printJson,
+  usageError,
+} from "./terminal.ts";
 
 const DEFAULT_REPEAT = 3;
 

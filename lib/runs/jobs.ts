@@ -233,8 +233,8 @@ export class Jobs {
     const { store, sandbox: { runtime, scheduler } } = this.services;
     // A cluster's jobs are meant to outlive their server.
     if (!scheduler.isLocal) return;
-    for (const runId of new Set(await runtime.listRunIds())) {
-      if (isRunId(runId) && !await store.isLive(runId)) await runtime.remove(runId);
+    for (const runId of new Set(await runtime.listRunIds?.())) {
+      if (isRunId(runId) && !await store.isLive(runId)) await runtime.remove?.(runId);
     }
   }
 

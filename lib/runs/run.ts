@@ -1,7 +1,7 @@
 import type { Log } from "../log/events.ts";
 import { type Batch, type Command, fingerprint, type Limits } from "../sandbox/batch.ts";
 import { commandFailed } from "../sandbox/failures.ts";
-import type { Site } from "../sandbox/job_plan.ts";
+import type { Site } from "../sandbox/scheduler.ts";
 import { hostResources } from "../sandbox/runtime.ts";
 import { clampLimits } from "../sandbox/sandbox.ts";
 import { type BatchHooks, type BatchOutput, runBatches } from "./batches.ts";

@@ -1,7 +1,7 @@
 import { basename, join } from "path";
 import { CodedError } from "../errors.ts";
 import { listPlainFiles, removeTree, statPlainFile, writeAtomically } from "../files.ts";
-import type { Site } from "../sandbox/job_plan.ts";
+import type { Site } from "../sandbox/scheduler.ts";
 
 /**
  * A run's files. PRESTO works in `scratch/`, the one folder it can write; it reads `staging/`,

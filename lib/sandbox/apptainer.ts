@@ -8,8 +8,7 @@ import { excerpt, type Finished, runShort } from "./process.ts";
 import type { Programs } from "./programs.ts";
 import {
   type CheckOptions,
-  type Engine,
-  hostResources,
+  type Findings,
   type Launch,
   mountOption,
   type Runtime,
@@ -60,16 +59,10 @@ export class ApptainerRuntime implements Runtime {
     return runShort([this.programs.apptainer, ...args], this.settings.childEnv, options);
   }
 
-  async check(options: CheckOptions): Promise<Engine> {
+  async check(options: CheckOptions): Promise<Findings> {
     const version = (await this.#call(["--version"])).stdout;
     if (!isAbsolute(this.#source)) this.#image = await this.#pulled(options);
-    return {
-      version,
-      imageId: await this.#imageId(),
-      imageDigest: null,
-      ...hostResources(),
-      unenforced: this.unenforced,
-    };
+    return { version, imageId: await this.#imageId() };
   }
 
   /** Null for a folder, whose content can change unseen. */
@@ -120,14 +113,5 @@ export class ApptainerRuntime implements Runtime {
       this.#image,
       ...argv,
     ];
-  }
-
-  // The container is a process namespace that ends with the runner, so nothing is ever left.
-  remove(): Promise<void> {
-    return Promise.resolve();
-  }
-
-  listRunIds(): Promise<string[]> {
-    return Promise.resolve([]);
   }
 }

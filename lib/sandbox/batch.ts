@@ -1,5 +1,8 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
+import { readJson, statPlainFile } from "../files.ts";
+
+const MAX_MARKER_BYTES = 64 * 2 ** 20;
 
 export interface Command {
   argv: string[];
@@ -68,3 +71,9 @@ export const batchReportSchema = z.object({
   seconds: z.number(),
 });
 export type BatchReport = z.infer<typeof batchReportSchema>;
+
+export async function readBatchReport(doneFile: string): Promise<BatchReport | null> {
+  const info = await statPlainFile(doneFile);
+  if (!info || info.size > MAX_MARKER_BYTES) return null;
+  return batchReportSchema.safeParse(await readJson(doneFile)).data ?? null;
+}

@@ -5,7 +5,7 @@ import { CodedError } from "../errors.ts";
 import { isInside } from "../files.ts";
 import { excerpt, runShort } from "./process.ts";
 import { type Programs, searchPath } from "./programs.ts";
-import { type Engine, hostResources, type Launch, type Runtime, UNENFORCED } from "./runtime.ts";
+import { type Findings, type Launch, type Runtime, UNENFORCED } from "./runtime.ts";
 
 const SYSTEM_PATHS = [
   "/usr",
@@ -20,7 +20,7 @@ const SYSTEM_PATHS = [
 const ISOLATION = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
 
 /** The trees that a PRESTO on PATH reads. None may expose the user's home or our own folders. */
-export function localPrestoTrees(settings: Settings): string[] {
+function localPrestoTrees(settings: Settings): string[] {
   const { childEnv, loaderEnv, homeDir, runsDir } = settings;
   const isTooWide = (tree: string): boolean =>
     [childEnv.HOME ?? "/", homeDir, runsDir].some((folder) => isInside(tree, folder));
@@ -52,7 +52,7 @@ export class BwrapRuntime implements Runtime {
     ];
   }
 
-  async check(): Promise<Engine> {
+  async check(): Promise<Findings> {
     if (!this.programs.bwrap) {
       const remedy = "Install bubblewrap and restart the server, or change PRESTO_RUNTIME.";
       throw new CodedError("BWRAP_MISSING", "the bwrap command was not found", remedy);
@@ -66,13 +66,7 @@ export class BwrapRuntime implements Runtime {
         "Ask for unprivileged user namespaces to be allowed, or change PRESTO_RUNTIME.",
       );
     }
-    return {
-      version: (await runShort([this.programs.bwrap, "--version"], env)).stdout,
-      imageId: null,
-      imageDigest: null,
-      ...hostResources(),
-      unenforced: this.unenforced,
-    };
+    return { version: (await runShort([this.programs.bwrap, "--version"], env)).stdout };
   }
 
   commandLine({ mounts, passwdFile, argv }: Launch): string[] {
@@ -84,14 +78,5 @@ export class BwrapRuntime implements Runtime {
       ...["--remount-ro", "/", "--"],
       ...argv,
     ];
-  }
-
-  // The sandbox dies with its bwrap process, so nothing is ever left.
-  remove(): Promise<void> {
-    return Promise.resolve();
-  }
-
-  listRunIds(): Promise<string[]> {
-    return Promise.resolve([]);
   }
 }

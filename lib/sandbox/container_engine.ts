@@ -10,6 +10,7 @@ import type { Programs } from "./programs.ts";
 import {
   type CheckOptions,
   type Engine,
+  type Findings,
   type Launch,
   MAX_PIDS,
   mountOption,
@@ -18,19 +19,6 @@ import {
 } from "./runtime.ts";
 
 const RUN_LABEL = "presto-mcp.run";
-
-const CODES = {
-  docker: {
-    cli: "DOCKER_CLI_MISSING",
-    image: "DOCKER_IMAGE_MISSING",
-    pull: "DOCKER_IMAGE_PULL_FAILED",
-  },
-  podman: {
-    cli: "PODMAN_CLI_MISSING",
-    image: "PODMAN_IMAGE_MISSING",
-    pull: "PODMAN_IMAGE_PULL_FAILED",
-  },
-} as const;
 
 const imageSchema = z.object({ Id: z.string(), RepoDigests: z.array(z.string()).nullish() });
 
@@ -62,18 +50,19 @@ export abstract class ContainerEngine implements Runtime {
   constructor(protected readonly settings: Settings, private readonly programs: Programs) {}
 
   protected abstract info(options: CheckOptions): Promise<EngineInfo>;
-  protected abstract ownFlags(): string[];
-  /** The image's name as `pull` wants it. */
-  protected abstract pullName(): string;
+  protected ownFlags?(): string[];
+  /** The image's name as `pull` wants it, where that is another. */
+  protected pullName?(): string;
 
-  get #codes(): typeof CODES[keyof typeof CODES] {
-    return CODES[this.name];
+  #error(kind: string, problem: string, remedies: string[]): CodedError {
+    const code = `${this.name}_${kind}`.toUpperCase() as Uppercase<string>;
+    return new CodedError(code, problem, remedies);
   }
 
   protected call(args: string[], options?: Parameters<typeof runShort>[2]): Promise<Finished> {
     const { name } = this;
     if (!this.programs[name]) {
-      throw new CodedError(this.#codes.cli, `the ${name} command was not found`, [
+      throw this.#error("CLI_MISSING", `the ${name} command was not found`, [
         `Install ${name}, or put it on the PATH that your MCP client gives, and restart the server.`,
         "Or set PRESTO_RUNTIME to another of docker, podman, apptainer and bwrap.",
       ]);
@@ -86,32 +75,32 @@ export abstract class ContainerEngine implements Runtime {
     return limits.filter((name) => !this.abilities.enforces[name]).map((name) => UNENFORCED[name]);
   }
 
-  async check(options: CheckOptions): Promise<Engine> {
+  async check(options: CheckOptions): Promise<Findings> {
     const { version, cpus, memoryMb, ...abilities } = await this.info(options);
     this.abilities = abilities;
     const mayPull = options.repair && this.settings.pullImageOnStart;
     const image = await this.#image(mayPull, options.signal);
     const imageDigest = image.RepoDigests?.[0] ?? null;
-    return { version, cpus, memoryMb, imageId: image.Id, imageDigest, unenforced: this.unenforced };
+    return { version, cpus, memoryMb, imageId: image.Id, imageDigest };
   }
 
   async #image(mayPull: boolean, signal?: AbortSignal): Promise<z.infer<typeof imageSchema>> {
     const { name, settings: { image, pullTimeoutSeconds: timeoutSeconds } } = this;
     const found = await this.call(["image", "inspect", image]);
     if (found.code === 0) return imageSchema.parse(JSON.parse(found.stdout)[0]);
+    const pullName = this.pullName?.() ?? image;
     const remedies = [
-      `Run \`${name} pull ${this.pullName()}\`, or \`${name} load\` a saved copy of it.`,
+      `Run \`${name} pull ${pullName}\`, or \`${name} load\` a saved copy of it.`,
       `Or set PRESTO_IMAGE to an image with PRESTO that \`${name} images\` lists.`,
     ];
     if (!mayPull) {
-      const problem = `${name} has no image ${quote(image)}`;
-      throw new CodedError(this.#codes.image, problem, remedies);
+      throw this.#error("IMAGE_MISSING", `${name} has no image ${quote(image)}`, remedies);
     }
-    const pull = await this.call(["pull", "--quiet", this.pullName()], { timeoutSeconds, signal });
+    const pull = await this.call(["pull", "--quiet", pullName], { timeoutSeconds, signal });
     if (pull.code === 0) return await this.#image(false);
     const cause = pull.timedOut ? `not done in ${timeoutSeconds} s` : excerpt(pull.stderr, 300);
     const problem = `the image ${quote(image)} could not be pulled: ${cause}`;
-    throw new CodedError(this.#codes.pull, problem, remedies);
+    throw this.#error("IMAGE_PULL_FAILED", problem, remedies);
   }
 
   /** An engine may refuse to start with a limit that it cannot keep. */
@@ -154,7 +143,7 @@ export abstract class ContainerEngine implements Runtime {
       "--stop-timeout=5",
       ...this.#limitFlags(limits),
       ...this.#userFlags(passwdFile),
-      ...this.ownFlags(),
+      ...this.ownFlags?.() ?? [],
       ...mounts.map((mount) => `--mount=${mountOption(mount)}`),
       this.settings.image,
       ...argv,

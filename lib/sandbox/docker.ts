@@ -55,12 +55,4 @@ export class DockerRuntime extends ContainerEngine {
       signal?.throwIfAborted();
     }
   }
-
-  protected ownFlags(): string[] {
-    return [];
-  }
-
-  protected pullName(): string {
-    return this.settings.image;
-  }
 }

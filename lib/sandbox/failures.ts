@@ -1,11 +1,9 @@
 import { CodedError, DISK_FULL_PATTERN, diskFull } from "../errors.ts";
-import { readJson, statPlainFile } from "../files.ts";
-import { type BatchReport, batchReportSchema, type Limits } from "./batch.ts";
+import { type BatchReport, type Limits, readBatchReport } from "./batch.ts";
 import { excerpt } from "./process.ts";
 import type { Sandbox } from "./sandbox.ts";
 import type { Job, JobExit } from "./scheduler.ts";
 
-const MAX_MARKER_BYTES = 64 * 2 ** 20;
 const KILLED_STATUS = 137;
 
 export function timeLimitError({ timeoutSeconds }: Limits): CodedError {
@@ -13,7 +11,7 @@ export function timeLimitError({ timeoutSeconds }: Limits): CodedError {
   return new CodedError("TIME_LIMIT", `timed out after ${timeoutSeconds}s`, remedy);
 }
 
-export function memoryLimitError({ memoryMb }: Limits): CodedError {
+function memoryLimitError({ memoryMb }: Limits): CodedError {
   return new CodedError(
     "MEMORY_LIMIT",
     `PRESTO was killed at its memory limit of ${memoryMb} MB`,
@@ -29,12 +27,6 @@ export function commandFailed(program: string, exitCode: number, output: string)
     `PRESTO command failed with exit code ${exitCode}: ${program} ${crash}: ${excerpt(output)}`,
     "Read the run's stderr and stdout, and check the parameters against the input's header.",
   );
-}
-
-export async function readBatchReport(doneFile: string): Promise<BatchReport | null> {
-  const info = await statPlainFile(doneFile);
-  if (!info || info.size > MAX_MARKER_BYTES) return null;
-  return batchReportSchema.safeParse(await readJson(doneFile)).data ?? null;
 }
 
 /** The report of a batch that ran to its end. Otherwise throws what stopped it. */

@@ -3,16 +3,9 @@ import { isInside, writeAtomically } from "../files.ts";
 import type { Batch, Limits } from "./batch.ts";
 import runnerSource from "./python/runner.py" with { type: "text" };
 import type { Mount, Runtime } from "./runtime.ts";
-import type { Job } from "./scheduler.ts";
+import type { Job, Site } from "./scheduler.ts";
 
-/** Where a run's batches live on the host. Only `scratchDir` is writable from inside. */
-export interface Site {
-  runId: string;
-  plansDir: string;
-  scratchDir: string;
-}
-
-export interface PlanOptions {
+interface PlanOptions {
   runtime: Runtime;
   python: string;
   limits: Limits;
@@ -89,13 +82,6 @@ export function planJob(site: Site, batch: Batch, options: PlanOptions): Job {
     argv: [python, "-S", posix.join(plans, "runner.py"), posix.join(plans, planName)],
   });
   const doneFile = join(site.scratchDir, doneName);
-  return {
-    runId: site.runId,
-    batch,
-    argv,
-    limits,
-    planText: JSON.stringify(plan),
-    planFile,
-    doneFile,
-  };
+  const planText = JSON.stringify(plan);
+  return { runId: site.runId, batch, argv, limits, planText, planFile, doneFile };
 }

@@ -1,9 +1,15 @@
 import { dirname } from "path";
 import { settlesWithin } from "../waiting.ts";
 import type { Batch, Limits } from "./batch.ts";
-import type { Site } from "./job_plan.ts";
 import type { Runtime } from "./runtime.ts";
-import { type Job, type JobExit, type JobObserver, type Scheduler, stageJob } from "./scheduler.ts";
+import {
+  type Job,
+  type JobExit,
+  type JobObserver,
+  type Scheduler,
+  type Site,
+  stageJob,
+} from "./scheduler.ts";
 
 // The runner keeps the time limit itself; this margin covers a slow start or a frozen runner.
 const TIMEOUT_MARGIN_SECONDS = 30;
@@ -24,8 +30,8 @@ export class LocalScheduler implements Scheduler {
     return limits;
   }
 
-  abandon({ runId }: Site): Promise<void> {
-    return this.runtime.remove(runId);
+  async abandon({ runId }: Site): Promise<void> {
+    await this.runtime.remove?.(runId);
   }
 
   async run(jobs: Job[], observer: JobObserver): Promise<void> {
@@ -69,11 +75,11 @@ export class LocalScheduler implements Scheduler {
     // The end of its stdin tells the runner to stop its commands.
     await child.stdin.close().catch(() => {});
     if (mustStop && !await settlesWithin(child.status, STOP_GRACE_SECONDS)) {
-      await this.runtime.remove(job.runId);
+      await this.runtime.remove?.(job.runId);
       if (!hasExited) child.kill("SIGKILL");
     }
     const { code } = await child.status;
-    if (mustStop || code !== 0) await this.runtime.remove(job.runId);
+    if (mustStop || code !== 0) await this.runtime.remove?.(job.runId);
     if (inTime) await ended;
     return { code, timedOut: !inTime };
   }

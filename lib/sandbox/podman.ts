@@ -56,7 +56,7 @@ export class PodmanRuntime extends ContainerEngine {
     };
   }
 
-  protected ownFlags(): string[] {
+  protected override ownFlags(): string[] {
     const keepsGroups = this.abilities.isRootless && !this.#isRemote &&
       supplementaryGroups().length > 0;
     return [
@@ -66,7 +66,7 @@ export class PodmanRuntime extends ContainerEngine {
     ];
   }
 
-  protected pullName(): string {
+  protected override pullName(): string {
     return withRegistry(this.settings.image);
   }
 }

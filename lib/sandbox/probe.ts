@@ -5,12 +5,12 @@ import { CodedError } from "../errors.ts";
 import { readJson, removeTree, statPlainFile, writeJson } from "../files.ts";
 import type { Limits } from "./batch.ts";
 import { type Capabilities, capabilitiesSchema, type Needs } from "./capabilities.ts";
-import { planJob, prepareSite, type Site } from "./job_plan.ts";
+import { planJob, prepareSite } from "./job_plan.ts";
 import { excerpt } from "./process.ts";
 import { pythonCandidates } from "./programs.ts";
 import probeSource from "./python/probe.py" with { type: "text" };
 import type { Runtime } from "./runtime.ts";
-import type { Scheduler } from "./scheduler.ts";
+import type { Scheduler, Site } from "./scheduler.ts";
 
 const PROBE_LIMITS: Limits = { cpus: 1, memoryMb: 512, timeoutSeconds: 120 };
 const DAY_MS = 86_400_000;

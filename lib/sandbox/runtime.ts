@@ -29,6 +29,9 @@ export interface Engine {
   unenforced: string[];
 }
 
+/** What is left out is the host's own, or unknown. */
+export type Findings = Pick<Engine, "version"> & Partial<Engine>;
+
 export interface CheckOptions {
   /** Wait for an engine that is starting, and pull the image if it is absent. */
   repair: boolean;
@@ -41,13 +44,13 @@ export interface Runtime {
   /** As far as is known; `check` may correct it. */
   readonly unenforced: string[];
   /** Throws a coded error with its remedy. */
-  check(options: CheckOptions): Promise<Engine>;
+  check(options: CheckOptions): Promise<Findings>;
   /** Pure, so that a scheduler can run the same command line on another machine. */
   commandLine(launch: Launch): string[];
-  /** Ends and removes whatever the runtime still holds of a run. */
-  remove(runId: string): Promise<void>;
+  /** Ends and removes what is left of a run. Absent where all ends with the runner. */
+  remove?(runId: string): Promise<void>;
   /** Runs of this runs folder of which the runtime holds a container, live or not. */
-  listRunIds(): Promise<string[]>;
+  listRunIds?(): Promise<string[]>;
 }
 
 export const MAX_PIDS = 256;

@@ -7,13 +7,13 @@ import { BwrapRuntime } from "./bwrap.ts";
 import type { Capabilities, Needs } from "./capabilities.ts";
 import { DockerRuntime } from "./docker.ts";
 import { HostRuntime } from "./host.ts";
-import { planJob, prepareSite, type Site } from "./job_plan.ts";
+import { planJob, prepareSite } from "./job_plan.ts";
 import { LocalScheduler } from "./local_scheduler.ts";
 import { PodmanRuntime } from "./podman.ts";
 import { findCapabilities } from "./probe.ts";
 import { type Programs, withEngineOnPath } from "./programs.ts";
 import { type CheckOptions, type Engine, hostResources, type Runtime } from "./runtime.ts";
-import type { JobObserver, Scheduler } from "./scheduler.ts";
+import type { JobObserver, Scheduler, Site } from "./scheduler.ts";
 import { SlurmScheduler } from "./slurm/scheduler.ts";
 
 /** A PRESTO that is ready to run. */
@@ -31,20 +31,13 @@ function mayBeOnTheNodes(error: unknown): boolean {
   return error instanceof CodedError && !error.code.startsWith("APPTAINER_IMAGE");
 }
 
-function createRuntime(settings: Settings, programs: Programs): Runtime {
-  switch (settings.runtime) {
-    case "docker":
-      return new DockerRuntime(settings, programs);
-    case "podman":
-      return new PodmanRuntime(settings, programs);
-    case "apptainer":
-      return new ApptainerRuntime(settings, programs);
-    case "bwrap":
-      return new BwrapRuntime(settings, programs);
-    case "host":
-      return new HostRuntime(settings, programs);
-  }
-}
+const RUNTIMES = {
+  docker: DockerRuntime,
+  podman: PodmanRuntime,
+  apptainer: ApptainerRuntime,
+  bwrap: BwrapRuntime,
+  host: HostRuntime,
+};
 
 /** Docker refuses to start with more CPUs than it has; a setting of 0 asks for all. */
 export function clampLimits(settings: Settings, had: { cpus: number; memoryMb: number }): Limits {
@@ -66,7 +59,7 @@ export class Sandbox {
 
   constructor(private readonly settings: Settings, readonly programs: Programs) {
     settings = { ...settings, childEnv: withEngineOnPath(settings, programs) };
-    this.runtime = createRuntime(settings, programs);
+    this.runtime = new RUNTIMES[settings.runtime](settings, programs);
     this.#here = new LocalScheduler(this.runtime, settings.childEnv);
     this.scheduler = settings.scheduler === "slurm"
       ? new SlurmScheduler(settings, programs)
@@ -94,14 +87,12 @@ export class Sandbox {
   /** Checks the scheduler, the runtime and the image, and starts no container. */
   async checkEngine(options: CheckOptions): Promise<Engine> {
     await this.scheduler.check(options.signal);
-    try {
-      return await this.runtime.check(options);
-    } catch (error) {
+    const found = await this.runtime.check(options).catch((error) => {
       if (this.scheduler.isLocal || !mayBeOnTheNodes(error)) throw error;
-      const { unenforced } = this.runtime;
-      const version = ON_THE_NODES;
-      return { version, imageId: null, imageDigest: null, ...hostResources(), unenforced };
-    }
+      return { version: ON_THE_NODES };
+    });
+    const { unenforced } = this.runtime;
+    return { imageId: null, imageDigest: null, ...hostResources(), unenforced, ...found };
   }
 
   async #check(forceRefresh: boolean): Promise<Presto> {

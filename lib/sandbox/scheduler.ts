@@ -1,7 +1,13 @@
 import type { CodedError } from "../errors.ts";
 import { removeTree, writeAtomically } from "../files.ts";
 import type { Batch, Limits } from "./batch.ts";
-import type { Site } from "./job_plan.ts";
+
+/** Where a run's batches live on the host. Only `scratchDir` is writable from inside. */
+export interface Site {
+  runId: string;
+  plansDir: string;
+  scratchDir: string;
+}
 
 /** A batch with its plan and the command line that runs it. */
 export interface Job {

@@ -11,29 +11,22 @@ export const grantSchema = z.object({
 type Grant = z.infer<typeof grantSchema>;
 
 const ANYTHING = "anything";
+const PERMISSIONS = ["read", "write", "run", "net", "env", "ffi"] as const;
 
 /** Asks Deno itself, so the answer is what holds and not what was meant. */
 export function queryGrants({ settings, sandbox }: Services): Grant[] {
   const { dataDir, runsDir, outputsDir, logsDir, linkedDataDirs } = settings;
   const folders = [dataDir, ...linkedDataDirs, runsDir, outputsDir, logsDir, dirname(runsDir)];
-  const asked: [Deno.PermissionDescriptor, string][] = [
-    ...(["read", "write", "run", "net", "env", "ffi"] as const).map((
-      name,
-    ): [Deno.PermissionDescriptor, string] => [{ name }, ANYTHING]),
-    ...(["read", "write"] as const).flatMap((name) =>
-      folders.map((path): [Deno.PermissionDescriptor, string] => [{ name, path }, path])
-    ),
-    ...Object.values(sandbox.programs).map((
-      command,
-    ): [Deno.PermissionDescriptor, string] => [{ name: "run", command }, command]),
+  const ask = (descriptor: Deno.PermissionDescriptor, target: string): Grant => {
+    const granted = Deno.permissions.querySync(descriptor).state === "granted";
+    return { permission: descriptor.name, target, granted };
+  };
+  return [
+    ...PERMISSIONS.map((name) => ask({ name }, ANYTHING)),
+    ...folders.map((path) => ask({ name: "read", path }, path)),
+    ...folders.map((path) => ask({ name: "write", path }, path)),
+    ...Object.values(sandbox.programs).map((command) => ask({ name: "run", command }, command)),
   ];
-  return asked.map(([descriptor, target]) => (
-    {
-      permission: descriptor.name,
-      target,
-      granted: Deno.permissions.querySync(descriptor).state === "granted",
-    }
-  ));
 }
 
 export function checkGrants(grants: Grant[], dataDir: string): Check {

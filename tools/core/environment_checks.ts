@@ -19,18 +19,13 @@ export function worst(checks: Pick<Check, "status">[]): Check["status"] {
   ) ?? "OK";
 }
 
-export const ok = (name: string, message: string): Check => ({
-  name,
-  status: "OK",
-  message,
-  remediation: null,
-});
-export const warn = (name: string, message: string, remediation: string): Check => ({
-  name,
-  status: "WARN",
-  message,
-  remediation,
-});
+const withStatus =
+  (status: Check["status"]) =>
+  (name: string, message: string, remediation: string | null = null): Check => (
+    { name, status, message, remediation }
+  );
+export const ok = withStatus("OK");
+export const warn = withStatus("WARN");
 
 export function failed(name: string, error: CodedError, status: Check["status"] = "ERROR"): Check {
   return { name, status, message: `${error.code}: ${error.problem}`, remediation: error.hint };
@@ -121,12 +116,8 @@ export async function checkWritable(
     return ok(name, folder);
   } catch (error) {
     const remediation = `Free space or mend its permissions, or set ${variable} to another folder.`;
-    return {
-      name,
-      status: "ERROR",
-      message: `${folder} cannot be written: ${messageOf(error)}`,
-      remediation,
-    };
+    const message = `${folder} cannot be written: ${messageOf(error)}`;
+    return { name, status: "ERROR", message, remediation };
   }
 }
 
@@ -163,19 +154,12 @@ export async function checkRuntime(
     return { checks, isUsable: true };
   } catch (thrown) {
     const error = toCodedError(thrown);
+    const unusable = (...checks: Check[]) => ({ checks, isUsable: false });
     if (error.code.includes("IMAGE")) {
-      return {
-        checks: [cli, daemon, ...checksImage ? [failed("docker.image", error, "WARN")] : []],
-        isUsable: false,
-      };
+      return unusable(cli, daemon, ...checksImage ? [failed("docker.image", error, "WARN")] : []);
     }
-    if (error.code.startsWith("SLURM")) {
-      return { checks: [failed("scheduler", error)], isUsable: false };
-    }
-    const isAbsent = error.code.endsWith("MISSING");
-    return {
-      checks: isAbsent ? [failed("docker.cli", error)] : [cli, failed("docker.daemon", error)],
-      isUsable: false,
-    };
+    if (error.code.startsWith("SLURM")) return unusable(failed("scheduler", error));
+    if (error.code.endsWith("MISSING")) return unusable(failed("docker.cli", error));
+    return unusable(cli, failed("docker.daemon", error));
   }
 }

@@ -58,10 +58,8 @@ export function describeCompatibility(
       ? [{ tool_name: name, status: worst(checks), checks, blocking: worst(checks) !== "OK" }]
       : [];
   }).sort((a, b) => Number(b.blocking) - Number(a.blocking));
-  const probes = [
-    ...new Map(tool_readiness.flatMap(({ checks }) => checks.map((check) => [check.name, check])))
-      .values(),
-  ];
+  const all = tool_readiness.flatMap(({ checks }) => checks);
+  const probes = [...new Map(all.map((check) => [check.name, check])).values()];
   return {
     image,
     presto_version: capabilities.version,

@@ -19,7 +19,7 @@ export interface QueueRow {
   reason: string;
 }
 
-export function parseQueue(text: string): QueueRow[] {
+function parseQueue(text: string): QueueRow[] {
   return text.split("\n").map((line) => line.trim().split("|")).filter((row) => row.length >= 6)
     .map(([id, arrayId, index, name, state, ...reason]) => (
       { id, arrayId, index: Number(index) || 0, name, state, reason: reason.join("|") }

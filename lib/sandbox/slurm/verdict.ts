@@ -1,5 +1,5 @@
 import type { Settings } from "../../config/settings.ts";
-import { readBatchReport } from "../failures.ts";
+import { readBatchReport } from "../batch.ts";
 import type { JobExit } from "../scheduler.ts";
 import { jobMinutes } from "./resources.ts";
 import * as states from "./states.ts";
