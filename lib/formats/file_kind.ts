@@ -5,6 +5,7 @@ import { isFits } from "./raw/fits.ts";
 import { isGroupsText } from "./pulses/pulse_groups.ts";
 import { statsBytes } from "./presto/rfi_stats.ts";
 import { isSigproc } from "./raw/sigproc_header.ts";
+import { isTimText } from "./timing/toa_line.ts";
 import { badFile, decodeText, rowsOf } from "./text.ts";
 
 const HEAD_BYTES = 64 * 1024;
@@ -78,7 +79,7 @@ const KINDS = {
   singlepulse: { fits: isSinglepulse, name: /\.singlepulse$/ },
   par: { fits: holds(/^[ \t]*[FP]0[ \t]+[-+\d.]/im), name: /\.par$/ },
   polycos: { fits: holds(/^\s*\S+\s+\d+-[a-z]{3}-\d+\s+[\d.]+\s+[\d.]+\s/i), name: /\.polycos$/ },
-  toas: { fits: holds(/^[ \t]*FORMAT\s+1\s*$/im), name: /\.(tim|toa)$/ },
+  toas: { fits: ({ text }) => isTimText(text), name: /\.(tim|toa)$/ },
   profile: { fits: holds(/^[ \t]*fwhm\w*[ \t]*=/im), name: /\.(prof|gaussians)$/ },
   events: { fits: allRows(/^[-+]?[\d.]+([ed][-+]?\d+)?$/i), name: /\.events$/ },
   birds: {

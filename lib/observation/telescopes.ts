@@ -50,7 +50,7 @@ const ROWS: Row[] = [
   ["Geocenter", null, [], "coe", "0", null, [0, 0, 0]],
 ];
 
-const TELESCOPES = ROWS.map((
+export const TELESCOPES = ROWS.map((
   [name, sigprocId, prestoNames, tempo2Name, tempoCode, dishM, siteM],
 ): Telescope => ({ name, sigprocId, prestoNames, tempo2Name, tempoCode, dishM, siteM }));
 

@@ -1,6 +1,12 @@
 import { CodedError, invalidArgument, quote } from "../errors.ts";
 import { type Par, readPar, spinPeriodAtS } from "../formats/timing/par.ts";
-import { formatPar } from "../formats/timing/par_writer.ts";
+import {
+  formatModel,
+  type TimingModel,
+  timingModel,
+  unusedTermsWarning,
+} from "../formats/timing/par_writer.ts";
+import { siteFor } from "../formats/timing/sites.ts";
 import {
   formatPolycos,
   parsePolycos,
@@ -21,6 +27,7 @@ import {
   GEOCENTRE,
   type TimingSite,
 } from "../observation/telescopes.ts";
+import { findTimingProgram, tempo2Command } from "./timing_program.ts";
 
 // The speed of the equator, over that of light.
 const EARTH_SPIN_SHIFT = 1.6e-6;
@@ -62,7 +69,7 @@ function chooseSite(observation: Observation, par: Par): TimingSite {
 
 /** Refuses an ephemeris that cannot give the pulse phase in these data. */
 export function requireFoldable({ file, par }: ParInput, observation: Recording): void {
-  formatPar(par);
+  timingModel(par, "tempo2");
   chooseSite(observation, par);
   const startMjd = mjdOf(observation.start);
   if (startMjd < FIRST_MJD || startMjd > LAST_MJD) {
@@ -96,7 +103,6 @@ function warnOfAssumptions(run: Run, par: Par, observation: Recording, site: Tim
     ],
   ];
   for (const [applies, text] of assumptions) if (applies) run.warn(text);
-  par.lines.warnings.forEach((warning) => run.warn(warning));
 }
 
 /** As tempo2 prints it and get_TOAs.py looks it up: no J or B, no underscore, ten characters. */
@@ -105,27 +111,57 @@ function polycoName(par: Par): string {
     "pulsar";
 }
 
+/** Runs the model's program, and gives the name of the file that it wrote. */
+async function predict(
+  run: Run,
+  model: TimingModel,
+  site: string,
+  [startMjd, endMjd]: number[],
+  frequencyMhz: number,
+): Promise<string> {
+  const parFile = await run.files.stage("pulsar.par", formatModel(model));
+  if (model.program === "tempo2") {
+    const request = [
+      Math.floor(startMjd) - 1,
+      Math.ceil(endMjd),
+      POLYCO_LAYOUT,
+      site,
+      frequencyMhz,
+    ];
+    await run.exec(tempo2Command("-tempo1", "-f", parFile, "-polyco", request.join(" ")));
+    return "polyco_new.dat";
+  }
+  // TEMPO begins its first entry at START, rounded to a second.
+  const START = startMjd - 60 / SECONDS_PER_DAY;
+  const TOBS = Math.ceil(24 * (endMjd - START) + 0.01);
+  const request = { PSR: model.words.PSRJ, SITE: site, FREQ: frequencyMhz, START, TOBS };
+  const flags = Object.entries(request).map(([key, value]) => `-Z${key}=${value}`);
+  await run.exec(["tempo", "-f", parFile, "-ZSPAN=60M", "-ZNCOEFF=15", ...flags]);
+  return "polyco.dat";
+}
+
 async function makePolycos(run: Run, par: Par, observation: Recording): Promise<Polyco[]> {
-  const site = chooseSite(observation, par);
+  const [program, site] = [await findTimingProgram(run), chooseSite(observation, par)];
+  const siteName = siteFor(program, site.name);
+  if (!siteName) throw cannotPredict(`TEMPO has no site for ${quote(observation.telescope)}`);
   warnOfAssumptions(run, par, observation, site);
-  const [startMjd, { topChannelMhz }] = [mjdOf(observation.start), observation];
+  const startMjd = mjdOf(observation.start);
   // A series' padding is folded too.
   const endMjd = startMjd + durationS(observation.inf ?? observation) / SECONDS_PER_DAY;
-  const complete = {
+  const model = timingModel({
     ...par,
     name: polycoName(par),
     position: par.position ?? observation.position,
     epochMjd: par.epochMjd ?? startMjd,
-  };
-  const request = [Math.floor(startMjd) - 1, Math.ceil(endMjd), POLYCO_LAYOUT, site.name];
-  await run.exec([
-    ...["tempo2", "-tempo1", "-f", await run.files.stage("pulsar.par", formatPar(complete))],
-    ...["-polyco", `${request.join(" ")} ${site === BARYCENTRE ? 0 : topChannelMhz}`],
-  ]);
-  const path = await run.files.product("polyco_new.dat");
+  }, program);
+  [...par.lines.warnings, ...unusedTermsWarning(model.unused)].forEach((text) => run.warn(text));
+  const frequencyMhz = site === BARYCENTRE ? 0 : observation.topChannelMhz;
+  const path = await run.files.product(
+    await predict(run, model, siteName, [startMjd, endMjd], frequencyMhz),
+  );
   const entries = polycosBetween(parsePolycos(path, await readText(path)), startMjd, endMjd);
   if (entries?.every((entry) => entry.errorTurns < TOLERABLE_TURNS)) return entries;
-  throw cannotPredict("tempo2 could not predict the pulse phase over the whole observation");
+  throw cannotPredict(`${program} could not predict the pulse phase over the whole observation`);
 }
 
 export interface EphemerisFold {

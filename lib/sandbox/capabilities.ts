@@ -17,6 +17,7 @@ export type Capabilities = z.infer<typeof capabilitiesSchema>;
 
 /** What a tool asks of the PRESTO at hand. */
 export interface Needs {
+  /** "a or b" is met by either. */
   programs?: string[];
   modules?: string[];
   /** Program to flags; python/probe.py lists the programs whose flags are known. */
@@ -51,12 +52,9 @@ function findFault(subject: string, isThere: boolean, cause?: string): NeedCheck
 export function checkNeeds(found: Capabilities, needs: Needs): NeedCheck[] {
   const checks = (kind: NeedCheck["kind"], wanted: string[] = [], had: string[] = [], of = "") =>
     wanted.map((name) => {
-      const subject = `${of} ${name}`.trim();
-      return {
-        kind,
-        subject,
-        fault: findFault(subject, had.includes(name), found.broken[subject]),
-      };
+      const present = name.split(" or ").find((one) => had.includes(one));
+      const subject = `${of} ${present ?? name}`.trim();
+      return { kind, subject, fault: findFault(subject, Boolean(present), found.broken[subject]) };
     });
   return [
     ...checks("binary", needs.programs, found.programs),

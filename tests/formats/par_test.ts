@@ -1,6 +1,10 @@
 import assert from "node:assert/strict";
 import { orbitAt, parsePar, readPar } from "../../lib/formats/timing/par.ts";
-import { formatPar } from "../../lib/formats/timing/par_writer.ts";
+import {
+  formatModel,
+  timingModel,
+  unusedTermsWarning,
+} from "../../lib/formats/timing/par_writer.ts";
 import { formatPolycos, parsePolycos, polycosBetween } from "../../lib/formats/timing/polycos.ts";
 import { decodeText } from "../../lib/formats/text.ts";
 import { assertNear } from "../support/assertions.ts";
@@ -10,6 +14,7 @@ const CLEAN =
   "PSRJ J1234+5645\nRAJ 12:34:00\nDECJ -00:45:00\nF0 200\nF1 -1e-15\nPEPOCH 60000\nDM 50\n";
 const ORBIT = "BINARY BT\nPB 0.1\nA1 2\nECC 0.1\nT0 60000\nOM 30\n";
 const parse = (text) => parsePar("a.par", decodeText(new TextEncoder().encode(text)));
+const formatPar = (par, program = "tempo2") => formatModel(timingModel(par, program));
 
 test("a .par as people write it goes on as a clean one does", () => {
   const untidy = "C made by hand\n psrj\tJ1234+5645\nra 12:34:00(2) 1\ndec \u221200:45:00\n" +
@@ -38,6 +43,38 @@ test("TCB becomes TDB, also where only EPHVER says so", () => {
 
 test("the periastron advances with OMDOT", () => {
   assertNear(orbitAt(parse(`${CLEAN}${ORBIT}OMDOT 10`), 60_730.5).periastronDeg, 50, 1e-9);
+});
+
+test("an orbit as PINT, TEMPO or tempo2 spells it is written as each program reads it", () => {
+  const kepler = "A1 2\nECC 0.1\nT0 60000\nOM 30\n";
+  // The given lines, then what tempo2 and TEMPO must be given.
+  const cases = [
+    ["BINARY DDH\nPB 1\nH3 1e-6\nSTIGMA 0.4", /DDH[^]*\nSTIG 0.4/, /DDFWHE[^]*VARSIGMA 0.4/],
+    ["BINARY DDFWHE\nPB 1\nH3 1e-6\nVARSIGMA 0.4", /DDH[^]*\nSTIG 0.4/, /DDFWHE/],
+    [
+      "BINARY BT\nFB0 1e-4\nFB1 -2e-20",
+      /BT\n[^]*PB 0.11574\d*\nPBDOT (2|1.99+\d)e-12/,
+      /PBDOT (2|1.99)/,
+    ],
+    ["BINARY BT\nFB0 1e-4\nFB1 0\nFB2 1e-28", /BTX[^]*FB2 1e-28/, /BTX[^]*FB2 1e-28/],
+    ["BINARY T2\nPB 1\nKIN 80\nKOM 10\nSINI KIN", /T2[^]*KOM 10/, /DDK[^]*KOM 10/],
+    ["BINARY DD\nPB 1\nA1DOT 0.5", /XDOT 5e-13/, /XDOT 0.5\n/],
+    ["BINARY DD\nPB 1\nTZRMJD 60000.5\nTZRSITE PK", /TZRSITE pks/, /TZRSITE 7/],
+  ];
+  for (const [given, forTempo2, forTempo] of cases) {
+    const par = parse(CLEAN + kepler + given);
+    assert.match(formatPar(par, "tempo2"), forTempo2);
+    assert.match(formatPar(par, "tempo"), forTempo);
+    assert.deepEqual(timingModel(par, "tempo").unused, []);
+  }
+});
+
+test("a term that moves the phase and is not used is named", () => {
+  const idle = "CLK TT(BIPM)\nTNRedAmp -13\nEFAC -f a 1.1\nS1400 2\nTRES 3\nX2DOT 0\n";
+  const moving = "M2 0.3\nEPS1 0.1\nWAVE1 1 2\nWAVE2 1 2\nDMX_0001 0.1\nJUMP -f a 0.1\nP2 1e-20";
+  const { unused } = timingModel(parse(CLEAN + ORBIT + idle + moving), "tempo2");
+  assert.match(unusedTermsWarning(unused)[0], /: M2, EPS1, WAVEn, DMX_n, JUMP, P2\.$/);
+  assert.deepEqual(unusedTermsWarning(timingModel(parse(CLEAN + idle), "tempo2").unused), []);
 });
 
 test("an ephemeris that cannot be right is refused with its cause", () => {

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { readAccel } from "../../lib/formats/presto/accel.ts";
-import { readTim } from "../../lib/formats/timing/arrival_times.ts";
 import { parseBirds } from "../../lib/formats/presto/birds.ts";
 import { findFileKind } from "../../lib/formats/file_kind.ts";
 import { readInf } from "../../lib/formats/presto/inf.ts";
@@ -64,16 +63,6 @@ test("an ACCEL table is refused with a row removed, or beside another search's .
   await assert.rejects(readAccel(table, cand), /its .cand file differ in candidate 1/);
   await files.edit("series_ACCEL_0", /^1 .*\n/m, "");
   await assert.rejects(readAccel(table), /candidate 2 in the place of 1/);
-});
-
-test("arrival times follow tempo2's commands, and a damaged one is refused", async () => {
-  await using files = await withSamples();
-  const toa = (mjd) => `a 1400 ${mjd} 2.5 gbt -be x\n`;
-  const text = `FORMAT 1\nMODE 1\n${toa(60_001)}C ${toa(1)}SKIP\n${toa(2)}NOSKIP\n` +
-    `INCLUDE b.tim\n${toa(60_002)}END\n${toa(3)}`;
-  const { toas, includes } = await readTim(await files.place("a.tim", text));
-  assert.deepEqual([toas.map(({ mjd }) => mjd), includes], [[60_001, 60_002], ["b.tim"]]);
-  await assert.rejects(readTim(await files.place("a.tim", toa(1) + toa("6,1"))), /on line 2/);
 });
 
 test("tables of bare numbers are told apart by their names", async () => {

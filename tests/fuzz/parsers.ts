@@ -10,7 +10,7 @@ import { findFileKind } from "../../lib/formats/file_kind.ts";
 import { readInf } from "../../lib/formats/presto/inf.ts";
 import { readMask } from "../../lib/formats/presto/mask.ts";
 import { readPar } from "../../lib/formats/timing/par.ts";
-import { formatPar } from "../../lib/formats/timing/par_writer.ts";
+import { formatModel, timingModel } from "../../lib/formats/timing/par_writer.ts";
 import { readPfd } from "../../lib/formats/folds/pfd.ts";
 import { readPolycos } from "../../lib/formats/timing/polycos.ts";
 import { readTemplate } from "../../lib/formats/folds/profile.ts";
@@ -32,7 +32,7 @@ import { writeSamples } from "./samples.ts";
 
 async function readAndRewritePar(path) {
   const par = await readPar(path);
-  assert.doesNotMatch(formatPar(par), /^(?!PSRJ).*(NaN|Infinity)/m);
+  assert.doesNotMatch(formatModel(timingModel(par, "tempo2")), /^(?!PSRJ).*(NaN|Infinity)/m);
   return par;
 }
 

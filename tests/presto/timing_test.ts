@@ -128,15 +128,31 @@ prestoTest("a barycentred series is folded through its orbit, by a .par in TCB",
   const input_file = await writeSeries(server.home, "binary", setup);
   const nodeMjd = 43_144.0003725 + (60_100 - 43_144.0003725) * tcb;
   const orbit = `BINARY ELL1\nFB0 ${1 / orbitS / tcb}\nA1 ${axisLtS * tcb}\nTASC ${nodeMjd}\n`;
-  const text = `${POSITION}F0 ${spinHz / tcb}\n${orbit}UNITS TCB\n`;
+  const text = `${POSITION}F0 ${spinHz / tcb}\n${orbit}UNITS TCB\nWAVE1 1 2\n`;
   const par_file = await server.home.write("binary.par", text);
   const fold = await server.run("prepfold", { input_file, par_file });
   assertNear(fold.result.period_s * spinHz, 1 + 2 * Math.PI * axisLtS / orbitS, 2e-9);
   assert.equal(fold.result.frame, "barycentric");
+  assert.match(fold.warnings.join(), /not used, .*: WAVEn\./);
   assert.ok(fold.result.sigma > 60, `sigma ${fold.result.sigma}`);
   const timing = { pfd_file: fold.product(fold.result.pfd_file), gaussian_width: 0.2 };
   assert.match(await server.refusal("get_toas", timing), /barycentric fold by an ephemeris/);
 });
+
+prestoPublicDataTest(
+  "an orbit as PINT spells it folds at the period of the plain one",
+  async () => {
+    await using server = await startPrestoServer();
+    const copy = (name) => server.home.copyPublic(`../cases/files/${name}`);
+    await copy("orbit.inf");
+    const input_file = await copy("orbit.dat");
+    for (const name of ["ddh_stigma.par", "bt_fb0.par"]) {
+      const fold = await server.run("prepfold", { input_file, par_file: await copy(name) });
+      assertNear(fold.result.period_s, 0.123349116, 1e-9, name);
+      assert.deepEqual(fold.warnings, []);
+    }
+  },
+);
 
 prestoTest(
   "at an unknown site a short fold uses the Earth's centre, and a long one is refused",

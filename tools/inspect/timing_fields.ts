@@ -1,9 +1,10 @@
-import { quote } from "../../lib/errors.ts";
-import { readEventTimes, readTim } from "../../lib/formats/timing/arrival_times.ts";
+import { readEventTimes } from "../../lib/formats/timing/arrival_times.ts";
 import { readPar } from "../../lib/formats/timing/par.ts";
 import { readPolycos } from "../../lib/formats/timing/polycos.ts";
 import { extent } from "../../lib/formats/pulses/pulse_groups.ts";
 import { parseNumber, wordsOf } from "../../lib/formats/text.ts";
+import { mjdOf } from "../../lib/observation/epoch.ts";
+import { openTim } from "../../lib/presto/tim_input.ts";
 import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
 import { positionFields, tidy } from "../header_fields.ts";
 import { type Fields, type Inspection } from "./inspection.ts";
@@ -47,11 +48,10 @@ export async function polycosFields({ file }: Inspection): Promise<Fields> {
   };
 }
 
-export async function toasFields({ file, warnings }: Inspection): Promise<Fields> {
-  const { toas, includes } = await readTim(file.path);
-  if (includes.length > 0) {
-    warnings.push(`Not counted: what it includes, ${quote(includes.join(", "))}.`);
-  }
+export async function toasFields({ file, guard, warnings }: Inspection): Promise<Fields> {
+  const tim = await openTim(file, guard);
+  warnings.push(...tim.warnings);
+  const toas = tim.toas.map((toa) => ({ ...toa, mjd: mjdOf(toa.time) }));
   const [[first_mjd, last_mjd], [low_mhz, high_mhz], [min_error_us, max_error_us]] =
     (["mjd", "frequencyMhz", "errorUs"] as const).map((key) => extent(toas, key));
   return {

@@ -11,6 +11,7 @@ import { openMask } from "../../lib/presto/mask.ts";
 import { keepAllAs, safeStem, stemOf } from "../../lib/presto/names.ts";
 import { convertPostscript } from "../../lib/presto/postscript.ts";
 import { keepInf } from "../../lib/presto/series.ts";
+import { EITHER_TIMING_PROGRAM } from "../../lib/presto/timing_program.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import { refineFold } from "../../lib/signal/folding/fold_refinement.ts";
 import { FoldSums } from "../../lib/signal/folding/fold_sums.ts";
@@ -49,7 +50,9 @@ export const prepfold: Tool = defineRunTool({
     "Fold raw data or a time series at period_seconds, a candidate of accel_file, or by par_file.",
   profiles: ["periodic"],
   needs: { programs: ["prepfold"] },
-  needsFor: ({ par_file }) => ({ programs: ["prepfold", ...par_file ? ["tempo2"] : []] }),
+  needsFor: ({ par_file }) => ({
+    programs: ["prepfold", ...par_file ? [EITHER_TIMING_PROGRAM] : []],
+  }),
   files: {
     input_file: file(openRawOrSeries, "Raw data or .dat"),
     accel_file: optional(file(openAccel, "_ACCEL_ table")),

@@ -6,6 +6,8 @@ import { badFile, parseNumber, rowsOf } from "../text.ts";
 const ALIASES: Record<string, string> = {
   F: "F0", P: "P0", PDOT: "P1", RA: "RAJ", DEC: "DECJ", LAMBDA: "ELONG", BETA: "ELAT",
   PMLAMBDA: "PMELONG", PMBETA: "PMELAT", E: "ECC", FB: "FB0", A1DOT: "XDOT", ECCDOT: "EDOT",
+  STIGMA: "STIG", VARSIGMA: "STIG", DTH: "DTHETA", A2DOT: "X2DOT", E_2: "ECC_2", E_3: "ECC_3",
+  SOLARN0: "NE_SW", NE1AU: "NE_SW", CLOCK: "CLK", TZRFREQ: "TZRFRQ", DM0: "DM",
 };
 
 /** The `KEY value` lines of a .par, under one spelling of each key. The first of equal keys wins. */

@@ -1,20 +1,38 @@
-import type { Par } from "./par.ts";
 import { formatSexagesimal } from "../../observation/sky.ts";
+import { binaryModelOf, useOrbitalPeriod } from "./binary_models.ts";
+import type { Par } from "./par.ts";
+import { siteFor, type TimingProgram } from "./sites.ts";
 
 // TCB runs faster than TDB by this factor, since this date.
 const TCB_RATE = 1 + 1.55051979176e-8;
 const TCB_ORIGIN_MJD = 43_144.0003725;
+// TEMPO counts these rates in 1e-12. tempo2 does so where they are larger than any pulsar's.
+const RATE = /^(PB|XPB|X|E|EPS1|EPS2)DOT$/;
+const [RATE_UNIT, LARGEST_PLAIN_RATE] = [1e-12, 1e-7];
 
-// deno-fmt-ignore
-const TIMING_KEY = new RegExp(`^(${[
-  "F\\d+", "FB\\d+", "DM\\d?", "(P|POS|DM)EPOCH", "PX", "GL(EP|PH|F[012]|F0D|TD)_\\d+",
-  "(PB|A1|ECC|OM|T0|TASC|EPS1|EPS2)(_\\d)?", "(PB|XPB|X|E|OM|XOM|EPS1|EPS2|LNE)DOT",
-  "GAMMA", "SINI", "SHAPMAX", "M2", "MTOT", "H3", "H4", "STIG", "KIN", "KOM",
-].join("|")})$`);
-// deno-fmt-ignore
-const BINARY_MODELS = [
-  "BT", "BTX", "DD", "DDGR", "DDH", "DDK", "DDS", "ELL1", "ELL1H", "ELL1k", "MSS", "T2",
-];
+const anyOf = (...patterns: string[]): RegExp => new RegExp(`^(${patterns.join("|")})$`);
+const SPIN_AND_PATH = anyOf(
+  "F\\d+|DM\\d*|(P|POS|DM)EPOCH|PX|NE_SW|GL(EP|PH|F[012]|F0D|TD)_\\d+|FB[01]",
+);
+/** What the other terms say again, and what moves no pulse by more than microseconds. */
+const IDLE = anyOf(
+  "PSR[JB]?|NAME|P[01]|RAJ|DECJ|ELONG|ELAT|PM(RA|DEC|ELONG|ELAT|RV|TOT)|G[LB]|BINARY|UNITS|EPHVER",
+  "EPHEM|CLK|TIMEEPH|T2CMETHOD|DILATEFREQ|PLANET_SHAPIRO|CORRECT_TROPOSPHERE|ECL|SWM|K96|NHARM",
+  "TZR(SITE|FRQ)|START|FINISH|NTOA|TRES|CHI2R?|DMRES|NITS|NPRNT|MODE|INFO|TRACK|DMDATA|DM_SERIES|DMX(EP|F\\d)_\\d+",
+  "(T2|DM)?E(FAC|QUAD)|ECORR|DMJUMP|TN\\w+|RNAMP|RNIDX",
+  "RM|[SW]\\d+G?|DIST\\w*|ASSOC|SURVEY|TYPE|BINCOMP|TAU_SC|SPINDX|NGLT",
+);
+
+/** The terms of an ephemeris that set the pulse phase, in TDB, as one program can take them. */
+export interface TimingModel {
+  program: TimingProgram;
+  /** The pulsar's name, the binary model and the like. */
+  words: Record<string, string>;
+  /** RAJ is in hours and DECJ in degrees. */
+  terms: Map<string, number>;
+  /** The keys that may move the phase, and are left out. */
+  unused: string[];
+}
 
 function fromTcb(key: string, value: number): number {
   const order = /^FB?(\d+)$/.exec(key)?.[1];
@@ -24,69 +42,79 @@ function fromTcb(key: string, value: number): number {
   return isEpoch ? TCB_ORIGIN_MJD + (value - TCB_ORIGIN_MJD) / TCB_RATE : value;
 }
 
-/** Refuses an orbit that tempo2 would leave out or misplace without a word. */
-function binaryModelOf({ isBinary, binaryModel, orbit, lines }: Par): string | null {
-  if (!isBinary) return null;
-  if (!orbit || orbit.periastronMjd === null) {
-    throw lines.refusal("has an incomplete orbit: folding needs PB or FB0, A1, and T0 or TASC");
-  }
-  const has = (key: string): boolean => lines.values.has(key);
-  const wanted = binaryModel ?? (!has("T0") ? "ELL1" : has("PB") ? "DD" : "BTX");
-  const model = BINARY_MODELS.find((name) => name.toUpperCase() === wanted);
-  if (!model) throw lines.refusal(`has a binary model that is none of ${BINARY_MODELS.join(", ")}`);
-  const epochKey = model.startsWith("ELL1") ? "TASC" : "T0";
-  if (model !== "T2" && !has(epochKey)) {
-    throw lines.refusal(`has no ${epochKey}, which the model ${model} needs`);
-  }
-  if (!has("PB") && !/^(ELL1|BTX)$/.test(model)) {
-    throw lines.refusal(`has no PB, which the model ${model} needs`);
-  }
-  return model;
-}
+type Term = [string, number | null];
 
-type Line = [string, string | number | null];
-
-function positionLines({ position, lines }: Par): Line[] {
+function positionTerms({ position, lines }: Par): Term[] {
+  const given = (...keys: string[]): Term[] => keys.map((key) => [key, lines.number(key)]);
   if (!position) return [];
   if (lines.values.has("ELONG") && !lines.values.has("RAJ")) {
-    const names = { LAMBDA: "ELONG", BETA: "ELAT", PMLAMBDA: "PMELONG", PMBETA: "PMELAT" };
-    return Object.entries(names).map(([written, key]) => [written, lines.number(key)]);
+    return given("ELONG", "ELAT", "PMELONG", "PMELAT");
   }
-  return [
-    ["RAJ", formatSexagesimal(position.raDeg / 15)],
-    ["DECJ", formatSexagesimal(position.decDeg)],
-    ["PMRA", lines.number("PMRA")],
-    ["PMDEC", lines.number("PMDEC")],
-  ];
+  return [["RAJ", position.raDeg / 15], ["DECJ", position.decDeg], ...given("PMRA", "PMDEC")];
 }
 
-/**
- * The terms that set the pulse phase, in TDB, for tempo2 and PRESTO. Noise models, clocks and the
- * planetary ephemeris are left out: they do not move a fold, and name files that may be absent.
- */
-export function formatPar(par: Par): string {
-  const { lines, timeScale } = par;
+export function timingModel(par: Par, program: TimingProgram): TimingModel {
+  const { lines } = par;
+  const binary = binaryModelOf(par, program);
+  const site = siteFor(program, lines.text("TZRSITE") ?? "@");
   // "SINI KIN" takes its value from another line.
-  const keys = [...lines.values.keys()].filter((key) =>
-    TIMING_KEY.test(key) && !(key === "SINI" && /^kin$/i.test(lines.text(key) ?? ""))
-  );
-  const terms = new Map([
-    ...keys.map((key) => [key, lines.number(key)] as const),
+  const keys = [...lines.values.keys()]
+    .filter((key) => !(key === "SINI" && /^kin$/i.test(lines.text(key) ?? "")));
+  const isUsed = (key: string): boolean =>
+    SPIN_AND_PATH.test(key) || binary?.uses(key) || (/^TZR(MJD|FRQ)$/.test(key) && site !== null);
+  const given: Term[] = [
+    ...positionTerms(par),
+    ...keys.filter(isUsed).map((key): Term => [key, lines.number(key)]),
     ["F0", par.frequencyHz],
     ["F1", par.frequencyDerivative],
     ["PEPOCH", par.epochMjd],
     ["DM", par.dm ?? 0],
-  ]);
-  const all: Line[] = [
-    ["PSRJ", par.name],
-    ...positionLines(par),
-    ["BINARY", binaryModelOf(par)],
-    ...[...terms].map(([key, value]): Line => [
-      key,
-      value !== null && timeScale === "TCB" ? fromTcb(key, value) : value,
-    ]),
-    ["EPHEM", "DE405"],
-    ["UNITS", "TDB"],
   ];
-  return all.filter(([, value]) => value !== null).map((line) => `${line.join(" ")}\n`).join("");
+  const terms = new Map<string, number>();
+  for (const [key, value] of given) {
+    if (value === null) continue;
+    const unit = RATE.test(key) && Math.abs(value) > LARGEST_PLAIN_RATE ? RATE_UNIT : 1;
+    terms.set(key, par.timeScale === "TCB" ? fromTcb(key, value * unit) : value * unit);
+  }
+  if (!binary?.uses("FB0")) useOrbitalPeriod(terms);
+  const restated = terms.has("EPS1") ? /^(ECC|OM|T0)$/ : /^$/;
+  const isIdle = (key: string): boolean =>
+    IDLE.test(key) || restated.test(key) || /^-?0(\.0*)?$/.test(lines.text(key) ?? "");
+  return {
+    program,
+    words: {
+      PSRJ: par.name,
+      ...binary && { BINARY: binary.name },
+      ...terms.has("TZRMJD") && { TZRSITE: site! },
+      EPHEM: "DE405",
+      UNITS: "TDB",
+    },
+    terms,
+    unused: keys.filter((key) => !isUsed(key) && !isIdle(key)),
+  };
+}
+
+const SPELLINGS: Record<TimingProgram, Record<string, string>> = {
+  tempo2: {},
+  tempo: { STIG: "VARSIGMA", ECC_2: "E_2", ECC_3: "E_3" },
+};
+
+/** Noise models, clocks and the planetary ephemeris are not written: they name files that may be absent. */
+export function formatModel({ program, words, terms }: TimingModel): string {
+  const numbers = Array.from(terms, ([key, value]) => [
+    SPELLINGS[program][key] ?? key,
+    /^(RAJ|DECJ)$/.test(key)
+      ? formatSexagesimal(value)
+      : value / (program === "tempo" && RATE.test(key) ? RATE_UNIT : 1),
+  ]);
+  return [...Object.entries(words), ...numbers].map((line) => `${line.join(" ")}\n`).join("");
+}
+
+/** Numbered keys are named once. None if nothing is left out. */
+export function unusedTermsWarning(unused: string[]): string[] {
+  const names = new Set(unused.map((key) => key.replace(/(?<=_|^WAVE|^IFUNC)\d+$/, "n")));
+  return names.size === 0 ? [] : [
+    "These terms of the ephemeris are not used, and may move the " +
+    `pulse phase: ${[...names].slice(0, 30).join(", ").slice(0, 400)}.`,
+  ];
 }
