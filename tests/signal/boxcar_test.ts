@@ -78,6 +78,7 @@ test("the boxcars above a threshold are those of a plain loop", () => {
       if (!(sums[at - 1] >= threshold)) plain.push(at);
       else if (sum > sums[plain.at(-1)]) plain[plain.length - 1] = at;
     });
-    assert.deepEqual(findPeaks(values, width, threshold).map(([first]) => first), plain);
+    const thresholds = space.floats(7).fill(Infinity).fill(threshold, width, width + 1);
+    assert.deepEqual(findPeaks(values, thresholds).map(({ first }) => first), plain);
   }
 });

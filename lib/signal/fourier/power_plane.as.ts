@@ -128,29 +128,39 @@ export function applyChirp(points: usize, chirp: usize, count: i32, to: usize): 
   }
 }
 
-function powersAt(point: usize): v128 {
-  return powersOf(v128.load(point), v128.load(point, 16));
+/** Codes in 16 bits for the four lanes of a point, and then for the half bin on to the next. */
+function codesOfPair(point: usize, next: usize, stepGains: v128): v128 {
+  const re = v128.load(point), im = v128.load(point, 16);
+  const step = powersOf(f32x4.sub(re, v128.load(next)), f32x4.sub(im, v128.load(next, 16)));
+  return toCodes(powersOf(re, im), f32x4.mul(step, stepGains));
 }
 
-/** Four codes for each of `count` points, whose places are listed backwards from `places`. */
-export function encodePoints(points: usize, places: usize, count: i32, codes: usize): void {
-  for (let at = places - 12, end = codes + 4 * count; codes < end; at -= 16, codes += 16) {
-    const a = toCodes(powersAt(points + load<u32>(at, 12)), powersAt(points + load<u32>(at, 8)));
-    const b = toCodes(powersAt(points + load<u32>(at, 4)), powersAt(points + load<u32>(at)));
-    v128.store(codes, i8x16.narrow_i16x8_u(a, b));
-  }
-}
-
-/** Lays the codes of whole and half bins out in a row, one lane after another. */
-export function interleave(wholes: usize, halves: usize, count: i32, row: usize): void {
-  const lane: usize = 2 * count;
-  for (const end = row + lane; row < end; row += 8, wholes += 16, halves += 16) {
-    const a = v128.load(wholes), b = v128.load(halves);
-    const low = i8x16.shuffle(a, b, 0, 16, 4, 20, 8, 24, 12, 28, 1, 17, 5, 21, 9, 25, 13, 29);
-    const high = i8x16.shuffle(a, b, 2, 18, 6, 22, 10, 26, 14, 30, 3, 19, 7, 23, 11, 27, 15, 31);
+/** As `interbin`, one lane after another, for `count` points whose places are listed backwards. */
+export function interbinLanes(
+  points: usize,
+  places: usize,
+  count: i32,
+  row: usize,
+  stepGain: f32,
+): void {
+  const lane: usize = 2 * count, stepGains = f32x4.splat(stepGain);
+  for (let at = places - 16, end = row + lane; row < end; at -= 16, row += 8) {
+    const p = points + load<u32>(at, 16),
+      q = points + load<u32>(at, 12),
+      r = points + load<u32>(at, 8);
+    const a = i8x16.narrow_i16x8_u(codesOfPair(p, q, stepGains), codesOfPair(q, r, stepGains));
+    const s = points + load<u32>(at, 4), t = points + load<u32>(at);
+    const b = i8x16.narrow_i16x8_u(codesOfPair(r, s, stepGains), codesOfPair(s, t, stepGains));
+    const early = transposeBytes(a), late = transposeBytes(b);
+    const low = v128.shuffle<i32>(early, late, 0, 4, 1, 5),
+      high = v128.shuffle<i32>(early, late, 2, 6, 3, 7);
     v128.store64_lane(row, low, 0);
     v128.store64_lane(row + lane, low, 1);
     v128.store64_lane(row + 2 * lane, high, 0);
     v128.store64_lane(row + 3 * lane, high, 1);
   }
+}
+
+function transposeBytes(a: v128): v128 {
+  return i8x16.shuffle(a, a, 0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
 }

@@ -31,8 +31,13 @@ const kernel = loadKernel<{
   ): void;
   putInOrder(points: Address, places: Address, count: number, to: Address): void;
   applyChirp(points: Address, chirp: Address, count: number, to: Address): void;
-  encodePoints(points: Address, places: Address, count: number, codes: Address): void;
-  interleave(wholes: Address, halves: Address, count: number, row: Address): void;
+  interbinLanes(
+    points: Address,
+    places: Address,
+    count: number,
+    row: Address,
+    stepGain: number,
+  ): void;
 }>(wasm);
 
 /** Bins on each side of a signal's track from which its power is gathered; they hold 99% of a tone. */
@@ -99,8 +104,15 @@ export class PowerPlane implements Disposable {
     unit: number,
     most: Drift,
   ): { rowBytes: number; fill(row: Address, drift: Drift): void } {
+    // Padding makes neighbouring bins alike, which changes the noise of their difference.
+    const angle = 2 * Math.PI * this.dataShare, stepGain = 1 / (2 - 2 * Math.sin(angle) / angle);
     if (most.z === 0 && most.w === 0) {
-      return { rowBytes: length, fill: (row) => this.#interbin(row, length, unit) };
+      const { byteOffset } = this.spectrum,
+        numBins = Math.min(length, this.spectrum.length - 8) / 2;
+      return {
+        rowBytes: length,
+        fill: (row) => kernel.interbin(byteOffset, numBins, row, 1 / unit, stepGain / unit),
+      };
     }
     const margin = 2 * Math.ceil((strayBins(most, this.dataShare) + REACH_BINS) / 2);
     const count = Math.max(LEAST_STRETCH_BINS, powerOfTwoFrom(8 * margin)),
@@ -112,22 +124,14 @@ export class PowerPlane implements Disposable {
       this.#toSeries([0, 1, 2, 3].map((lane) => (4 * group + lane) * kept - margin), count);
       kernel.putInOrder(points, places, count, series + group * count * POINT_BYTES);
     }
-    const halves = [0, 1].map(() => ({
-      chirp: space.floats(2 * count),
-      codes: space.bytes(4 * kept).byteOffset,
-    }));
+    const chirp = space.floats(2 * count);
     const fill = (row: Address, drift: Drift): void => {
-      this.#makeChirps([{ ...drift, bin: 0 }, { ...drift, bin: 0.5 }], count, unit);
-      halves.forEach(({ chirp }, lane) => {
-        for (let at = 0; at < 2 * count; at++) chirp[at] = chirps[4 * at + lane];
-      });
-      for (let group = 0; group < numGroups; group++) {
-        for (const { chirp, codes } of halves) {
-          kernel.applyChirp(series + group * count * POINT_BYTES, chirp.byteOffset, count, points);
-          fourTransforms(points, points, count);
-          kernel.encodePoints(points, places + 4 * (count - margin), kept, codes);
-        }
-        kernel.interleave(halves[0].codes, halves[1].codes, kept, row + 8 * kept * group);
+      this.#makeChirps([{ ...drift, bin: 0 }], count, unit);
+      for (let at = 0; at < 2 * count; at++) chirp[at] = chirps[4 * at];
+      for (let group = 0; group < numGroups; group++, row += 8 * kept) {
+        kernel.applyChirp(series + group * count * POINT_BYTES, chirp.byteOffset, count, points);
+        fourTransforms(points, points, count);
+        kernel.interbinLanes(points, places + 4 * (count - margin), kept, row, stepGain);
       }
     };
     return { rowBytes: 8 * kept * numGroups, fill };
@@ -135,14 +139,6 @@ export class PowerPlane implements Disposable {
 
   [Symbol.dispose](): void {
     this.#space[Symbol.dispose]();
-  }
-
-  #interbin(row: Address, length: number, unit: number): void {
-    // Padding makes neighbouring bins alike, which changes the noise of their difference.
-    const angle = 2 * Math.PI * this.dataShare;
-    const stepNoise = 2 - 2 * Math.sin(angle) / angle;
-    const numBins = Math.min(Math.ceil(length / 2), this.spectrum.length / 2 - 4);
-    kernel.interbin(this.spectrum.byteOffset, numBins, row, 1 / unit, 1 / unit / stepNoise);
   }
 
   #bench(count: number): { turns: Address; points: Address; chirps: Float32Array } {

@@ -1,39 +1,28 @@
-function boxcarsAt(at: usize, width: i32): v128 {
-  let sums = v128.load(at);
-  if (width > 1) sums = f32x4.add(sums, v128.load(at, 4));
-  if (width > 2) sums = f32x4.add(sums, v128.load(at, 8));
-  if (width > 3) sums = f32x4.add(sums, v128.load(at, 12));
-  if (width > 4) sums = f32x4.add(f32x4.add(sums, v128.load(at, 16)), v128.load(at, 20));
-  return sums;
-}
-
 function boxcarAt(at: usize, width: i32): f32 {
   let sum = f32.load(at);
   for (let next = 1; next < width; next++) sum += f32.load(at + 4 * next);
   return sum;
 }
 
-function skipQuiet(at: usize, end: usize, width: i32, threshold: f32): usize {
-  const thresholds = f32x4.splat(threshold);
-  for (; at + 32 <= end; at += 32) {
-    const highest = f32x4.pmax(boxcarsAt(at, width), boxcarsAt(at + 16, width));
-    if (v128.any_true(f32x4.ge(highest, thresholds))) break;
+/**
+ * Skips, four at a time, the starts from `from` at which no boxcar of 1, 2, 3, 4 or 6 samples reaches
+ * its entry in `thresholds`, which has one for each width from 0.
+ */
+export function skipQuiet(values: usize, from: i32, to: i32, thresholds: usize): i32 {
+  const one = v128.load32_splat(thresholds, 4), two = v128.load32_splat(thresholds, 8);
+  const three = v128.load32_splat(thresholds, 12), four = v128.load32_splat(thresholds, 16);
+  const six = v128.load32_splat(thresholds, 24);
+  for (let at = values + 4 * from; from < to; from += 4, at += 16) {
+    const ones = v128.load(at), twos = f32x4.add(ones, v128.load(at, 4));
+    const threes = f32x4.add(twos, v128.load(at, 8)), fours = f32x4.add(threes, v128.load(at, 12));
+    const sixes = f32x4.add(f32x4.add(fours, v128.load(at, 16)), v128.load(at, 20));
+    const narrow = v128.or(
+      v128.or(f32x4.ge(ones, one), f32x4.ge(twos, two)),
+      f32x4.ge(threes, three),
+    );
+    if (v128.any_true(v128.or(narrow, v128.or(f32x4.ge(fours, four), f32x4.ge(sixes, six))))) break;
   }
-  return at;
-}
-
-/** The first start from `from` of a boxcar of 1, 2, 3, 4 or 6 that reaches the threshold, or `to`. */
-export function nextAbove(values: usize, from: i32, to: i32, width: i32, threshold: f32): i32 {
-  let at = values + 4 * from;
-  const end = values + 4 * to;
-  // One loop for each width, so that none asks for the width inside.
-  if (width === 1) at = skipQuiet(at, end, 1, threshold);
-  else if (width === 2) at = skipQuiet(at, end, 2, threshold);
-  else if (width === 3) at = skipQuiet(at, end, 3, threshold);
-  else if (width === 4) at = skipQuiet(at, end, 4, threshold);
-  else at = skipQuiet(at, end, 6, threshold);
-  while (at < end && !(boxcarAt(at, width) >= threshold)) at += 4;
-  return <i32> ((at - values) >> 2);
+  return from;
 }
 
 /** `count` boxcar sums, which start `stride` apart. */

@@ -4,7 +4,7 @@ import { type Address, loadKernel, Workspace } from "../kernels.ts";
 import wasm from "./boxcar.wasm" with { type: "bytes" };
 
 const kernel = loadKernel<{
-  nextAbove(values: Address, from: number, to: number, width: number, threshold: number): number;
+  skipQuiet(values: Address, from: number, to: number, thresholds: Address): number;
   probe(values: Address, stride: number, width: number, count: number, sums: Address): void;
   clippedSums(
     values: Address,
@@ -18,6 +18,8 @@ const kernel = loadKernel<{
 
 export const MAX_PULSES = 300;
 const MIN_CHUNK_SAMPLES = 32;
+/** Before the series is shortened. */
+const WIDEST = 6;
 const NOISE_PROBES = 4096;
 const NOISE_CLIP_SIGMAS = 3.5;
 /** The rms of a Gaussian that is cut there. */
@@ -28,6 +30,14 @@ const PEAK_OVER_MEAN = 1.75;
 interface Noise {
   mean: number;
   sigma: number;
+}
+
+/** `end` follows the last start of its stretch. */
+interface Peak {
+  width: number;
+  first: number;
+  sum: number;
+  end: number;
 }
 
 export interface BoxcarPulse {
@@ -82,27 +92,20 @@ function boxcarNoise(values: Float32Array, width: number, white: number): Noise 
   };
 }
 
-/** The start and sum of the best boxcar in each stretch that stays above the threshold. */
-export function findPeaks(
-  values: Float32Array,
-  width: number,
-  threshold: number,
-): [number, number][] {
-  const peaks: [number, number][] = [];
-  const end = values.length - width + 1;
-  for (
-    let first = 0;
-    (first = kernel.nextAbove(values.byteOffset, first, end, width, threshold)) < end;
-    first++
-  ) {
-    const peak: [number, number] = [first, -Infinity];
-    for (; first < end; first++) {
-      let sum = 0;
-      for (let at = first; at < first + width; at++) sum += values[at];
-      if (sum > peak[1]) [peak[0], peak[1]] = [first, sum];
-      if (sum < threshold) break;
+/** For each width, the best boxcar of each stretch that stays above the threshold for that width. */
+export function findPeaks(values: Float32Array, thresholds: Float32Array): Peak[] {
+  const peaks: Peak[] = [], latest: Peak[] = [];
+  const skip = (from: number): number =>
+    kernel.skipQuiet(values.byteOffset, from, values.length, thresholds.byteOffset);
+  for (let from = skip(0); from < values.length; from = skip(from + 4)) {
+    for (let first = from; first < from + 4; first++) {
+      for (let width = 1, sum = 0; width <= WIDEST && first + width <= values.length; width++) {
+        if ((sum += values[first + width - 1]) < thresholds[width]) continue;
+        if (latest[width]?.end !== first) peaks.push(latest[width] = { width, first, sum, end: 0 });
+        else if (sum > latest[width].sum) Object.assign(latest[width], { first, sum });
+        latest[width].end = first + 1;
+      }
     }
-    peaks.push(peak);
   }
   return peaks;
 }
@@ -140,16 +143,19 @@ export function searchBoxcars(
   using space = new Workspace();
   let values = space.floats(series.length);
   if (!flatten(series, values, Math.max(MIN_CHUNK_SAMPLES, widest))) return [];
-  const pulses: BoxcarPulse[] = [];
+  const pulses: BoxcarPulse[] = [], thresholds = space.floats(WIDEST + 1);
   // Wide boxcars run on a shortened series, in steps of at most a quarter of their width.
   for (let step = 1; step === 1 || 4 * step <= widest; step *= 2, values = addPairs(values)) {
-    for (const width of step === 1 ? [1, 2, 3, 4, 6] : [4, 6]) {
-      const widthSamples = width * step;
-      if (widthSamples > widest) break;
-      const { mean, sigma } = boxcarNoise(values, width, Math.sqrt(widthSamples));
-      for (const [first, sum] of findPeaks(values, width, mean + thresholdSigma * sigma)) {
-        pulses.push({ firstSample: first * step, widthSamples, sigma: (sum - mean) / sigma });
-      }
+    const noises: Noise[] = [];
+    thresholds.fill(Infinity);
+    for (const width of step === 1 ? [1, 2, 3, 4, WIDEST] : [4, WIDEST]) {
+      if (width * step > widest) break;
+      const { mean, sigma } = noises[width] = boxcarNoise(values, width, Math.sqrt(width * step));
+      thresholds[width] = mean + thresholdSigma * sigma;
+    }
+    for (const { width, first, sum } of findPeaks(values, thresholds)) {
+      const sigma = (sum - noises[width].mean) / noises[width].sigma;
+      pulses.push({ firstSample: first * step, widthSamples: width * step, sigma });
     }
   }
   return distinct(pulses, thresholdSigma);

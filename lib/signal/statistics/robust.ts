@@ -2,7 +2,7 @@ const SIGMA_PER_MAD = 1.4826;
 
 /** Interpolated between neighbours; NaN for no values. */
 export function quantile(values: ArrayLike<number>, fraction: number): number {
-  const sorted = Float64Array.from(values).sort();
+  const sorted = new Float64Array(values).sort();
   const place = fraction * (sorted.length - 1);
   const [below, above] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
   return below + (above - below) * (place % 1);
@@ -33,7 +33,7 @@ export function clippedMoments(values: ArrayLike<number>): { mean: number; sigma
 
 /** The standard deviation of values around zero, from their median size. */
 export function robustSigma(values: ArrayLike<number>): number {
-  return SIGMA_PER_MAD * median(Float64Array.from(values).map(Math.abs));
+  return SIGMA_PER_MAD * median(new Float64Array(values).map(Math.abs));
 }
 
 /** The quantile of the values within `reach` of each. Windows are cut short at the ends. */
