@@ -36,14 +36,18 @@ export function writeJson(path: string, value: unknown): Promise<void> {
   return writeAtomically(path, `${JSON.stringify(value, null, 2)}\n`);
 }
 
-/** Undefined when the file is absent or is not JSON, which callers treat alike. */
-export async function readJson(path: string): Promise<unknown> {
-  const text = await ifFound(Deno.readTextFile(path));
+/** Undefined for what is not JSON, which no schema takes. */
+export function parseJson(text: string): unknown {
   try {
-    return text === null ? undefined : JSON.parse(text);
+    return JSON.parse(text);
   } catch {
     return undefined;
   }
+}
+
+/** Undefined when the file is absent or is not JSON, which callers treat alike. */
+export async function readJson(path: string): Promise<unknown> {
+  return parseJson(await ifFound(Deno.readTextFile(path)) ?? "");
 }
 
 export async function removeTree(path: string): Promise<void> {
@@ -77,6 +81,11 @@ export async function readAt(
 export async function readHead(path: string, length: number): Promise<Uint8Array> {
   using file = await Deno.open(path);
   return await readAt(file, 0, length);
+}
+
+/** Differs once a file is replaced or written again, even if its size and time are put back. */
+export function identityOf({ ino, ctime }: Deno.FileInfo): string {
+  return `${ino}:${ctime?.getTime()}`;
 }
 
 export function isInside(folder: string, path: string): boolean {

@@ -47,8 +47,9 @@ export const RESOURCES: Resource[] = [
     },
   ),
   json("presto://runs", "runs", "The newest 50 runs.", async (_, { store }) => {
-    const runs = (await store.list(50)).map(toRunRow);
-    return { count: runs.length, runs };
+    const warnings: string[] = [];
+    const runs = (await store.list(50, warnings)).map(toRunRow);
+    return { count: runs.length, runs, warnings };
   }),
   json(
     "presto://runs/{run_id}/manifest",

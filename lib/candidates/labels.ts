@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { CodedError } from "../errors.ts";
-import { ifFound, statPlainFile, writeAll } from "../files.ts";
+import { CodedError, listSome } from "../errors.ts";
+import { ifFound, parseJson, statPlainFile, writeAll } from "../files.ts";
 import type { RunStore } from "../runs/store.ts";
 
 /** Beside artifacts/, not in it, so that no program in a container can write a label. */
@@ -28,7 +28,8 @@ export async function addLabel(
     throw new CodedError("BAD_FILE", problem, "Remove it, then give the label again.");
   }
   const label = { ...given, labelled_at: new Date().toISOString() };
-  using file = await Deno.open(path, { create: true, append: true });
+  // Windows locks no file that is open only for appending.
+  using file = await Deno.open(path, { create: true, append: true, read: true });
   // Appending alone is not atomic on network file systems.
   await file.lock(true);
   // The first line end closes any line that a killed server left unfinished.
@@ -36,19 +37,29 @@ export async function addLabel(
   return label;
 }
 
-function parseLine(line: string): Label[] {
-  try {
-    return [labelSchema.parse(JSON.parse(line))];
-  } catch {
-    // A line cut short was never confirmed to the client that gave it.
-    return [];
-  }
-}
-
 /** The newest label of each labelled candidate of a run, by candidate id. */
-export async function readLabels(store: RunStore, runId: string): Promise<Map<string, Label>> {
+export async function readLabels(
+  store: RunStore,
+  runId: string,
+  warnings: string[],
+): Promise<Map<string, Label>> {
   const path = store.path(runId, LABELS_FILE);
-  if (!await statPlainFile(path)) return new Map();
-  const lines = (await Deno.readTextFile(path)).split("\n").filter((line) => line !== "");
-  return new Map(lines.flatMap(parseLine).map((label) => [label.candidate_id, label]));
+  const labels = new Map<string, Label>();
+  if (!await statPlainFile(path)) return labels;
+  using file = await Deno.open(path);
+  // Waits for a writer, whose line is not yet whole, and whose lock fails any reading on Windows.
+  await file.lock(false);
+  const damagedLines: number[] = [];
+  for (const [at, line] of (await Deno.readTextFile(path)).split("\n").entries()) {
+    const label = labelSchema.safeParse(parseJson(line.trim())).data;
+    if (label) labels.set(label.candidate_id, label);
+    else if (line.trim() !== "") damagedLines.push(at + 1);
+  }
+  if (damagedLines.length > 0) {
+    warnings.push(
+      `${runId}/${LABELS_FILE} is damaged at line ${listSome(damagedLines)}, so a label may be ` +
+        "missing or out of date. Mend or delete the line, and give the label again.",
+    );
+  }
+  return labels;
 }

@@ -2,14 +2,13 @@ import type { Environment } from "../config/child_environment.ts";
 import { loadSettings, prepareFolders, type Settings } from "../config/settings.ts";
 import { CodedError } from "../errors.ts";
 import { listenForInterruption } from "../interruption.ts";
-import { writeStderr } from "../log/stderr.ts";
 import { type Connection, connectToServer } from "../mcp/client.ts";
-import { INTERRUPTED_STATUS } from "./terminal.ts";
+import { INTERRUPTED_STATUS, printWarnings } from "./terminal.ts";
 
 /** The server's own warnings go to its log, which the user of a command does not see. */
 export async function openHome(homeDir: string): Promise<Settings> {
   const settings = await prepareFolders(await loadSettings(homeDir));
-  for (const warning of settings.warnings) writeStderr(`Warning: ${warning}\n`);
+  printWarnings(settings.warnings);
   return settings;
 }
 

@@ -12,6 +12,7 @@ import {
   parseFlags,
   print,
   printJson,
+  printWarnings,
   usageError,
 } from "./terminal.ts";
 
@@ -39,9 +40,11 @@ async function listRuns(args: string[], store: RunStore): Promise<number> {
   const { values } = parseFlags(args, options, 0);
   const limit = integerFrom(1).parse(values.limit);
   if (limit === undefined) throw usageError("--limit takes a whole number from 1 up");
-  const runs = await store.list(limit);
+  const warnings: string[] = [];
+  const runs = await store.list(limit, warnings);
+  printWarnings(warnings);
   const header = ["Run", "Tool", "Status", "Seconds", "Input", "Note"];
-  if (values.json) printJson({ count: runs.length, runs: runs.map(toRunRow) });
+  if (values.json) printJson({ count: runs.length, runs: runs.map(toRunRow), warnings });
   else print(runs.length > 0 ? formatTable([header, ...runs.map(listRow)]) : "No runs yet.");
   return 0;
 }

@@ -2,7 +2,14 @@ import { quote } from "../errors.ts";
 import { parseNumber } from "../formats/text.ts";
 import { findPrunable, type Prunable, prune } from "../runs/prune.ts";
 import type { RunStore } from "../runs/store.ts";
-import { formatTable, parseFlags, print, printJson, usageError } from "./terminal.ts";
+import {
+  formatTable,
+  parseFlags,
+  print,
+  printJson,
+  printWarnings,
+  usageError,
+} from "./terminal.ts";
 
 const SIZE_UNITS = { b: 1, k: 1e3, m: 1e6, g: 1e9, t: 1e12 };
 const AGE_UNITS = { d: 1, h: 1 / 24, w: 7 };
@@ -41,10 +48,13 @@ export async function pruneRuns(args: string[], store: RunStore): Promise<number
   if (values.yes && !hasRule) {
     throw usageError("deleting needs --older-than 30d or --keep-under 100G");
   }
+  const warnings: string[] = [];
   const found = await findPrunable(
     store,
     hasRule ? { olderThanDays, keepUnderBytes } : { olderThanDays: 0 },
+    warnings,
   );
+  printWarnings(warnings);
   if (!values.json && found.length > 0) {
     print(formatTable([["Run", "Tool", "Size", "Intermediates"], ...found.map(toRow)]));
   }
@@ -56,6 +66,7 @@ export async function pruneRuns(args: string[], store: RunStore): Promise<number
       deleted: values.yes ?? false,
       bytes,
       runs: runs.map(({ runId, ...rest }) => ({ run_id: runId, ...rest })),
+      warnings,
     });
   } else if (values.yes) print(`Freed ${megabytes(bytes)} in ${runs.length} run(s).`);
   else {

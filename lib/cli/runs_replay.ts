@@ -4,7 +4,7 @@ import { ifFound } from "../files.ts";
 import { sha256OfFile } from "../runs/hashes.ts";
 import type { Manifest } from "../runs/manifest.ts";
 import type { RunStore } from "../runs/store.ts";
-import { isSameInput } from "../search/resume.ts";
+import { isSameInput } from "../runs/inputs.ts";
 import { withServer } from "./connect.ts";
 import { environmentOfRun } from "./placement.ts";
 import { withProgressBar } from "./progress_bar.ts";

@@ -12,7 +12,7 @@ import { findEarlier } from "./search_earlier.ts";
 import { parseSearchFlags } from "./search_flags.ts";
 import { findObservations } from "./search_inputs.ts";
 import { type Outcome, printOutcomes, searchResultSchema } from "./search_output.ts";
-import { type Invocation, print, printJson, usageError } from "./terminal.ts";
+import { type Invocation, print, printJson, printWarnings, usageError } from "./terminal.ts";
 
 export { describeSearchFlags as helpDetails } from "./search_flags.ts";
 
@@ -84,7 +84,9 @@ async function withEarlierRuns(
   mayReuse: boolean,
   { runsDir }: Settings,
 ): Promise<Request[]> {
-  const runs = mayReuse ? await new RunStore(runsDir).list(Infinity) : [];
+  const warnings: string[] = [];
+  const runs = mayReuse ? await new RunStore(runsDir).list(Infinity, warnings) : [];
+  printWarnings(warnings);
   const earlier = runs.filter(({ tool }) => tool === "search");
   return await pLimit(MAX_CALLS_AT_ONCE).map(searches, async ({ args, realPath }) => (
     { args, earlier: await findEarlier(earlier, args, realPath) }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { isUnfinished, type Manifest } from "../runs/manifest.ts";
-import { isSameInput } from "../search/resume.ts";
+import { isSameInput } from "../runs/inputs.ts";
 import type { Args } from "./placement.ts";
 
 function optionsOf(args: Args): unknown {

@@ -1,5 +1,6 @@
 import { parseArgs, type ParseArgsConfig } from "node:util";
 import { CodedError, messageOf, quote } from "../errors.ts";
+import { writeStderr } from "../log/stderr.ts";
 import { nearestName } from "../nearest_name.ts";
 
 export interface Invocation {
@@ -19,6 +20,10 @@ export function print(text: string): void {
     // A reader such as `head` has had enough.
     if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
   }
+}
+
+export function printWarnings(warnings: string[]): void {
+  for (const warning of warnings) writeStderr(`Warning: ${warning}\n`);
 }
 
 export function printJson(value: unknown): void {

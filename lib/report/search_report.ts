@@ -1,7 +1,6 @@
 import { join } from "path";
 import type { CandidatesFile } from "../candidates/candidate.ts";
-import type { Manifest } from "../runs/manifest.ts";
-import type { Services } from "../runs/services.ts";
+import type { Run } from "../runs/run.ts";
 import { writeBundle } from "./bundle/bundle.ts";
 import { HTML, NOTHING, TABLES, VISUALS } from "./bundle/policy.ts";
 import { runSource } from "./findings/sources.ts";
@@ -11,8 +10,7 @@ const MAX_PICTURES = 30;
 
 /** A search's last step: its run is still live, and its products are in artifacts/. */
 export async function writeSearchReport(
-  services: Services,
-  manifest: Manifest,
+  { services, manifest, endListeners }: Run,
   { input_files }: CandidatesFile,
 ): Promise<{ reportHtml: string; warnings: string[] }> {
   const warnings: string[] = [];
@@ -25,6 +23,7 @@ export async function writeSearchReport(
     warnings,
     inputFile: input_files[0],
     maxPictures: MAX_PICTURES,
+    endListeners,
   });
   if (!report_html) throw new Error(errors.join(" "));
   return { reportHtml: join(output_dir, report_html), warnings: [...errors, ...warnings] };

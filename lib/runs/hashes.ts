@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { join } from "path";
-import { ifFound, writeAtomically } from "../files.ts";
+import { identityOf, ifFound, writeAtomically } from "../files.ts";
 import { Slots } from "./slots.ts";
 
 const CHUNK_BYTES = 2 ** 20;
@@ -18,7 +18,7 @@ export async function sha256OfFile(path: string, signal?: AbortSignal): Promise<
   return hash.digest("hex");
 }
 
-/** Hashes all but tiny files once per size and modification time. */
+/** Hashes all but tiny files once, until they change. */
 export class HashCache {
   readonly #underWay = new Map<string, Promise<string>>();
   // A full queue would otherwise read all its inputs at once. Small files never wait for large.
@@ -28,12 +28,14 @@ export class HashCache {
   constructor(private readonly folder: string, private readonly signal: AbortSignal) {}
 
   async sha256(path: string): Promise<string> {
-    const { size, mtime } = await Deno.stat(path);
+    const info = await Deno.stat(path);
+    const { size, mtime } = info;
     if (size <= CHUNK_BYTES) {
       using _slot = await this.#quickSlots.take();
       return await sha256OfFile(path);
     }
-    const key = createHash("sha256").update([path, size, mtime?.getTime()].join()).digest("hex");
+    const state = [path, size, mtime?.getTime(), identityOf(info)].join();
+    const key = createHash("sha256").update(state).digest("hex");
     if (!this.#underWay.has(key)) {
       this.#underWay.set(
         key,

@@ -147,13 +147,12 @@ export class Jobs {
     await provenance.recordArtifacts().catch(warn);
     run.manifest.finished_at = new Date().toISOString();
     conclude();
-    try {
-      await run.save();
-      this.#live.delete(run.id);
-    } catch (error) {
-      // The folder cannot take the record, so it stays in memory to tell callers why.
-      Object.assign(run.manifest, failureFields(toCodedError(error)));
-    }
+    const unsaved = await run.save().then(() => null, toCodedError);
+    if (unsaved) Object.assign(run.manifest, failureFields(unsaved));
+    const hasSucceeded = run.manifest.status === "SUCCESS";
+    await Promise.allSettled(run.endListeners.map((listener) => listener(hasSucceeded)));
+    // If the folder cannot take the record, it stays in memory to tell callers why.
+    if (!unsaved) this.#live.delete(run.id);
     this.#admittedCount--;
     // The lock keeps a resume out of a folder that is still being emptied.
     removal.then(() => lock[Symbol.dispose]()).then(() => provenance.saveLateHashes())

@@ -1,14 +1,13 @@
 import { usesLocalPresto } from "../config/child_environment.ts";
-import { CodedError, quote, toCodedError } from "../errors.ts";
+import { toCodedError } from "../errors.ts";
 import { type Needs, requireNeeds } from "../sandbox/capabilities.ts";
 import { unlessAborted } from "../waiting.ts";
-import { hasChanged, type InputFile } from "./path_guard.ts";
+import { requireUnchanged } from "./inputs.ts";
 import type { Run } from "./run.ts";
 import type { Slots } from "./slots.ts";
 import { failureFields } from "./store.ts";
 
 export interface RunWork {
-  inputs: InputFile[];
   /** Null for work that needs no PRESTO. */
   needs: Needs | null;
   /** Keep the working files of an interrupted run, since it can go on from them. */
@@ -34,17 +33,6 @@ async function attachPresto(run: Run, needs: Needs): Promise<void> {
     image_digest: engine.imageDigest,
     presto_version: capabilities.version,
   });
-}
-
-async function requireUnchanged(inputs: InputFile[]): Promise<void> {
-  for (const file of inputs) {
-    if (!await hasChanged(file)) continue;
-    throw new CodedError(
-      "INPUT_CHANGED",
-      `${quote(file.given)} was changed or deleted during the run`,
-      "Wait until the file is wholly recorded or copied, and call again.",
-    );
-  }
 }
 
 function recordFailure(run: Run, thrown: unknown): void {
@@ -81,9 +69,9 @@ export async function carryOut(run: Run, work: RunWork, slots: Slots): Promise<(
     manifest.queued_s = Math.round(startMs - queuedMs) / 1000;
     run.beginStage(manifest.tool, [0, 100]);
     run.log({ event_type: "step_started", message: manifest.label ?? "", status: "running" });
-    await requireUnchanged(work.inputs);
+    await requireUnchanged(manifest.input_files);
     // A changed input explains a failure better than the failure does.
-    const result = await work.step(run).finally(() => requireUnchanged(work.inputs));
+    const result = await work.step(run).finally(() => requireUnchanged(manifest.input_files));
     conclude = () => {
       Object.assign(manifest, { status: "SUCCESS", progress: null, result });
       const duration_ms = Math.round((manifest.duration_s ?? 0) * 1000);

@@ -22,6 +22,7 @@ const inputRecordSchema = z.object({
   path: z.string(),
   size_bytes: z.number(),
   modified_ms: z.number(),
+  identity: orNull(z.string()),
   sha256: z.string().nullable(),
 });
 

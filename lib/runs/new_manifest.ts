@@ -44,7 +44,8 @@ export async function newManifest(
 ): Promise<Manifest> {
   const files = [...new Map(origin.inputs.map((file) => [file.path, file])).values()];
   const parentIds = [...new Set(files.flatMap((file) => file.runId ?? []))];
-  const parents = await Promise.all(parentIds.map((parentId) => store.readIfWhole(parentId)));
+  const warnings = [...origin.warnings];
+  const parents = await Promise.all(parentIds.map((id) => store.readIfWhole(id, warnings)));
   const paths = files.slice(0, 8).map((
     file,
     i,
@@ -60,7 +61,7 @@ export async function newManifest(
     cpus: 0,
     memory_mb: 0,
     label: runLabel(origin.tool, files[0]?.name),
-    warnings: [...origin.warnings],
+    warnings,
     progress: { stage: "queued", done: 0, total: 1, eta_s: null, percent: 0 },
     arguments: origin.arguments,
     input_files: files.map((file) => ({
@@ -68,6 +69,7 @@ export async function newManifest(
       path: file.path,
       size_bytes: file.sizeBytes,
       modified_ms: file.modifiedMs,
+      identity: file.identity,
       sha256: null,
     })),
     parent_runs: parentIds,

@@ -1,7 +1,7 @@
 import { basename, join, posix } from "path";
 import type { Settings } from "../config/settings.ts";
 import { CodedError, quote } from "../errors.ts";
-import { ifFound, isInside } from "../files.ts";
+import { identityOf, ifFound, isInside } from "../files.ts";
 import { otherSpellings } from "./path_spellings.ts";
 import { isRunId } from "./run_id.ts";
 
@@ -18,6 +18,8 @@ export interface InputFile {
   path: string;
   sizeBytes: number;
   modifiedMs: number;
+  /** See `identityOf`. Absent for a working file of the server's own. */
+  identity?: string;
   /** The run that made it; null in the data folder. */
   runId: string | null;
 }
@@ -151,16 +153,10 @@ export class PathGuard {
       path,
       sizeBytes: info.size,
       modifiedMs: info.mtime?.getTime() ?? 0,
+      identity: identityOf(info),
       runId,
     };
     this.resolved.push(file);
     return file;
   }
-}
-
-export async function hasChanged(
-  file: Pick<InputFile, "path" | "sizeBytes" | "modifiedMs">,
-): Promise<boolean> {
-  const info = await ifFound(Deno.stat(file.path));
-  return info?.size !== file.sizeBytes || (info.mtime?.getTime() ?? 0) !== file.modifiedMs;
 }

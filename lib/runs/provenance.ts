@@ -1,4 +1,5 @@
 import { type HashCache, QUICK_HASH_BYTES } from "./hashes.ts";
+import { isUntouched } from "./inputs.ts";
 import type { Run } from "./run.ts";
 
 /** Opening a file takes as long as hashing this much. */
@@ -13,15 +14,20 @@ export class Provenance {
     this.#hash(run.manifest.input_files.map((input) => ({
       path: input.path,
       sizeBytes: input.size_bytes,
-      store: (digest) => input.sha256 = digest,
+      async store(digest): Promise<void> {
+        // Else it may be the hash of a file that has taken the input's place.
+        if (await isUntouched(input)) input.sha256 = digest;
+      },
     })));
   }
 
-  #hash(files: { path: string; sizeBytes: number; store(digest: string): void }[]): void {
+  #hash(files: { path: string; sizeBytes: number; store(digest: string): unknown }[]): void {
     const totalBytes = files.reduce((sum, file) => sum + file.sizeBytes + OPENING_BYTES, 0);
     const hashInTurn = async (): Promise<void> => {
       // A file that has gone, or a shutdown, leaves its hash unknown and harms nothing else.
-      for (const { path, store } of files) await this.hashes.sha256(path).then(store, () => {});
+      for (const { path, store } of files) {
+        await this.hashes.sha256(path).then(store).catch(() => {});
+      }
     };
     (totalBytes <= QUICK_HASH_BYTES ? this.#quick : this.#slow).push(hashInTurn());
   }

@@ -52,8 +52,12 @@ async function intermediatesOf(
 }
 
 /** What the rule would delete, oldest first. Nothing is touched. */
-export async function findPrunable(store: RunStore, rule: PruneRule): Promise<Prunable[]> {
-  const manifests = await store.list(Infinity);
+export async function findPrunable(
+  store: RunStore,
+  rule: PruneRule,
+  warnings: string[],
+): Promise<Prunable[]> {
+  const manifests = await store.list(Infinity, warnings);
   const inputsInUse = new Set(
     manifests.filter(mayBeInUse).flatMap((manifest) => manifest.parent_runs),
   );

@@ -14,6 +14,8 @@ export class Run {
   readonly id: string;
   readonly files: Workspace;
   readonly progressListeners: Set<(progress: Progress) => void> = new Set();
+  /** Called once the outcome is recorded, to publish or take back what lies outside the run. */
+  readonly endListeners: ((hasSucceeded: boolean) => Promise<unknown>)[] = [];
   /** Those of the runtime once PRESTO is ready; until then, and without it, the machine's. */
   limits: Limits;
   isResumable = false;

@@ -1,6 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { join } from "path";
-import { CodedError, quote } from "../errors.ts";
+import { CodedError, quote, toCodedError } from "../errors.ts";
 import { ifFound, listPlainFiles, readJson, statPlainFile, writeJson } from "../files.ts";
 import { sleep } from "../waiting.ts";
 import { isUnfinished, type Manifest, manifestSchema, runLabel } from "./manifest.ts";
@@ -104,14 +104,26 @@ export class RunStore {
     return isUnfinished(second) ? { ...second, ...failed } : second;
   }
 
-  /** Null where the run or its manifest is missing or damaged. */
-  async readIfWhole(runId: string): Promise<Manifest | null> {
+  /** Null where the run is not there, or its manifest is lost, which `warnings` is told. */
+  async readIfWhole(runId: string, warnings: string[] = []): Promise<Manifest | null> {
     try {
       return await this.read(runId);
-    } catch (error) {
-      if (error instanceof CodedError || error instanceof Deno.errors.PermissionDenied) return null;
-      throw error;
+    } catch (thrown) {
+      const { code, problem } = toCodedError(thrown);
+      if (!(thrown instanceof CodedError) && code !== "PERMISSION_DENIED") throw thrown;
+      const isAbsent = code === "RUN_NOT_FOUND";
+      if (isAbsent && !await this.#hasBegunAndEnded(runId)) return null;
+      const cause = isAbsent ? `the manifest of ${runId} is missing` : problem;
+      const warning = `A run's record is left out: ${cause}. Its products are still in its folder.`;
+      if (!warnings.includes(warning)) warnings.push(warning);
+      return null;
     }
+  }
+
+  /** A run that is just being made has no manifest yet. */
+  async #hasBegunAndEnded(runId: string): Promise<boolean> {
+    return await statPlainFile(this.path(runId, "stdout.log")) !== null &&
+      !await this.isLive(runId);
   }
 
   /** Newest first. The folder is read again only when it has changed. */
@@ -125,12 +137,12 @@ export class RunStore {
     return [...ids];
   }
 
-  async list(limit: number): Promise<Manifest[]> {
+  async list(limit: number, warnings: string[]): Promise<Manifest[]> {
     const ids = await this.listIds();
     const manifests: Manifest[] = [];
     while (manifests.length < limit && ids.length > 0) {
       const next = ids.splice(0, Math.min(limit - manifests.length, 64));
-      const found = await Promise.all(next.map((runId) => this.readIfWhole(runId)));
+      const found = await Promise.all(next.map((runId) => this.readIfWhole(runId, warnings)));
       manifests.push(...found.filter((manifest) => manifest !== null));
     }
     return manifests;

@@ -1,16 +1,7 @@
 import { CodedError, quote } from "../errors.ts";
-import { ifFound } from "../files.ts";
-import { sha256OfFile } from "../runs/hashes.ts";
+import { isSameInput } from "../runs/inputs.ts";
 import type { Manifest } from "../runs/manifest.ts";
-import { hasChanged, type PathGuard } from "../runs/path_guard.ts";
-
-/** A file that was only touched or copied anew is the same input. */
-export async function isSameInput(input: Manifest["input_files"][number]): Promise<boolean> {
-  const { path, size_bytes: sizeBytes, modified_ms: modifiedMs, sha256 } = input;
-  if (!await hasChanged({ path, sizeBytes, modifiedMs })) return true;
-  if (sha256 === null || (await ifFound(Deno.stat(path)))?.size !== sizeBytes) return false;
-  return await sha256OfFile(path) === sha256;
-}
+import type { PathGuard } from "../runs/path_guard.ts";
 
 /** The files that a search's names mean today must be those that it read. */
 export async function requireSameInputs(

@@ -189,5 +189,5 @@ test("labels given at once are all kept, even after a line that was cut short", 
       labelled_by: "a",
     });
   await Promise.all(Array.from({ length: 40 }, give));
-  assert.equal((await readLabels(store, runId)).size, 40);
+  assert.equal((await readLabels(store, runId, [])).size, 40);
 });

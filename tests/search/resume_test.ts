@@ -10,8 +10,15 @@ test("an input has changed if its name now means another file, though the old on
   const guardOf = async (dataDir) =>
     new PathGuard({ dataDir: await Deno.realPath(dataDir), runsDir: "", linkedDataDirs: [] });
   const guard = await guardOf(home.path("data"));
-  const { given, path, sizeBytes, modifiedMs } = await guard.resolve("a.fil");
-  const input = { given, path, size_bytes: sizeBytes, modified_ms: modifiedMs, sha256: null };
+  const { given, path, sizeBytes, modifiedMs, identity } = await guard.resolve("a.fil");
+  const input = {
+    given,
+    path,
+    size_bytes: sizeBytes,
+    modified_ms: modifiedMs,
+    identity,
+    sha256: null,
+  };
   const manifest = { run_id: "R", input_files: [input] };
   await requireSameInputs(manifest, guard, "Search anew.");
 

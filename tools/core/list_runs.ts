@@ -9,5 +9,7 @@ export const listRuns: Tool = defineTool({
   input: { limit: z.int().min(1).max(1000).default(50) },
   output: { result: z.array(runRowSchema) },
   restHint: "The command `presto-mcp runs list` prints them all.",
-  handle: async ({ limit }, { store }) => ({ result: (await store.list(limit)).map(toRunRow) }),
+  handle: async ({ limit }, { store, warnings }) => ({
+    result: (await store.list(limit, warnings)).map(toRunRow),
+  }),
 });

@@ -13,10 +13,11 @@ export const inspectFile: Tool = defineTool({
   files: { file: file(anyFile, "Any format") },
   output: { file: z.string(), format: z.string(), fields: z.record(z.string(), z.unknown()) },
   restHint: "The file itself holds the rest.",
-  async handle({ file }, { settings, store, warnings }) {
+  async handle({ file }, call) {
+    const { settings, warnings } = call;
     const { inspect } = await import("./inspectors.ts");
     const found = await inspect({ file, guard: new PathGuard(settings), warnings });
-    if (isSyntheticName(String(found.fields.source_name)) || await isMarkedSynthetic(file, store)) {
+    if (isSyntheticName(String(found.fields.source_name)) || await isMarkedSynthetic(file, call)) {
       warnings.push("Synthetic data: this file descends from an injected signal.");
     }
     return { file: file.given, ...found };

@@ -35,7 +35,7 @@ export async function viewFile(file: InputFile, window: Window, call: Call): Pro
       "Ignored: dm applies only to raw data, start_s and duration_s also to a .dat.",
     );
   }
-  const isSynthetic = await isMarkedSynthetic(file, call.store);
+  const isSynthetic = await isMarkedSynthetic(file, call);
   if (kind !== "postscript") return await plots.drawFile(file, guard, { ...window, isSynthetic });
   const draw = async (given: string): Promise<View> =>
     await plots.drawFile(await guard.resolve(given), guard, { isSynthetic });

@@ -20,6 +20,8 @@ import { dm, maybeNumber } from "../parameters.ts";
 
 const DEFAULT_DUTY = 0.05;
 const DEFAULT_BURST_WIDTH_S = 0.003;
+/** Less than this is lost in the scatter of any measured S/N. */
+const NOTABLE_LOSS = 0.01;
 const FIL_FILE = "synthetic.fil";
 
 const input = {
@@ -76,6 +78,7 @@ export const injectSignal: Tool = defineRunTool({
     time_s: maybeNumber,
     dm: z.number(),
     snr: z.number(),
+    snr_after_clipping: z.number(),
     width_s: z.number(),
     acceleration_m_s2: maybeNumber,
     seed: z.int(),
@@ -87,12 +90,19 @@ export const injectSignal: Tool = defineRunTool({
     run.manifest.synthetic = true;
     // Written aside first, so that a cancelled run leaves no half file among its products.
     const path = await run.files.stagingPath(FIL_FILE);
-    if (input_file) {
-      await writeInjectedFilterbank(path, input_file.observation, [signal], {
+    const { keptShare } = input_file
+      ? await writeInjectedFilterbank(path, input_file.observation, [signal], {
         seed,
         signal: run.signal,
-      });
-    } else await writeSimulatedFilterbank(path, { signals: [signal], seed }, run.signal);
+      })
+      : await writeSimulatedFilterbank(path, { signals: [signal], seed }, run.signal);
+    const snr_after_clipping = keptShare < 1 ? Number((snr * keptShare).toPrecision(3)) : snr;
+    if (keptShare < 1 - NOTABLE_LOSS) {
+      run.warn(
+        `The pulse is clipped at the samples' highest value, which leaves an S/N of at most ` +
+          `${snr_after_clipping} of the ${snr} asked for. Lower snr, or raise width_s.`,
+      );
+    }
     await Deno.rename(path, run.files.artifactPath(FIL_FILE));
     return {
       fil_file: FIL_FILE,
@@ -101,6 +111,7 @@ export const injectSignal: Tool = defineRunTool({
       time_s: time_s ?? null,
       dm,
       snr,
+      snr_after_clipping,
       width_s: signal.widthS,
       acceleration_m_s2: period_s === undefined ? null : args.acceleration_m_s2,
       seed,

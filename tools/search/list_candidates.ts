@@ -38,9 +38,9 @@ export const listCandidates: Tool = defineTool({
     candidates: z.array(candidateSchema),
   },
   restHint: "Go on with offset.",
-  async handle(args, { store }) {
+  async handle(args, { store, warnings }) {
     const { candidates } = await readSearchCandidates(store, args.run_id);
-    const labels = await readLabels(store, args.run_id);
+    const labels = await readLabels(store, args.run_id, warnings);
     const found = candidates.map((stored) => ({
       ...stored,
       label: labels.get(stored.candidate_id)?.label ?? null,

@@ -73,7 +73,7 @@ async function writeReport(run: Run, file: CandidatesFile): Promise<string | nul
   beginSearchStage(run, "writing the report");
   try {
     const { writeSearchReport } = await import("../../lib/report/search_report.ts");
-    const { reportHtml, warnings } = await writeSearchReport(run.services, run.manifest, file);
+    const { reportHtml, warnings } = await writeSearchReport(run, file);
     warnings.forEach((warning) => run.warn(warning));
     return reportHtml;
   } catch (error) {

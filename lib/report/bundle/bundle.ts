@@ -1,6 +1,8 @@
 import { join } from "path";
 import { messageOf } from "../../errors.ts";
+import { removeTree } from "../../files.ts";
 import { workflowLogDir } from "../../log/workflow_folder.ts";
+import type { Run } from "../../runs/run.ts";
 import type { Services } from "../../runs/services.ts";
 import { byInterest } from "../findings/candidate.ts";
 import { gatherFindings, inputFilesOf } from "../findings/findings.ts";
@@ -31,6 +33,8 @@ export interface BundleRequest {
   maxPictures?: number;
   waterfalls?: WaterfallWishes;
   onProgress?: Report["onProgress"];
+  /** Of a live run that the report is about: it is listed if that run succeeds, else deleted. */
+  endListeners?: Run["endListeners"];
 }
 
 function json(value: unknown): string {
@@ -171,12 +175,15 @@ export async function writeBundle(
     log: services.log,
   });
   const report: Report = { title, inputFile, policy, findings, bundle, pictures: [], onProgress };
+  const candidate_count = findings.candidates.length;
+  const list = (): Promise<unknown> =>
+    addToIndex(outputsDir, bundle, { input_file: inputFile, candidate_count })
+      .catch((error) => bundle.notes.push(`outputs/INDEX.md was not updated: ${messageOf(error)}`));
+  request.endListeners?.push((hasSucceeded) => hasSucceeded ? list() : removeTree(bundle.dir));
   await publishAll(report, request, services);
   await bundle.publish("manifest", "manifest.json", json(manifestOf(report, logsDir)));
   await bundle.close();
-  const candidate_count = findings.candidates.length;
-  await addToIndex(outputsDir, bundle, { input_file: inputFile, candidate_count })
-    .catch((error) => bundle.notes.push(`outputs/INDEX.md was not updated: ${messageOf(error)}`));
+  if (!request.endListeners) await list();
   return {
     run_id: bundle.id,
     tool: `presto.${tool}`,

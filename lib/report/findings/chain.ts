@@ -64,7 +64,9 @@ export async function readChain(
 ): Promise<Chain> {
   warnings.push(...sources.flatMap(unreadWarnings));
   const origins = new Map<Source, string | null>();
-  for (const source of sources) origins.set(source, await findOrigin(store, source.manifest));
+  for (const source of sources) {
+    origins.set(source, await findOrigin(store, source.manifest, warnings));
+  }
   const originsByRun = new Map([...origins].map(([{ id }, origin]) => [id, origin]));
   const candidates = await readChainCandidates(sources, warnings);
   for (const one of candidates) one.input_file = originsByRun.get(one.source_run_id) ?? null;

@@ -58,7 +58,7 @@ export async function gatherFindings(
     const search = await readSearch(services, source, warnings);
     if (search) searches.push(search);
   }
-  await attachSensitivity(services.store, searches);
+  await attachSensitivity(services.store, searches, warnings);
   const singles = sources.filter((source) =>
     !isSearch(source) && !SIDE_TOOLS.includes(source.manifest?.tool ?? "") &&
     (source.manifest || source.files.length > 0)

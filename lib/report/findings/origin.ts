@@ -12,14 +12,18 @@ function mainInput({ input_files, inputs, container_inputs }: Manifest): string 
 }
 
 /** The raw data, or the file in the data folder, from which a run's products descend. */
-export async function findOrigin(store: RunStore, last: Manifest | null): Promise<string | null> {
+export async function findOrigin(
+  store: RunStore,
+  last: Manifest | null,
+  warnings: string[],
+): Promise<string | null> {
   let manifest = last;
   for (let step = 0; manifest && step < MAX_CHAIN_LENGTH; step++) {
     const input = mainInput(manifest);
     if (input === undefined) break;
     const parentId = RUN_PRODUCT.exec(input)?.[1];
     if (!parentId || RAW_DATA.test(input)) return input;
-    manifest = await store.readIfWhole(parentId);
+    manifest = await store.readIfWhole(parentId, warnings);
   }
   return null;
 }

@@ -42,7 +42,9 @@ export async function readSearch(
   }
   const stored = await orSkipped(file.relativePath, warnings, () => readCandidatesFile(file.path));
   if (!stored) return null;
-  const labels = isRunId(source.id) ? await readLabels(store, source.id) : new Map<string, Label>();
+  const labels = isRunId(source.id)
+    ? await readLabels(store, source.id, warnings)
+    : new Map<string, Label>();
   const candidates = stored.candidates.map(({ evidence_file, dm_curve: _, rank, ...found }) => {
     const evidence = evidence_file === null ? null : fileNamed(source, evidence_file) ?? null;
     if (evidence_file !== null && !evidence) {
@@ -67,12 +69,16 @@ export async function readSearch(
 }
 
 /** Looks through the runs made since the oldest of the searches. */
-export async function attachSensitivity(store: RunStore, searches: Search[]): Promise<void> {
+export async function attachSensitivity(
+  store: RunStore,
+  searches: Search[],
+  warnings: string[],
+): Promise<void> {
   const waiting = new Map(searches.map((search) => [search.source.id, search]));
   const [oldestSecond] = searches[0]?.source.id.split("-") ?? [];
   for (const runId of await store.listIds()) {
     if (waiting.size === 0 || runId < oldestSecond) return;
-    const manifest = await store.readIfWhole(runId);
+    const manifest = await store.readIfWhole(runId, warnings);
     if (manifest?.tool !== "measure_sensitivity") continue;
     const measured = sensitivitySchema.safeParse(manifest.result).data;
     const search = measured && waiting.get(measured.search_run_id);

@@ -109,7 +109,7 @@ export async function chooseContents(
   const found = productsOf(sources)
     .filter((product) => isWanted(product, include_patterns) && !evidence.has(product.path));
   for (const file of artifact_paths) {
-    const manifest = file.runId ? await services.store.readIfWhole(file.runId) : null;
+    const manifest = file.runId ? await services.store.readIfWhole(file.runId, warnings) : null;
     const source = { id: file.runId ?? "data", manifest, files: [] };
     if (!found.some(({ path }) => path === file.path)) found.push({ ...file, source });
   }

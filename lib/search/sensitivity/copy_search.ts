@@ -75,7 +75,7 @@ export class CopySearcher {
     const run = new CopyRun(this.run);
     const path = await run.files.stagingPath(`copy-${++this.#count}.fil`);
     const options = { seed: this.#count, signal: run.signal };
-    const areas = await writeInjectedFilterbank(path, observation, pulsars, options);
+    const { areas } = await writeInjectedFilterbank(path, observation, pulsars, options);
     const name = basename(path);
     const { size, mtime } = await Deno.stat(path);
     const file = { given: name, relativePath: name, name, path, runId: run.id };

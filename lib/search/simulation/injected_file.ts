@@ -5,6 +5,7 @@ import { Injector, type Signal } from "../../signal/simulation/injection.ts";
 import { Random } from "../../signal/statistics/random.ts";
 import { clippedMoments, median } from "../../signal/statistics/robust.ts";
 import type { Recording, Spectra } from "../../formats/recording.ts";
+import { ClippingGauge } from "./clipping.ts";
 
 const NOISE_PROBES = 8;
 const PROBE_SAMPLES = 1024;
@@ -32,13 +33,20 @@ async function channelNoise(
   return sigmas.map(median);
 }
 
-/** A copy of an observation with signals added. The original is only read. Gives each pulse's area. */
+export interface Injection {
+  /** Of each signal's pulse. */
+  areas: number[];
+  /** The share of the S/N that clipping left. */
+  keptShare: number;
+}
+
+/** A copy of an observation with signals added. The original is only read. */
 export async function writeInjectedFilterbank(
   path: string,
   observation: Recording,
   signals: Signal[],
   { seed, signal }: { seed: number; signal?: AbortSignal },
-): Promise<number[]> {
+): Promise<Injection> {
   using spectra = await observation.open();
   const noise = await channelNoise(observation, spectra);
   if (!noise.some((sigma) => sigma > 0)) {
@@ -50,6 +58,7 @@ export async function writeInjectedFilterbank(
   const injectors = signals.map((one) => new Injector(observation, one, noise));
   const { sourceName, losslessBits } = observation;
   const marked = isSyntheticName(sourceName) ? sourceName : `${SYNTHETIC_MARK} ${sourceName}`;
+  const clipping = new ClippingGauge(observation, signals, noise, losslessBits);
   const dither = new Random(seed, 2);
   await writeFilterbank(
     path,
@@ -58,6 +67,7 @@ export async function writeInjectedFilterbank(
       const values = await spectra.read(first, count);
       for (const injector of injectors) injector.addTo(values, first);
       if (losslessBits === 32) return values;
+      clipping.add(values, first);
       // A faint pulse is a small fraction of a count, which plain rounding would take away again.
       for (let at = 0; at < values.length; at++) {
         if (values[at] % 1 !== 0) values[at] = Math.floor(values[at] + dither.uniform());
@@ -66,5 +76,5 @@ export async function writeInjectedFilterbank(
     },
     signal,
   );
-  return injectors.map((injector) => injector.area);
+  return { areas: injectors.map((injector) => injector.area), keptShare: clipping.keptShare };
 }

@@ -1,6 +1,7 @@
 import { type FilterbankHeader, writeFilterbank } from "../../formats/raw/sigproc_writer.ts";
 import { SYNTHETIC_MARK } from "../../formats/synthetic.ts";
 import { simulate, type Simulation } from "../../signal/simulation/simulation.ts";
+import { ClippingGauge } from "./clipping.ts";
 import { epochOf } from "../../observation/epoch.ts";
 
 export type SimulatedObservation = Simulation & FilterbankHeader;
@@ -39,13 +40,21 @@ export function simulateCounts(observation: SimulatedObservation): (count: numbe
   };
 }
 
+/** `keptShare` is the share of the signals' S/N that clipping left. */
 export async function writeSimulatedFilterbank(
   path: string,
   changes: Partial<SimulatedObservation> = {},
   signal?: AbortSignal,
-): Promise<SimulatedObservation> {
+): Promise<SimulatedObservation & { keptShare: number }> {
   const observation = { ...DEFAULT_SIMULATION, ...changes };
   const next = simulateCounts(observation);
-  await writeFilterbank(path, observation, (_first, count) => next(count), signal);
-  return observation;
+  const { signals = [], numChannels, bitsPerSample } = observation;
+  const noise = Array(numChannels).fill(countsFor(bitsPerSample).sigma);
+  const clipping = new ClippingGauge(observation, signals, noise, bitsPerSample);
+  await writeFilterbank(path, observation, (first, count) => {
+    const counts = next(count);
+    clipping.add(counts, first);
+    return counts;
+  }, signal);
+  return { ...observation, keptShare: clipping.keptShare };
 }
