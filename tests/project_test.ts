@@ -12,6 +12,7 @@ const LAYERS = [
   ["lib/harness/"],
   ["lib/mcp/"],
   ["tools/", "resources/", "prompts/"],
+  ["lib/timing/"],
   ["lib/search/", "lib/candidates/", "lib/report/"],
   ["lib/presto/"],
   ["lib/runs/"],

@@ -1,6 +1,6 @@
 import type { Par } from "../formats/timing/par.ts";
 import { separationDeg } from "../observation/sky.ts";
-import { observedPeriodRangeS } from "../signal/motion/orbit.ts";
+import { orbitalShift } from "../signal/motion/orbit.ts";
 import type { KnownSource } from "../search/engines/engine.ts";
 import { findRatio, formatRatio } from "./harmonics.ts";
 import { type Draft, passes } from "./verdicts.ts";
@@ -16,15 +16,8 @@ export function matchRadiusDeg(observation: Observation): number {
 }
 
 export function fromPar(par: Par, fallbackName: string): KnownSource {
-  const range = observedPeriodRangeS(par.periodS, par.orbit);
-  const orbitalShift = Math.max(...range.map((periodS) => Math.abs(periodS / par.periodS - 1)));
-  return {
-    name: par.name ?? fallbackName,
-    position: par.position,
-    dm: par.dm,
-    frequencyHz: par.frequencyHz,
-    orbitalShift,
-  };
+  const { name = fallbackName, position, dm, frequencyHz, orbit } = par;
+  return { name, position, dm, frequencyHz, orbitalShift: orbitalShift(orbit) };
 }
 
 /** Null if it is not this source; else how well it fits, lower being better, and in words. */

@@ -1,4 +1,6 @@
 import { invalidArgument, quote } from "../errors.ts";
+import type { Inf } from "../formats/presto/inf.ts";
+import { epochOf, secondsBetween } from "../observation/epoch.ts";
 import type { Frame } from "../observation/observation.ts";
 import {
   findTelescope,
@@ -7,6 +9,7 @@ import {
 } from "../observation/telescopes.ts";
 import type { Run } from "../runs/run.ts";
 import type { Capabilities } from "../sandbox/capabilities.ts";
+import { dispersionDelayS } from "../signal/dedispersion/dispersion.ts";
 import type { Recording } from "../formats/recording.ts";
 
 export function isPresto6OrLater({ version }: Capabilities): boolean {
@@ -64,4 +67,11 @@ export async function chooseFrame(
   }
   run.warn(`Not barycentred: ${obstacle}. Periods and times are topocentric.`);
   return "topocentric";
+}
+
+/** Barycentring moves a start by up to 600 s, and refers it to infinite frequency. */
+export function startsTogether(inf: Inf, { start, topChannelMhz }: Recording): boolean {
+  const delayS = inf.radio ? dispersionDelayS(inf.radio.dm, topChannelMhz, Infinity) : 0;
+  const slackS = inf.isBarycentred ? 600 + delayS : 1;
+  return Math.abs(secondsBetween(start, epochOf(inf.epochMjd))) <= slackS;
 }

@@ -19,7 +19,7 @@ import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, optional } from "../file_parameters.ts";
 import { barycenter, dm, maybeNumber, maybeText, outputPrefix } from "../parameters.ts";
-import { checkFoldRequest, foldDm, stageFoldTarget } from "./prepfold_target.ts";
+import { checkFoldRequest, foldDm, stageFoldTarget } from "../../lib/presto/fold_target.ts";
 
 const NOTABLE_LOSS = 0.02;
 

@@ -8,7 +8,7 @@ import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, fileList, optional } from "../file_parameters.ts";
 import { maybeText, outputPrefix, texts } from "../parameters.ts";
-import { burstRowSchema, checkBurstSource, writeBursts } from "./bursts.ts";
+import { burstRowSchema, checkBurstSource, writeBursts } from "../../lib/presto/burst_files.ts";
 import { ranNatively } from "./rows.ts";
 
 export const MAX_SPD_FILES = 100;

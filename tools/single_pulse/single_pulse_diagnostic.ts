@@ -8,7 +8,7 @@ import type { Call, Reply, Structure, Tool, Values } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, fileList, optional } from "../file_parameters.ts";
 import { maybeText, texts } from "../parameters.ts";
-import { burstRowSchema, checkBurstSource, writeBursts } from "./bursts.ts";
+import { burstRowSchema, checkBurstSource, writeBursts } from "../../lib/presto/burst_files.ts";
 import { MAX_SPD_FILES } from "./make_spd.ts";
 import { ranNatively } from "./rows.ts";
 import { groupEvents, groupingInput, GROUPS_FILE, openRadioInf } from "./rrattrap.ts";

@@ -48,28 +48,28 @@ function withoutBandMean(waterfall: Waterfall): Waterfall {
   return { ...waterfall, rows };
 }
 
-/** Reads only the data around the burst. */
+/** Reads only the data around that time. */
+export async function cutCentredOn(
+  observation: Recording,
+  timeS: number,
+  request: Omit<WaterfallRequest, "startS">,
+): Promise<Waterfall> {
+  using spectra = await observation.open();
+  const startS = timeS - request.numBins / 2 * request.samplesPerBin * observation.sampleTimeS;
+  return await cutWaterfall(observation, spectra.read.bind(spectra), { ...request, startS });
+}
+
 export async function cutSpd(observation: Recording, burst: BurstCut): Promise<Spd> {
   const { sampleTimeS, position } = observation;
   const { timeS, dm, maskedChannels } = burst;
-  const widthS = Math.max(burst.widthS, sampleTimeS);
-  using spectra = await observation.open();
-  const cut = (request: Omit<WaterfallRequest, "numBins" | "numSubbands">): Promise<Waterfall> =>
-    cutWaterfall(observation, (first, count) => spectra.read(first, count), {
-      ...request,
-      numBins: NUM_BINS,
-      numSubbands: NUM_SUBBANDS,
-      maskedChannels,
-    });
+  const [widthS, wholeSweepS] = [Math.max(burst.widthS, sampleTimeS), sweepS(observation, dm)];
   const samplesPerBin = Math.max(1, Math.round(widthS / BINS_PER_WIDTH / sampleTimeS));
-  const near = { startS: timeS - NUM_BINS / 2 * samplesPerBin * sampleTimeS, samplesPerBin, dm };
-  const wholeSweepS = sweepS(observation, dm);
-  const perSweptBin = Math.max(
-    samplesPerBin,
-    Math.ceil(1.3 * wholeSweepS / NUM_BINS / sampleTimeS),
-  );
-  const sweptStartS = timeS + wholeSweepS / 2 - NUM_BINS / 2 * perSweptBin * sampleTimeS;
-  const swept = await cut({ startS: sweptStartS, samplesPerBin: perSweptBin, dm: 0 });
+  const near = { numBins: NUM_BINS, numSubbands: NUM_SUBBANDS, maskedChannels, samplesPerBin, dm };
+  const swept = await cutCentredOn(observation, timeS + wholeSweepS / 2, {
+    ...near,
+    samplesPerBin: Math.max(samplesPerBin, Math.ceil(1.3 * wholeSweepS / NUM_BINS / sampleTimeS)),
+    dm: 0,
+  });
   return {
     dataFile: basename(observation.files[0]),
     sourceName: observation.sourceName,
@@ -81,8 +81,8 @@ export async function cutSpd(observation: Recording, burst: BurstCut): Promise<S
     ...{ sampleTimeS, dm, timeS, widthS, swept },
     rank: burst.rank ?? null,
     sigma: burst.sigma ?? null,
-    dedispersed: await cut(near),
-    dedispersedZeroDm: await cut({ ...near, subtractZeroDm: true }),
+    dedispersed: await cutCentredOn(observation, timeS, near),
+    dedispersedZeroDm: await cutCentredOn(observation, timeS, { ...near, subtractZeroDm: true }),
     sweptZeroDm: withoutBandMean(swept),
     events: burst.events ?? [],
   };

@@ -78,3 +78,8 @@ export function observedPeriodRangeS(spinPeriodS: number, orbit: Orbit | null): 
     observedPeriodS(spinPeriodS, offset + amplitude),
   ];
 }
+
+/** The largest share by which the orbit shifts a period. */
+export function orbitalShift(orbit: Orbit | null): number {
+  return Math.max(...observedPeriodRangeS(1, orbit).map((share) => Math.abs(share - 1)));
+}

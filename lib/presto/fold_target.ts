@@ -1,17 +1,13 @@
-import { invalidArgument, quote } from "../../lib/errors.ts";
-import { durationS, type Frame } from "../../lib/observation/observation.ts";
-import { spinPeriodAtS } from "../../lib/formats/timing/par.ts";
-import type { AccelInput } from "../../lib/presto/accel.ts";
-import { type ParInput, requireFoldable, stageEphemeris } from "../../lib/presto/fold_ephemeris.ts";
-import { chooseFrame } from "../../lib/presto/frame.ts";
-import { type MaskInput, requireMaskFits } from "../../lib/presto/mask.ts";
-import type { Run } from "../../lib/runs/run.ts";
-import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
-import { mjdOf } from "../../lib/observation/epoch.ts";
-import type { DataInput } from "../../lib/presto/raw_data.ts";
-
-// Barycentring moves a start time by up to 500 s, and dispersion by some more.
-const SAME_START_DAYS = { topocentric: 1 / SECONDS_PER_DAY, barycentric: 1200 / SECONDS_PER_DAY };
+import { invalidArgument, quote } from "../errors.ts";
+import { durationS, type Frame } from "../observation/observation.ts";
+import { spinPeriodAtS } from "../formats/timing/par.ts";
+import type { AccelInput } from "./accel.ts";
+import { type ParInput, requireFoldable, stageEphemeris } from "./fold_ephemeris.ts";
+import { chooseFrame, startsTogether } from "./frame.ts";
+import { type MaskInput, requireMaskFits } from "./mask.ts";
+import type { Run } from "../runs/run.ts";
+import { mjdOf } from "../observation/epoch.ts";
+import type { DataInput } from "./raw_data.ts";
 
 export interface FoldRequest {
   input_file: DataInput;
@@ -46,7 +42,7 @@ function checkCandidate({ input_file, candidate_number }: FoldRequest, accel: Ac
   if (observation.inf && observation.frame !== frame) {
     throw invalidArgument(`${name} holds ${frame} frequencies, but the series is not so`, remedy);
   }
-  if (Math.abs(Number(accel.inf.epochMjd) - mjdOf(observation.start)) > SAME_START_DAYS[frame]) {
+  if (!startsTogether(accel.inf, observation)) {
     throw invalidArgument(`${name} comes from data that start at another time`, remedy);
   }
 }
@@ -64,9 +60,8 @@ export function foldDm({ input_file, dm, accel_file, par_file }: FoldRequest): n
 }
 
 function checkSampling(request: FoldRequest): void {
-  const { input_file } = request;
-  const [sampling, periodS] = [input_file.observation, askedPeriodS(request)];
-  const name = quote(input_file.file.name);
+  const { file, observation: sampling } = request.input_file;
+  const [name, periodS] = [quote(file.name), askedPeriodS(request)];
   if (sampling.numSamples < sampling.blockSamples) {
     const problem = `${name} has ${sampling.numSamples} samples, too few for prepfold`;
     throw invalidArgument(problem, `Give at least ${sampling.blockSamples}.`);

@@ -1,21 +1,25 @@
 import { z } from "zod";
-import { invalidArgument, quote } from "../../lib/errors.ts";
-import type { Inf } from "../../lib/formats/presto/inf.ts";
-import { bottomChannelMhz, durationS } from "../../lib/observation/observation.ts";
-import { LISTED_RANKS, RANK, type RankedGroup } from "../../lib/formats/pulses/pulse_groups.ts";
-import type { BurstCut } from "../../lib/formats/pulses/spd_cut.ts";
-import { type MaskInput, requireMaskFits, warnIfHeavy } from "../../lib/presto/mask.ts";
-import { eventWidthS } from "../../lib/presto/pulse_events.ts";
-import type { DataInput } from "../../lib/presto/raw_data.ts";
-import type { Run } from "../../lib/runs/run.ts";
-import { bestBoxcar } from "../../lib/signal/pulses/burst.ts";
-import { MAX_DOPPLER, SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
-import { dispersionDelayS, sweepS } from "../../lib/signal/dedispersion/dispersion.ts";
-import { cutWaterfall } from "../../lib/signal/pulses/waterfall.ts";
-import type { Recording } from "../../lib/formats/recording.ts";
-import { mjdOf } from "../../lib/observation/epoch.ts";
+import { invalidArgument, quote } from "../errors.ts";
+import type { Inf } from "../formats/presto/inf.ts";
+import { bottomChannelMhz, durationS } from "../observation/observation.ts";
+import { LISTED_RANKS, RANK, type RankedGroup } from "../formats/pulses/pulse_groups.ts";
+import {
+  type BurstCut,
+  channelsMaskedIn,
+  cutCentredOn,
+  writeBurstSpd,
+} from "../formats/pulses/spd_cut.ts";
+import { type MaskInput, requireMaskFits, warnIfHeavy } from "./mask.ts";
+import { eventWidthS } from "./pulse_events.ts";
+import type { DataInput } from "./raw_data.ts";
+import type { Run } from "../runs/run.ts";
+import { bestBoxcar } from "../signal/pulses/burst.ts";
+import { MAX_DOPPLER } from "../signal/constants.ts";
+import { sweepS } from "../signal/dedispersion/dispersion.ts";
+import { startsTogether } from "./frame.ts";
+import type { Recording } from "../formats/recording.ts";
+import { mjdOf } from "../observation/epoch.ts";
 
-const MAX_BARYCENTRE_DELAY_DAYS = 600 / SECONDS_PER_DAY;
 const NOISE_BINS = 256;
 
 export const burstRowSchema = z.object({
@@ -41,28 +45,17 @@ export function checkBurstSource(
 ): void {
   const { observation, file } = raw_file;
   if (apply_mask && !mask_file) {
-    throw invalidArgument(
-      "apply_mask is true without a mask_file",
-      "Give the mask, or leave apply_mask out.",
-    );
+    const remedy = "Give the mask, or leave apply_mask out.";
+    throw invalidArgument("apply_mask is true without a mask_file", remedy);
   }
   requireMaskFits(mask_file, observation);
   if (!inf?.radio) return;
   const bandwidthMhz = observation.numChannels * observation.channelWidthMhz;
-  const isSameBand =
-    Math.abs(inf.radio.lowChannelMhz - bottomChannelMhz(observation)) < bandwidthMhz / 2;
-  const slackDays = inf.isBarycentred ? MAX_BARYCENTRE_DELAY_DAYS : 1 / SECONDS_PER_DAY;
-  // PRESTO refers a barycentred epoch to infinite frequency.
-  const delayDays = inf.isBarycentred
-    ? dispersionDelayS(inf.radio.dm, observation.topChannelMhz, Infinity) / SECONDS_PER_DAY
-    : 0;
-  if (
-    isSameBand && Math.abs(Number(inf.epochMjd) - mjdOf(observation.start)) <= slackDays + delayDays
-  ) return;
+  const [lowMhz, startMjd] = [bottomChannelMhz(observation), mjdOf(observation.start)];
+  const isSameBand = Math.abs(inf.radio.lowChannelMhz - lowMhz) < bandwidthMhz / 2;
+  if (isSameBand && startsTogether(inf, observation)) return;
   throw invalidArgument(
-    `${quote(file.given)} starts at MJD ${mjdOf(observation.start)} and ${
-      bottomChannelMhz(observation)
-    } MHz, ` +
+    `${quote(file.given)} starts at MJD ${startMjd} and ${lowMhz} MHz, ` +
       `the series that was searched at MJD ${inf.epochMjd} and ${inf.radio.lowChannelMhz} MHz`,
     "Give the raw file from which the series were made.",
   );
@@ -79,20 +72,8 @@ async function locate(
   const binS = samplesPerBin * observation.sampleTimeS;
   const reach = Math.ceil((widthS + (mayDrift ? MAX_DOPPLER * timeS : 0)) / binS) + 2;
   const numBins = NOISE_BINS + 2 * reach;
-  using spectra = await observation.open();
-  const request = {
-    startS: timeS - numBins / 2 * binS,
-    numBins,
-    samplesPerBin,
-    dm,
-    numSubbands: 1,
-    maskedChannels,
-  };
-  const { rows, startS } = await cutWaterfall(
-    observation,
-    (first, count) => spectra.read(first, count),
-    request,
-  );
+  const request = { numBins, samplesPerBin, dm, numSubbands: 1, maskedChannels };
+  const { rows, startS } = await cutCentredOn(observation, timeS, request);
   const best = bestBoxcar(rows[0], numBins / 2, reach, Math.ceil(2 * widthS / binS));
   return { timeS: startS + (best.firstBin + (best.widthBins - 1) / 2) * binS, snr: best.snr };
 }
@@ -117,7 +98,6 @@ export async function writeBursts(
   groups: RankedGroup[],
   { inf, prefix, limit }: { inf: Inf | null; prefix: string; limit: number },
 ): Promise<BurstRow[]> {
-  const { channelsMaskedIn, writeBurstSpd } = await import("../../lib/formats/pulses/spd_cut.ts");
   observation.warnings.forEach((warning) => run.warn(warning));
   const mask = apply_mask ? mask_file?.mask : undefined;
   if (mask) warnIfHeavy(run, mask, observation);
