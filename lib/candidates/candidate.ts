@@ -40,7 +40,7 @@ export const coverageSchema = z.object({
 export type Coverage = z.infer<typeof coverageSchema>;
 
 /** A candidate with what it takes to draw it. */
-const storedCandidateSchema = candidateSchema.extend({
+export const storedCandidateSchema = candidateSchema.extend({
   /** Products of the same run that hold its fold (a .pfd) or its burst (a .spd). */
   evidence_file: z.string().nullable().default(null),
   /** Its strength at each DM where it was seen, as [dm, sigma]. */

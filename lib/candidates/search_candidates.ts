@@ -1,19 +1,43 @@
-import { CodedError } from "../errors.ts";
-import { statPlainFile } from "../files.ts";
-import { CANDIDATES_FILE, type CandidatesFile, readCandidatesFile } from "./candidate.ts";
+import { CodedError, quote } from "../errors.ts";
 import { isUnfinished } from "../runs/manifest.ts";
-import type { RunStore } from "../runs/store.ts";
+import { readFolder } from "../runs/run_folders.ts";
+import { isRunId } from "../runs/run_id.ts";
+import type { Services } from "../runs/services.ts";
+import { withFinding } from "./beams/coincidence.ts";
+import { readBeams, Survey } from "./beams/survey.ts";
+import type { StoredCandidate } from "./candidate.ts";
+import { type Label, readLabels } from "./labels.ts";
+import { readStoredSearch, type StoredSearch } from "./stored_search.ts";
+
+type Reader = Services & { warnings: string[] };
+export type JudgedSearch = StoredSearch & { labels: Map<string, Label> };
+
+/** Every reader of candidates comes this way. It adds labels, and what all the stored beams say. */
+export async function judgeSearches(
+  services: Reader,
+  searches: StoredSearch[],
+): Promise<JudgedSearch[]> {
+  const beams = new Map([...await readBeams(services), ...searches].map((one) => [one.runId, one]));
+  const survey = new Survey([...beams.values()]);
+  return await Array.fromAsync(searches, async (search) => {
+    const findings = survey.findingsOn(search.runId);
+    const labels = isRunId(search.runId)
+      ? await readLabels(services.store, search.runId, services.warnings)
+      : new Map();
+    const candidates = search.candidates.map((stored) => ({
+      ...withFinding(stored, findings.get(stored.candidate_id)),
+      label: labels.get(stored.candidate_id)?.label ?? null,
+    }));
+    return { ...search, candidates, labels };
+  });
+}
 
 /** Refuses a run that has no list, since an empty one would read as "nothing found". */
 export async function readSearchCandidates(
-  store: RunStore,
+  services: Reader,
   runId: string,
-): Promise<CandidatesFile> {
-  const manifest = await store.read(runId);
-  const path = store.path(runId, "artifacts", CANDIDATES_FILE);
-  if (manifest.status === "SUCCESS" && await statPlainFile(path)) {
-    return await readCandidatesFile(path);
-  }
+): Promise<JudgedSearch> {
+  const manifest = await services.store.read(runId);
   const refusal = (cause: string, remedy: string): CodedError =>
     new CodedError("NO_CANDIDATES", `${runId} ${cause}`, remedy);
   if (manifest.tool !== "search") {
@@ -25,5 +49,18 @@ export async function readSearchCandidates(
   if (manifest.status !== "SUCCESS") {
     throw refusal("did not finish", "Call presto_search with it as resume_run_id.");
   }
-  throw refusal(`has no ${CANDIDATES_FILE}`, "Search again, without dry_run.");
+  const folder = await readFolder(services.store, runId, manifest);
+  return (await judgeSearches(services, [await readStoredSearch(services.settings, folder)]))[0];
+}
+
+/** Case does not matter. */
+export function requireCandidate(
+  { candidates, runId }: JudgedSearch,
+  candidateId: string,
+): StoredCandidate {
+  const wanted = candidateId.toLowerCase();
+  const found = candidates.find(({ candidate_id }) => candidate_id.toLowerCase() === wanted);
+  if (found) return found;
+  const problem = `the search ${runId} has no candidate ${quote(candidateId)}`;
+  throw new CodedError("CANDIDATE_NOT_FOUND", problem, "Take an id from presto_list_candidates.");
 }

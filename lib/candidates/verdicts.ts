@@ -46,7 +46,7 @@ export function judgeSnr(what: string, snr: number, needed: number): Finding {
 }
 
 // No pulsar is known below DM 2.
-const LEAST_ASTROPHYSICAL_DM = 1.5;
+export const LEAST_ASTROPHYSICAL_DM = 1.5;
 // With a larger error, a pulsar at an ordinary DM looks just like a signal at zero.
 const UNINFORMATIVE_DM_ERROR = 25;
 /**

@@ -14,6 +14,7 @@ export const observationSchema = z.object({
   format: z.enum(["SIGPROC filterbank", "PSRFITS", "PRESTO time series"]),
   sourceName: z.string(),
   telescope: z.string(),
+  instrument: z.string().optional(),
   beam: z.number().nullable(),
   position: z.object({ raDeg: z.number(), decDeg: z.number() }).nullable(),
   start: epochSchema,
@@ -43,9 +44,14 @@ export function bottomChannelMhz(band: Band): number {
   return channelMhz(band, band.numChannels - 1);
 }
 
-/** The middle of the band that was observed. */
+/** The channels that were observed, which a series has summed. */
+export function observedBand(observation: Observation): Band {
+  const { numChannels, summedChannels, topChannelMhz, channelWidthMhz } = observation;
+  return { numChannels: numChannels * summedChannels, topChannelMhz, channelWidthMhz };
+}
+
 export function centreMhz(observation: Observation): number {
-  return channelMhz(observation, (observation.numChannels * observation.summedChannels - 1) / 2);
+  return channelMhz(observation, (observedBand(observation).numChannels - 1) / 2);
 }
 
 export function durationS(sampling: Pick<Observation, "numSamples" | "sampleTimeS">): number {

@@ -1,5 +1,5 @@
 import { markdownTable, markdownText } from "../formats/markdown.ts";
-import { byInterest, type ReportCandidate } from "./findings/candidate.ts";
+import { byInterest, type Listed } from "../candidates/listed.ts";
 import { figures } from "./plots/numbers.ts";
 import type { Report } from "./report.ts";
 import { type Section, sectionsOf } from "./sections.ts";
@@ -45,7 +45,7 @@ function sectionBlocks({ name, observation, coverage, gaps, sensitivity }: Secti
   ];
 }
 
-function candidateTable(candidates: ReportCandidate[]): string {
+function candidateTable(candidates: Listed[]): string {
   const columns = ["Id", "Verdict", "σ", "DM", "Period (ms)", "Time (s)", "Known source", "Label"];
   return markdownTable(
     columns,
@@ -66,7 +66,7 @@ function link(text: string, path: string): string {
   return `[${markdownText(text)}](${encodeURI(path)})`;
 }
 
-function explanation(candidate: ReportCandidate): string[] {
+function explanation(candidate: Listed): string[] {
   const { candidate_id, verdict, reasons, label, paths } = candidate;
   const picture = paths.visual_artifact_path ?? paths.waterfall_png_path;
   return [
@@ -78,7 +78,7 @@ function explanation(candidate: ReportCandidate): string[] {
 
 export function formatMarkdown({ title, findings, bundle }: Report): string {
   const signals = findings.candidates.filter((c) => !c.duplicate_of).sort(byInterest);
-  const runs = findings.sources.flatMap(({ id, manifest: m }) =>
+  const runs = findings.folders.flatMap(({ id, manifest: m }) =>
     m ? [[id, m.tool, m.status, m.presto_version ?? "", m.image_id ?? m.image]] : []
   );
   const files = (["report_html", "candidates_csv", "summary_json"] as const)

@@ -3,7 +3,7 @@ import type { CandidatesFile } from "../candidates/candidate.ts";
 import type { Run } from "../runs/run.ts";
 import { writeBundle } from "./bundle/bundle.ts";
 import { HTML, NOTHING, TABLES, VISUALS } from "./bundle/policy.ts";
-import { runSource } from "./findings/sources.ts";
+import { readFolder } from "../runs/run_folders.ts";
 
 /** The search's answer waits for them. */
 const MAX_PICTURES = 30;
@@ -15,10 +15,10 @@ export async function writeSearchReport(
 ): Promise<{ reportHtml: string; warnings: string[] }> {
   const warnings: string[] = [];
   const ended = { ...manifest, status: "SUCCESS" as const };
-  const source = await runSource(services.store, manifest.run_id, ended, warnings);
+  const folder = await readFolder(services.store, manifest.run_id, ended, warnings);
   const { output_dir, report_html, errors } = await writeBundle(services, {
     tool: "search",
-    sources: [source],
+    folders: [folder],
     policy: { ...NOTHING, ...TABLES, ...VISUALS, ...HTML },
     warnings,
     inputFile: input_files[0],

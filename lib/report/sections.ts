@@ -2,9 +2,17 @@ import type { Coverage } from "../candidates/candidate.ts";
 import type { Threshold } from "../formats/sensitivity.ts";
 import type { Chain } from "./findings/chain.ts";
 import type { Findings } from "./findings/findings.ts";
-import type { ObservationFacts } from "./findings/observation.ts";
+import { mjdOf } from "../observation/epoch.ts";
+import {
+  centreMhz,
+  durationS,
+  type Observation,
+  observedBand,
+} from "../observation/observation.ts";
+import { formatSexagesimal } from "../observation/sky.ts";
 import type { Search } from "./findings/search.ts";
 import { figures, plural } from "./plots/numbers.ts";
+import { utcOf } from "./tables.ts";
 import { type Fact, facts } from "./wording.ts";
 
 /** One observation: what it is and what was searched in it. */
@@ -17,23 +25,25 @@ export interface Section {
   sensitivity: { columns: string[]; rows: string[][]; caption: string } | null;
 }
 
-function observationFacts(seen: ObservationFacts | null): Fact[] {
+function observationFacts(seen?: Observation): Fact[] {
   if (!seen) return [{ name: "Header", value: "could not be read" }];
-  const { central_freq_mhz: centre, bandwidth_mhz: band, mjd_start, duration_sec, tsamp_us } = seen;
-  const start = seen.start_time?.slice(0, 19).replace("T", " ");
-  const bits = seen.bits_per_sample ? `, ${plural(seen.bits_per_sample, "bit")}` : "";
+  const [mjd, lengthS, centre] = [mjdOf(seen.start), durationS(seen), centreMhz(seen)];
+  const { numChannels, channelWidthMhz } = observedBand(seen);
+  const ra = seen.position && formatSexagesimal(seen.position.raDeg / 15).slice(0, -2);
+  const dec = seen.position && formatSexagesimal(seen.position.decDeg).slice(0, -3);
+  const bits = seen.format === "PRESTO time series" ? "" : `, ${plural(seen.bitsPerSample, "bit")}`;
   return facts([
-    ["Source", seen.source_name],
+    ["Source", seen.sourceName],
     ["Telescope", [seen.telescope, seen.instrument].filter(Boolean).join(", ")],
+    ["RA, Dec", dec && `${ra}, ${dec.replace(/^(?!-)/, "+")}`],
+    ["Start", mjd && `MJD ${mjd.toFixed(5)} (${utcOf(mjd)?.slice(0, 19).replace("T", " ")} UTC)`],
+    ["Length", lengthS && `${figures(lengthS, 4)} s`],
     [
-      "RA, Dec",
-      seen.ra && `${seen.ra.slice(0, -2)}, ${seen.dec?.slice(0, -3).replace(/^(?!-)/, "+")}`,
+      "Band",
+      centre && `${figures(numChannels * channelWidthMhz, 6)} MHz at ${figures(centre, 6)} MHz`,
     ],
-    ["Start", mjd_start && `MJD ${mjd_start.toFixed(5)} (${start} UTC)`],
-    ["Length", duration_sec && `${figures(duration_sec, 4)} s`],
-    ["Band", centre && band && `${figures(band, 6)} MHz at ${figures(centre, 6)} MHz`],
-    ["Channels", seen.nchans],
-    ["Sampling", tsamp_us && `${figures(tsamp_us, 6)} µs${bits}`],
+    ["Channels", centre && numChannels],
+    ["Sampling", `${figures(seen.sampleTimeS * 1e6, 6)} µs${bits}`],
   ]);
 }
 
@@ -71,8 +81,8 @@ function sensitivityTable(measured: Search["sensitivity"]): Section["sensitivity
   };
 }
 
-function searchSection({ stored, observation, candidates, source, sensitivity }: Search): Section {
-  const { coverage, engine, input_files } = stored;
+function searchSection({ stored, candidates, sensitivity }: Search): Section {
+  const { coverage, engine, input_files, observation, runId } = stored;
   const strongCount = candidates.filter(({ verdict }) => verdict === "strong").length;
   const seconds = `${figures(coverage.seconds_searched, 4)} s`;
   const masked = `${figures(coverage.pct_masked, 3)}%`;
@@ -87,7 +97,7 @@ function searchSection({ stored, observation, candidates, source, sensitivity }:
       ["Masked", masked],
       ["Frame", coverage.frame],
       ["Engine", engine === "presto" ? "PRESTO" : "built-in"],
-      ["Run", source.id],
+      ["Run", runId],
     ]),
     gaps: coverage.not_searched.map(({ what, why }) => `${what}: ${why}`),
     sensitivity: sensitivityTable(sensitivity),
@@ -95,14 +105,14 @@ function searchSection({ stored, observation, candidates, source, sensitivity }:
 }
 
 function chainSection(
-  { inputFiles, observation, dms, percentMasked, sources }: Chain,
+  { inputFiles, observation, dms, percentMasked, folders }: Chain,
 ): Section {
   const range = dms.length > 0 &&
     dmRange({ dm_low: dms[0], dm_high: dms[dms.length - 1], num_dms: dms.length });
   const others = inputFiles.length > 1 ? [`The header shown is that of ${inputFiles[0]}.`] : [];
   return {
     name: inputFiles.join(", ") || "Single runs",
-    brief: plural(sources.length, "single run"),
+    brief: plural(folders.length, "single run"),
     observation: observationFacts(observation),
     coverage: facts([
       ["Dedispersed at", range],
@@ -110,7 +120,7 @@ function chainSection(
         "Mask",
         percentMasked === null ? "none among these runs" : `covers ${figures(percentMasked, 3)}%`,
       ],
-      ["Runs", plural(sources.length, "single run")],
+      ["Runs", plural(folders.length, "single run")],
     ]),
     gaps: ["Unknown: unlike a search, single runs keep no record of it.", ...others],
     sensitivity: null,

@@ -1,14 +1,13 @@
-import { byInterest, CANDIDATE_TYPES, VERDICTS } from "./findings/candidate.ts";
+import { byInterest, ID_PREFIXES, VERDICTS } from "../candidates/listed.ts";
 import { type Findings, hasFailed } from "./findings/findings.ts";
-import { UNKNOWN_OBSERVATION } from "./findings/observation.ts";
-import type { Source } from "./findings/sources.ts";
+import type { RunFolder } from "../runs/run_folders.ts";
 import type { Report } from "./report.ts";
-import { candidateRecord } from "./tables.ts";
+import { candidateRecord, observationRecord } from "./tables.ts";
 
 const TOP_COUNT = 10;
 
-export function toolsOf(sources: Source[]): string[] {
-  return [...new Set(sources.flatMap(({ manifest }) => manifest?.tool ?? []))];
+export function toolsOf(folders: RunFolder[]): string[] {
+  return [...new Set(folders.flatMap(({ manifest }) => manifest?.tool ?? []))];
 }
 
 function countEach(keys: readonly string[], values: string[]): Record<string, number> {
@@ -22,8 +21,8 @@ export function countVerdicts({ candidates }: Findings): Record<string, number> 
 
 export function summarise(report: Report): Record<string, unknown> {
   const { bundle, findings, inputFile, policy } = report;
-  const { sources, searches, chain, candidates } = findings;
-  const manifests = sources.flatMap(({ manifest }) => manifest ?? []);
+  const { folders, searches, chain, candidates } = findings;
+  const manifests = folders.flatMap(({ manifest }) => manifest ?? []);
   const dmCounts = [chain?.dms.length ?? 0, ...searches.map((s) => s.stored.coverage.num_dms)];
   const seconds = manifests.reduce((sum, { duration_s }) => sum + (duration_s ?? 0), 0);
   const peaksMb = manifests.map(({ resource_usage }) => resource_usage?.peak_memory_mb ?? 0);
@@ -33,17 +32,20 @@ export function summarise(report: Report): Record<string, unknown> {
     input_file: inputFile,
     generated_at: bundle.createdAt,
     status: bundle.status,
-    observation: searches[0]?.observation ?? chain?.observation ?? UNKNOWN_OBSERVATION,
+    observation: observationRecord(searches[0]?.stored.observation ?? chain?.observation),
     dm_trials: dmCounts.reduce((sum, count) => sum + count) || null,
     candidate_counts: {
       total: candidates.length,
-      ...countEach(CANDIDATE_TYPES, candidates.map(({ candidate_type }) => candidate_type)),
+      ...countEach(
+        Object.keys(ID_PREFIXES),
+        candidates.map(({ candidate_type }) => candidate_type),
+      ),
     },
     top_candidates: candidates.filter(({ duplicate_of }) => !duplicate_of).sort(byInterest)
       .slice(0, TOP_COUNT).map(candidateRecord),
     rfi_summary: findings.rfi,
-    tools_executed: toolsOf(sources),
-    failed_tools: toolsOf(sources.filter(hasFailed)),
+    tools_executed: toolsOf(folders),
+    failed_tools: toolsOf(folders.filter(hasFailed)),
     artifact_policy: policy,
     total_runtime_sec: Number(seconds.toFixed(3)),
     peak_memory_mb: Math.max(0, ...peaksMb) || null,
@@ -55,11 +57,11 @@ export function summarise(report: Report): Record<string, unknown> {
     errors: bundle.errors,
     synthetic: findings.isSynthetic,
     verdict_counts: countVerdicts(findings),
-    searches: searches.map(({ source, stored, observation, sensitivity }) => ({
-      run_id: source.id,
+    searches: searches.map(({ stored, sensitivity }) => ({
+      run_id: stored.runId,
       engine: stored.engine,
       input_files: stored.input_files,
-      observation,
+      observation: stored.observation ? observationRecord(stored.observation) : null,
       coverage: stored.coverage,
       sensitivity,
       candidate_count: stored.candidates.length,

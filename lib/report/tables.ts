@@ -1,9 +1,26 @@
 import { stringify } from "csv-stringify/browser/esm/sync";
-import type { ReportCandidate } from "./findings/candidate.ts";
+import type { Listed } from "../candidates/listed.ts";
+import { mjdOf } from "../observation/epoch.ts";
+import {
+  bottomChannelMhz,
+  centreMhz,
+  durationS,
+  type Observation,
+  observedBand,
+} from "../observation/observation.ts";
+import { formatSexagesimal } from "../observation/sky.ts";
+import { SECONDS_PER_DAY } from "../signal/constants.ts";
 
+const UNIX_EPOCH_MJD = 40587;
 const PLAUSIBLE_SIGMA = 7;
 /** No model of the Galaxy is consulted: below this a burst is Galactic in nearly any direction. */
 const LEAST_FRB_DM = 100;
+
+// deno-fmt-ignore
+const NO_PATHS = {
+  visual_artifact_path: null, waterfall_png_path: null, waterfall_pdf_path: null,
+  diagnostic_png_path: null, candidate_json_path: null,
+};
 
 // deno-fmt-ignore
 const CSV_COLUMNS = [
@@ -17,7 +34,36 @@ const CSV_COLUMNS = [
   "source_run_id", "source_candidate_id", "label", "label_note", "labelled_by", "labelled_at",
 ];
 
-function classificationHint({ verdict, known_source, snr_or_sigma }: ReportCandidate): string {
+/** As summary.json gives it, with null for what is unknown. `fch1_mhz` is the lowest channel. */
+export function observationRecord(seen?: Observation): Record<string, unknown> {
+  const raw = seen?.format === "PRESTO time series" ? null : seen;
+  const mjd = seen && mjdOf(seen.start) || null;
+  const band = seen?.topChannelMhz ? observedBand(seen) : null;
+  const position = seen?.position ?? null;
+  return {
+    file_type: raw?.format ?? null,
+    telescope: seen?.telescope ?? null,
+    instrument: seen?.instrument ?? null,
+    source_name: seen?.sourceName ?? null,
+    mjd_start: mjd,
+    start_time: mjd && utcOf(mjd),
+    duration_sec: seen && durationS(seen) || null,
+    nchans: band && band.numChannels,
+    tsamp_us: seen ? Number((seen.sampleTimeS * 1e6).toPrecision(12)) : null,
+    fch1_mhz: band && bottomChannelMhz(band),
+    central_freq_mhz: band && centreMhz(seen!),
+    bandwidth_mhz: band && band.numChannels * band.channelWidthMhz,
+    bits_per_sample: raw?.bitsPerSample ?? null,
+    ra: position && formatSexagesimal(position.raDeg / 15),
+    dec: position && formatSexagesimal(position.decDeg),
+  };
+}
+
+export function utcOf(mjd: number): string {
+  return new Date((mjd - UNIX_EPOCH_MJD) * SECONDS_PER_DAY * 1000).toJSON();
+}
+
+function classificationHint({ verdict, known_source, snr_or_sigma }: Listed): string {
   if (verdict === "interference") return "rfi_like";
   if (known_source) return "known_source";
   const isPlausible = verdict === "unvetted"
@@ -27,12 +73,19 @@ function classificationHint({ verdict, known_source, snr_or_sigma }: ReportCandi
 }
 
 /** A candidate as summary.json and candidate.json give it. */
-export function candidateRecord(candidate: ReportCandidate): Record<string, unknown> {
-  const { evidence: _evidence, spanS: _spanS, label, ...published } = candidate;
+export function candidateRecord(candidate: Listed): Record<string, unknown> {
+  const { evidence: _e, spanS: _s, dm_curve: _d, evidence_file, z, label, ...published } =
+    candidate;
   const hint = classificationHint(candidate);
   return {
     ...published,
-    downfact: candidate.width_bins,
+    sample: candidate.sample ?? null,
+    acceleration_or_z: z ?? candidate.acceleration_m_s2,
+    width_bins: candidate.width_bins ?? null,
+    downfact: candidate.width_bins ?? null,
+    folded: candidate.candidate_type === "folded" || Boolean(evidence_file?.endsWith(".pfd")),
+    duplicate_of: candidate.duplicate_of ?? null,
+    paths: { ...NO_PATHS, ...candidate.paths },
     classification_hint: hint,
     is_known_pulsar_candidate: candidate.known_source !== null,
     is_frb_like: hint === "plausible_candidate" && candidate.time_sec !== null &&
@@ -54,7 +107,7 @@ function inert(text: string): string {
 export function formatCandidatesCsv(
   bundleId: string,
   inputFile: string | null,
-  candidates: ReportCandidate[],
+  candidates: Listed[],
 ): string {
   const rows = candidates.map((candidate) => {
     const row: Record<string, unknown> = {

@@ -1,4 +1,4 @@
-import type { ReportCandidate } from "./findings/candidate.ts";
+import type { Listed } from "../candidates/listed.ts";
 import type { Findings } from "./findings/findings.ts";
 import { figures, plural } from "./plots/numbers.ts";
 import { countVerdicts } from "./summary.ts";
@@ -31,8 +31,8 @@ export function syntheticNotice(findings: Findings | null): string {
   if (!findings) return SYNTHETIC_NOTICE;
   const { searches, chain, syntheticRuns } = findings;
   const runs = [
-    ...searches.map(({ source, stored }) => ({ id: source.id, name: stored.input_files[0] })),
-    ...(chain?.sources ?? []).map(({ id }) => ({ id, name: `run ${id}` })),
+    ...searches.map(({ stored }) => ({ id: stored.runId, name: stored.input_files[0] })),
+    ...(chain?.folders ?? []).map(({ id }) => ({ id, name: `run ${id}` })),
   ];
   const marked = runs.filter(({ id }) => syntheticRuns.has(id));
   if (marked.length === 0 || marked.length === runs.length) return SYNTHETIC_NOTICE;
@@ -62,7 +62,7 @@ export function headline(findings: Findings): string {
 }
 
 /** Such as "P = 37.1234 ms, DM 50, 20.1 σ". */
-export function describeCandidate(candidate: ReportCandidate): string {
+export function describeCandidate(candidate: Listed): string {
   const { period_sec, time_sec, dm, snr_or_sigma } = candidate;
   return [
     period_sec !== null && `P = ${figures(period_sec * 1000, 8)} ms`,
@@ -89,6 +89,6 @@ export function rfiFacts({ rfi }: Findings): Fact[] {
 }
 
 /** What the runs themselves warned of. It bears on the result, but the report is whole. */
-export function runWarnings({ sources }: Findings): string[] {
-  return [...new Set(sources.flatMap(({ manifest }) => manifest?.warnings ?? []))];
+export function runWarnings({ folders }: Findings): string[] {
+  return [...new Set(folders.flatMap(({ manifest }) => manifest?.warnings ?? []))];
 }

@@ -123,6 +123,43 @@ test("reports on searches", async (t) => {
     },
   );
 
+  await t.step(
+    "every reader gives a candidate one verdict, whichever runs it is asked about",
+    async () => {
+      const searches = [];
+      for (const decDeg of [-20, -30, -40]) {
+        const candidates = [
+          pulsar(1, { period_sec: 1 / 211 }),
+          pulsar(2, { period_sec: -decDeg / 7 }),
+        ];
+        searches.push(
+          await writeSearch(home, await beam(home, `${decDeg}.fil`, decDeg), candidates),
+        );
+      }
+      const stored = () =>
+        Deno.readTextFile(home.path("runs", searches[0], "artifacts/candidates.json"));
+      const before = await stored();
+      for (const run_ids of [searches, ...searches.map((id) => [id])]) {
+        const report = await server.call("generate_report_html", { run_ids, max_pictures: 0 });
+        const { rows, text } = await readBundle(report);
+        const page = JSON.parse(/\{"rows":.*\}(?=<)/.exec(await text("report.html"))[0]).rows;
+        for (const run_id of run_ids) {
+          const { candidates } = await server.call("list_candidates", { run_id });
+          assert.deepEqual(candidates.map((one) => one.verdict), ["interference", "strong"]);
+          for (const { candidate_id, verdict, reasons } of candidates) {
+            const row = rows.find((r) =>
+              r.source_run_id === run_id && r.source_candidate_id === candidate_id
+            );
+            const shown = page.find((r) => r.run === run_id && r.ownId === candidate_id);
+            assert.deepEqual([row.verdict, row.notes], [verdict, reasons.join("; ")]);
+            assert.deepEqual([shown.verdict, shown.reasons], [verdict, reasons]);
+          }
+        }
+      }
+      assert.equal(await stored(), before);
+    },
+  );
+
   await t.step("a PDF of a search takes a title in any script", async () => {
     const title = "Поиск 脉冲星 펄서 البحث ٢٠ ⵜⵉ חיפוש 🔭";
     const done = await server.run("compile_candidate_report_pdf", { run_ids, title });

@@ -44,6 +44,29 @@ export function burst(number, changes = {}) {
   });
 }
 
+/** A minute at Parkes, where a beam is 13.8 arcminutes wide. */
+export function observationAt(position, changes = {}) {
+  return {
+    ...{ files: [], format: "SIGPROC filterbank", sourceName: "field", telescope: "Parkes" },
+    ...{ beam: null, position, start: { day: 60_000, fraction: 0.25 }, frame: "topocentric" },
+    ...{ numChannels: 256, topChannelMhz: 1527.5, channelWidthMhz: 1, bitsPerSample: 8 },
+    ...{ sampleTimeS: 1e-4, numSamples: 600_000, dedispersedDm: null, summedChannels: 1 },
+    ...changes,
+  };
+}
+
+export function beamAt(position, candidates, changes = {}) {
+  const runId = newRunId(new Date(Date.UTC(2026, 0, 1, 0, 0, runCount++)));
+  const observation = observationAt(position, changes);
+  return {
+    runId,
+    observation,
+    coverage: { frame: "topocentric", seconds_searched: 60 },
+    isSynthetic: false,
+    candidates,
+  };
+}
+
 /** Noise with an undispersed pulse, of the size of a search's folds. */
 function foldOf({ frequency_hz: frequencyHz, rank, evidence_file }) {
   const [numParts, numSubbands, numBins] = [32, 32, 128];

@@ -2,11 +2,10 @@ import { z } from "zod";
 import { CodedError } from "../../lib/errors.ts";
 import { findFileKind } from "../../lib/formats/file_kind.ts";
 import { readAllEvents } from "../../lib/presto/pulse_events.ts";
-import { requireCandidate } from "../../lib/report/find_candidate.ts";
 import * as plots from "../../lib/report/plots/index.ts";
 import { isUnfinished, type Manifest } from "../../lib/runs/manifest.ts";
 import { type InputFile, PathGuard } from "../../lib/runs/path_guard.ts";
-import { readSearchCandidates } from "../../lib/candidates/search_candidates.ts";
+import { readSearchCandidates, requireCandidate } from "../../lib/candidates/search_candidates.ts";
 import type { Call } from "../define.ts";
 import { isMarkedSynthetic } from "./inspection.ts";
 import { withFirstPage } from "./postscript_run.ts";
@@ -44,9 +43,9 @@ export async function viewFile(file: InputFile, window: Window, call: Call): Pro
 }
 
 export async function viewCandidate(runId: string, candidateId: string, call: Call): Promise<View> {
-  const { candidates, input_files } = await readSearchCandidates(call.store, runId);
-  const candidate = requireCandidate(candidates, runId, candidateId);
-  const source = { runId, inputFiles: input_files, guard: new PathGuard(call.settings) };
+  const search = await readSearchCandidates(call, runId);
+  const candidate = requireCandidate(search, candidateId);
+  const source = { runId, inputFiles: search.input_files, guard: new PathGuard(call.settings) };
   const { synthetic } = await call.store.read(runId);
   const { png, summary } = await plots.drawCandidate(candidate, source, { isSynthetic: synthetic });
   const verdict = `${candidate.candidate_id} is rated ${candidate.verdict}.`;
@@ -84,7 +83,7 @@ async function viewProducts(
 }
 
 async function viewSearch(runId: string, options: plots.PlotOptions, call: Call): Promise<View> {
-  const { candidates, coverage } = await readSearchCandidates(call.store, runId);
+  const { candidates, coverage } = await readSearchCandidates(call, runId);
   const names = (await call.store.listArtifacts(runId)).filter((name) => EVENTS.test(name));
   return await plots.drawOverview(candidates, {
     ...options,

@@ -43,7 +43,7 @@ export const compileCandidateReportPdf: Tool = defineRunTool({
     const { manifest } = run;
     manifest.parent_runs = [...new Set([...manifest.parent_runs, ...args.run_ids ?? []])];
     manifest.synthetic ||= contents.findings?.isSynthetic ||
-      contents.sources.some((source) => source.manifest?.synthetic);
+      contents.folders.some((folder) => folder.manifest?.synthetic);
     const pdf = await compilePdf(contents, {
       title: args.title || null,
       isSynthetic: manifest.synthetic,

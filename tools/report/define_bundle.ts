@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { BundleRequest } from "../../lib/report/bundle/bundle.ts";
 import { bundleResultShape } from "../../lib/report/bundle/result.ts";
-import { findSources } from "../../lib/report/findings/sources.ts";
+import { findFolders } from "../../lib/runs/run_folders.ts";
 import {
   type Arguments,
   type Call,
@@ -20,7 +20,7 @@ export const title = z.string().max(500).optional();
 
 const selection = { run_ids: runIds, workdir: z.string().optional().describe("Folder in runs/") };
 
-type Wanted = Omit<BundleRequest, "tool" | "sources" | "warnings" | "onProgress">;
+type Wanted = Omit<BundleRequest, "tool" | "folders" | "warnings" | "onProgress">;
 
 interface BundleTool<I extends Shape, F extends FileParameters>
   extends Description, Parameters<I, F> {
@@ -40,13 +40,13 @@ export function defineBundleTool<
     restHint: "The file at manifest_path lists everything.",
     async handle(args, call) {
       const warnings: string[] = [];
-      const sources = await findSources(call.store, z.object(selection).parse(args), warnings);
+      const folders = await findFolders(call.store, z.object(selection).parse(args), warnings);
       const wanted = await tool.wanted(args as Arguments<I, F>, call);
       const { writeBundle } = await import("../../lib/report/bundle/bundle.ts");
       return await writeBundle(call, {
         ...wanted,
         tool: tool.name,
-        sources,
+        folders,
         warnings,
         onProgress: (stage, done, total) =>
           call.onProgress({ stage, done, total, eta_s: null, percent: 100 * done / total }),

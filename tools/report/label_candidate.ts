@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { candidateSchema } from "../../lib/candidates/candidate.ts";
-import { requireCandidate } from "../../lib/report/find_candidate.ts";
 import { addLabel } from "../../lib/candidates/labels.ts";
-import { readSearchCandidates } from "../../lib/candidates/search_candidates.ts";
+import { readSearchCandidates, requireCandidate } from "../../lib/candidates/search_candidates.ts";
 import { defineTool, type Tool } from "../define.ts";
 import { maybeText, runId } from "../parameters.ts";
 
@@ -24,15 +23,14 @@ export const labelCandidate: Tool = defineTool({
     labelled_by: z.string(),
     labelled_at: z.string(),
   },
-  async handle({ run_id, candidate_id, label, note }, { store, clientName }) {
-    const { candidates } = await readSearchCandidates(store, run_id);
-    const candidate = requireCandidate(candidates, run_id, candidate_id);
+  async handle({ run_id, candidate_id, label, note }, call) {
+    const candidate = requireCandidate(await readSearchCandidates(call, run_id), candidate_id);
     const given = {
       candidate_id: candidate.candidate_id,
       label,
       note: note || null,
-      labelled_by: clientName,
+      labelled_by: call.clientName,
     };
-    return { ...candidateSchema.parse(candidate), ...await addLabel(store, run_id, given) };
+    return { ...candidateSchema.parse(candidate), ...await addLabel(call.store, run_id, given) };
   },
 });

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { candidateSchema } from "../../lib/candidates/candidate.ts";
-import { readLabels } from "../../lib/candidates/labels.ts";
 import { readSearchCandidates } from "../../lib/candidates/search_candidates.ts";
 import { defineTool, type Tool } from "../define.ts";
 import { runId } from "../parameters.ts";
@@ -38,13 +37,8 @@ export const listCandidates: Tool = defineTool({
     candidates: z.array(candidateSchema),
   },
   restHint: "Go on with offset.",
-  async handle(args, { store, warnings }) {
-    const { candidates } = await readSearchCandidates(store, args.run_id);
-    const labels = await readLabels(store, args.run_id, warnings);
-    const found = candidates.map((stored) => ({
-      ...stored,
-      label: labels.get(stored.candidate_id)?.label ?? null,
-    }))
+  async handle(args, call) {
+    const found = (await readSearchCandidates(call, args.run_id)).candidates
       .filter((candidate) =>
         (["verdict", "candidate_type", "label"] as const).every((key) =>
           [undefined, candidate[key]].includes(args[key])

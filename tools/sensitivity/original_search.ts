@@ -36,12 +36,12 @@ function requireFinishedSearch(manifest: Manifest): void {
 /** A finished search's data and plan, from its record. */
 export async function reopenSearch(
   runId: string,
-  { jobs, store, settings }: Call,
+  call: Call,
   limits: Limits,
 ): Promise<ReopenedSearch> {
-  const manifest = await jobs.manifest(runId);
+  const manifest = await call.jobs.manifest(runId);
   requireFinishedSearch(manifest);
-  const guard = new PathGuard(settings);
+  const guard = new PathGuard(call.settings);
   await requireSameInputs(manifest, guard, "Search it again, and measure that search.");
   const parameters = { files: searchFiles, input: searchInput };
   const args = await openFiles(parameters, manifest.arguments ?? {}, guard);
@@ -59,7 +59,7 @@ export async function reopenSearch(
     throw invalidArgument(`${runId} searched no periods`, "Measure a search for pulsars.");
   }
   const { mask_file: mask, zaplist_file: zaplist, dry_run } = args;
-  const candidates = dry_run ? [] : (await readSearchCandidates(store, runId)).candidates;
+  const candidates = dry_run ? [] : (await readSearchCandidates(call, runId)).candidates;
   return {
     manifest,
     observation,

@@ -52,6 +52,7 @@ export function seriesRecording(path: string, inf: Inf): Recording {
     ...{ telescope, position, sampleTimeS, inf, files: [path], beam: null },
     format: "PRESTO time series",
     sourceName: inf.object,
+    instrument: /^(unset|unknown)?$/i.test(inf.instrument) ? undefined : inf.instrument,
     start: epochOf(inf.epochMjd),
     frame: inf.isBarycentred ? "barycentric" : "topocentric",
     topChannelMhz: radio ? highChannelMhz(radio) : 0,

@@ -4,9 +4,9 @@ import { removeTree } from "../../files.ts";
 import { workflowLogDir } from "../../log/workflow_folder.ts";
 import type { Run } from "../../runs/run.ts";
 import type { Services } from "../../runs/services.ts";
-import { byInterest } from "../findings/candidate.ts";
+import { byInterest } from "../../candidates/listed.ts";
 import { gatherFindings, inputFilesOf } from "../findings/findings.ts";
-import { productsOf, type Source, withoutCopies } from "../findings/sources.ts";
+import { productsOf, type RunFolder, withoutCopies } from "../../runs/run_folders.ts";
 import { renderPage } from "../html/page.ts";
 import { formatMarkdown } from "../markdown.ts";
 import type { Report } from "../report.ts";
@@ -23,7 +23,7 @@ const RAW_EXPORT_NAME = /\.(dat|fft|inf|mask|pfd|bestprof|singlepulse|ps|eps)$/;
 
 export interface BundleRequest {
   tool: string;
-  sources: Source[];
+  folders: RunFolder[];
   policy: Policy;
   /** Those met so far; more are added. */
   warnings: string[];
@@ -53,7 +53,7 @@ async function publishCandidateFolders({ findings, bundle }: Report): Promise<vo
 
 /** A product whose name another has taken goes under its path in runs/. */
 async function publishRawProducts({ findings, bundle }: Report): Promise<void> {
-  const files = productsOf(findings.sources).filter(({ name }) => RAW_EXPORT_NAME.test(name));
+  const files = productsOf(findings.folders).filter(({ name }) => RAW_EXPORT_NAME.test(name));
   for (const namesakes of Map.groupBy(files, ({ name }) => name.toLowerCase()).values()) {
     const distinct = namesakes.length > 1 ? await withoutCopies(namesakes) : namesakes;
     for (const [at, { name, path, relativePath }] of distinct.entries()) {
@@ -71,7 +71,7 @@ function manifestOf({ bundle, findings, inputFile, policy }: Report, logsDir: st
     input_file: inputFile,
     created_at: bundle.createdAt,
     status: bundle.status,
-    tools_executed: toolsOf(findings.sources),
+    tools_executed: toolsOf(findings.folders),
     artifact_policy: policy,
     ...mainFiles(bundle),
     visuals: bundle.pathsOf("visual_png"),
@@ -85,7 +85,7 @@ function manifestOf({ bundle, findings, inputFile, policy }: Report, logsDir: st
     timeline_json: "timeline.json",
     warnings: bundle.warnings,
     errors: bundle.errors,
-    source_runs: findings.sources.map(({ id }) => id),
+    source_runs: findings.folders.map(({ id }) => id),
     synthetic: findings.isSynthetic,
   };
 }
@@ -162,7 +162,7 @@ export async function writeBundle(
 ): Promise<BundleResult> {
   const { tool, policy, warnings, waterfalls, onProgress = () => {} } = request;
   const { outputsDir, logsDir } = services.settings;
-  const findings = await gatherFindings(services, request.sources, warnings);
+  const findings = await gatherFindings(services, request.folders, warnings);
   // An unknown candidate id is refused before anything is written.
   if (waterfalls) (await import("./waterfalls.ts")).chooseBursts(findings, waterfalls);
   const inputFiles = inputFilesOf(findings);

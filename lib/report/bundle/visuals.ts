@@ -3,11 +3,11 @@ import type { Settings } from "../../config/settings.ts";
 import {
   DRAWABLE_NAME,
   drawableCandidates,
+  drawListed,
   drawProduct,
-  drawReportCandidate,
   eventProducts,
 } from "../drawing.ts";
-import { orSkipped, type Product, productsOf, withoutCopies } from "../findings/sources.ts";
+import { orSkipped, type Product, productsOf, withoutCopies } from "../../runs/run_folders.ts";
 import { IMAGE_NAME, readImage } from "../plots/image_file.ts";
 import type { Plot } from "../plots/index.ts";
 import { shrink, toPng } from "../plots/picture.ts";
@@ -44,7 +44,7 @@ async function publishCandidates(report: Report, settings: Settings, limit: numb
     report.onProgress("drawing candidates", at, chosen.length);
     const { candidate_id, verdict, evidence } = candidate;
     const source_file = evidence?.relativePath ?? candidate.source_file;
-    const draw = (): Promise<Plot> => drawReportCandidate(settings, findings, candidate);
+    const draw = (): Promise<Plot> => drawListed(settings, findings, candidate);
     const plot = await orSkipped(source_file, bundle.warnings, draw);
     if (!plot) continue;
     const description = `${candidate_id}, ${verdict}: ${describeCandidate(candidate)}`;
@@ -68,33 +68,33 @@ async function copyImage({ path }: Product): Promise<Drawn> {
 }
 
 /** Whether a picture that we draw, or a PNG beside it, shows what this PostScript does. */
-function isShownOtherwise({ name, source }: Product): boolean {
+function isShownOtherwise({ name, folder }: Product): boolean {
   const stem = name.replace(POSTSCRIPT_NAME, "");
-  if (stem.endsWith("_singlepulse") && eventProducts([source]).length > 0) return true;
+  if (stem.endsWith("_singlepulse") && eventProducts([folder]).length > 0) return true;
   const twins = [`${stem}.png`, `${stem}.mask`, ...DRAWABLE_NAME.test(stem) ? [stem] : []];
-  return source.files.some((file) => twins.includes(file.name));
+  return folder.files.some((file) => twins.includes(file.name));
 }
 
 async function publishProducts(report: Report, limit: number): Promise<void> {
   const { findings, bundle } = report;
   const evidence = new Set(findings.candidates.map((candidate) => candidate.evidence?.path));
-  const all = productsOf(findings.sources);
+  const all = productsOf(findings.folders);
   const products = (await withoutCopies([
     ...all.filter(({ name }) => IMAGE_NAME.test(name)),
     ...all.filter(({ name }) => DRAWABLE_NAME.test(name)),
-  ])).filter(({ path }) => !evidence.has(path)).concat(eventProducts(findings.sources));
+  ])).filter(({ path }) => !evidence.has(path)).concat(eventProducts(findings.folders));
   const chosen = products.slice(0, limit);
   for (const [at, product] of chosen.entries()) {
     report.onProgress("drawing products", at, chosen.length);
-    const { name, relativePath, source } = product;
-    const options = { title: name, isSynthetic: findings.syntheticRuns.has(source.id) };
+    const { name, relativePath, folder } = product;
+    const options = { title: name, isSynthetic: findings.syntheticRuns.has(folder.id) };
     const draw = (): Promise<Drawn> =>
-      IMAGE_NAME.test(name) ? copyImage(product) : drawProduct(product, source, options);
+      IMAGE_NAME.test(name) ? copyImage(product) : drawProduct(product, folder, options);
     const drawn = await orSkipped(relativePath, bundle.warnings, draw);
     const about = {
       source_file: relativePath,
       candidate_id: null,
-      description: `${name} of ${source.id}`,
+      description: `${name} of ${folder.id}`,
     };
     if (drawn) await publishVisual(report, fileStem(name), drawn, about);
   }

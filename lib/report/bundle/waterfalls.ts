@@ -6,9 +6,9 @@ import { joinObservations, readObservation } from "../../formats/raw/raw_data.ts
 import { badFile } from "../../formats/text.ts";
 import { PathGuard } from "../../runs/path_guard.ts";
 import { MAX_DOPPLER, SECONDS_PER_DAY } from "../../signal/constants.ts";
-import { byInterest, type ReportCandidate } from "../findings/candidate.ts";
+import { byInterest, type Listed } from "../../candidates/listed.ts";
 import type { Findings } from "../findings/findings.ts";
-import { orSkipped, productsOf } from "../findings/sources.ts";
+import { orSkipped, productsOf } from "../../runs/run_folders.ts";
 import { readImage } from "../plots/image_file.ts";
 import { drawRawWaterfall, type Plot } from "../plots/index.ts";
 import type { WaterfallWindow } from "../plots/waterfall.ts";
@@ -36,7 +36,7 @@ export interface WaterfallWishes {
 }
 
 /** The bursts to draw. One burst seen at many DMs is drawn once. */
-export function chooseBursts({ candidates }: Findings, wishes: WaterfallWishes): ReportCandidate[] {
+export function chooseBursts({ candidates }: Findings, wishes: WaterfallWishes): Listed[] {
   const { selection, topCount, candidateId, minSigma, minDm, maxDm } = wishes;
   const bursts = candidates.filter(({ dm, time_sec }) => dm !== null && time_sec !== null)
     .sort(byInterest);
@@ -53,32 +53,30 @@ export function chooseBursts({ candidates }: Findings, wishes: WaterfallWishes):
   return wanted.slice(0, { one: 1, top_n: topCount, all: Infinity }[selection]);
 }
 
-function isSameData(a: Recording, b: Recording): boolean {
-  return Math.abs(mjdOf(a.start) - mjdOf(b.start)) < SAME_START_DAYS &&
-    a.sourceName === b.sourceName;
-}
-
 async function openData(
   { searches, observationsByRun }: Findings,
   settings: Settings,
-  { input_file, source_run_id }: ReportCandidate,
+  { input_file, source_run_id }: Listed,
   given: Recording | undefined,
 ): Promise<Recording> {
   const guard = new PathGuard(settings);
-  const paths = searches.find(({ source }) => source.id === source_run_id)?.stored.input_files;
+  const paths = searches.find(({ stored }) => stored.runId === source_run_id)?.stored
+    .input_files;
   const read = async (path: string): Promise<Recording> =>
     await readObservation((await guard.resolve(path)).path);
   const own = await Promise.all((paths ?? (input_file ? [input_file] : [])).map(read))
     .then(joinObservations).catch(() => null);
-  // Where their raw data have gone, or were a time series, its start is all that can be compared.
-  const startMjd = observationsByRun.get(source_run_id)?.mjd_start;
-  const isOther = (data: Recording): boolean =>
-    own
-      ? !isSameData(data, own)
-      : Math.abs(mjdOf(data.start) - (startMjd ?? NaN)) > SAME_EPOCH_DAYS;
+  const found = observationsByRun.get(source_run_id);
+  // The start of a series is all that can be compared with its raw data.
+  const isOther = (data: Recording): boolean => {
+    const apartDays = Math.abs(mjdOf(data.start) - (found && mjdOf(found.start) || NaN));
+    return own
+      ? apartDays >= SAME_START_DAYS || data.sourceName !== own.sourceName
+      : apartDays > SAME_EPOCH_DAYS;
+  };
   if (given && isOther(given)) {
-    const found = input_file ?? `of MJD ${startMjd}`;
-    throw badFile(given.files[0], `is not the observation in which they were found, ${found}`);
+    const name = input_file ?? `of MJD ${mjdOf(found!.start)}`;
+    throw badFile(given.files[0], `is not the observation in which they were found, ${name}`);
   }
   if (own && (!given || given.files[0] === own.files[0])) return own;
   if (given) return given;
@@ -87,7 +85,7 @@ async function openData(
 }
 
 async function newestFittingMask(findings: Findings, data: Recording): Promise<Mask | undefined> {
-  const files = productsOf(findings.sources);
+  const files = productsOf(findings.folders);
   for (const { path } of files.filter(({ name }) => name.endsWith(".mask")).reverse()) {
     const mask = await readMask(path).catch(() => null);
     const isOfData = mask && Math.abs(mask.startMjd - mjdOf(data.start)) < 100 * SAME_START_DAYS;
@@ -97,7 +95,7 @@ async function newestFittingMask(findings: Findings, data: Recording): Promise<M
 }
 
 /** Centred on the burst, with bins about as wide as it is, so that a faint one shows. */
-function windowOn(burst: ReportCandidate, data: Recording, wantedS = 1): WaterfallWindow {
+function windowOn(burst: Listed, data: Recording, wantedS = 1): WaterfallWindow {
   const timeS = burst.time_sec!;
   // A time in a barycentred series drifts from that in the raw data.
   const driftS = burst.source_stage !== "search" && burst.raw_metadata.frame !== "topocentric"
@@ -114,7 +112,7 @@ function windowOn(burst: ReportCandidate, data: Recording, wantedS = 1): Waterfa
   };
 }
 
-async function publishWaterfall(report: Report, burst: ReportCandidate, plot: Plot): Promise<void> {
+async function publishWaterfall(report: Report, burst: Listed, plot: Plot): Promise<void> {
   const { bundle, policy, pictures } = report;
   const { candidate_id: id, paths } = burst;
   const description = `Waterfall of ${id}: ${describeCandidate(burst)}`;
@@ -140,7 +138,7 @@ async function publishWaterfall(report: Report, burst: ReportCandidate, plot: Pl
 
 async function copyBurstPlots({ findings, bundle, policy }: Report): Promise<void> {
   if (!policy.export_waterfall_png) return;
-  for (const { id, files, manifest } of findings.sources) {
+  for (const { id, files, manifest } of findings.folders) {
     if (manifest?.tool !== "plot_spd") continue;
     for (const file of files.filter(({ name }) => name.endsWith(".png"))) {
       if (!await orSkipped(file.relativePath, bundle.warnings, () => readImage(file.path))) {

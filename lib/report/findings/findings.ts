@@ -1,34 +1,33 @@
 import { isSyntheticName } from "../../formats/synthetic.ts";
 import { isUnfinished } from "../../runs/manifest.ts";
 import type { Services } from "../../runs/services.ts";
-import { byStrength, type ReportCandidate } from "./candidate.ts";
+import { byStrength, type Listed } from "../../candidates/listed.ts";
 import { type Chain, readChain } from "./chain.ts";
-import { markCoincidences } from "./coincidence.ts";
 import { type RfiSummary, summariseRfi } from "./rfi.ts";
-import { attachSensitivity, isSearch, readSearch, type Search } from "./search.ts";
-import type { Source } from "./sources.ts";
+import { isSearch, readSearches, type Search } from "./search.ts";
+import type { RunFolder } from "../../runs/run_folders.ts";
 
 /** Runs that are about other runs, and have no candidates of the sky. */
 const SIDE_TOOLS = ["measure_sensitivity", "compile_candidate_report_pdf"];
 
-/** All that the sources say, from which every form of a report is written. */
+/** All that the runs say, from which every form of a report is written. */
 export interface Findings {
-  sources: Source[];
+  folders: RunFolder[];
   searches: Search[];
   chain: Chain | null;
-  candidates: ReportCandidate[];
+  candidates: Listed[];
   rfi: RfiSummary;
   observationsByRun: Chain["observationsByRun"];
   syntheticRuns: Set<string>;
   isSynthetic: boolean;
 }
 
-export function hasFailed({ manifest }: Source): boolean {
+export function hasFailed({ manifest }: RunFolder): boolean {
   return manifest?.status === "FAILED" || manifest?.status === "TIMEOUT";
 }
 
-export function outcomeWarnings(source: Source): string[] {
-  const { id, manifest } = source;
+export function outcomeWarnings(folder: RunFolder): string[] {
+  const { id, manifest } = folder;
   if (!manifest || manifest.status === "SUCCESS") return [];
   const outcome = isUnfinished(manifest)
     ? "has not ended, so its products may be incomplete"
@@ -49,48 +48,39 @@ function makeIdsUnique(searches: Search[], hasOthers: boolean): void {
 
 export async function gatherFindings(
   services: Services,
-  sources: Source[],
+  folders: RunFolder[],
   warnings: string[],
 ): Promise<Findings> {
-  warnings.push(...sources.flatMap(outcomeWarnings));
-  const searches: Search[] = [];
-  for (const source of sources.filter(isSearch)) {
-    const search = await readSearch(services, source, warnings);
-    if (search) searches.push(search);
-  }
-  await attachSensitivity(services.store, searches, warnings);
-  const singles = sources.filter((source) =>
-    !isSearch(source) && !SIDE_TOOLS.includes(source.manifest?.tool ?? "") &&
-    (source.manifest || source.files.length > 0)
+  warnings.push(...folders.flatMap(outcomeWarnings));
+  const searches = await readSearches(services, folders, warnings);
+  const singles = folders.filter((folder) =>
+    !isSearch(folder) && !SIDE_TOOLS.includes(folder.manifest?.tool ?? "") &&
+    (folder.manifest || folder.files.length > 0)
   );
   const chain = singles.length > 0 ? await readChain(services, singles, warnings) : null;
   makeIdsUnique(searches, Boolean(chain?.candidates.length));
-  markCoincidences(searches.map((search) => ({
-    ...search,
-    isBarycentric: search.stored.coverage.frame === "barycentric",
-  })));
   const candidates = [...searches, ...chain ? [chain] : []].flatMap((part) => part.candidates);
   const observationsByRun = new Map([
-    ...searches.map(({ source, observation }) => [source.id, observation] as const),
+    ...searches.map(({ stored }) => [stored.runId, stored.observation] as const),
     ...chain?.observationsByRun ?? [],
   ]);
   // A copy of simulated data, and a run of the Python server, tell it by the source's name alone.
   const syntheticRuns = new Set(
-    sources.filter(({ id, manifest }) =>
-      manifest?.synthetic || isSyntheticName(observationsByRun.get(id)?.source_name)
+    folders.filter(({ id, manifest }) =>
+      manifest?.synthetic || isSyntheticName(observationsByRun.get(id)?.sourceName)
     ).map(({ id }) => id),
   );
   for (const [at, candidate] of candidates.toSorted(byStrength).entries()) {
     candidate.rank = at + 1;
     candidate.synthetic ||= syntheticRuns.has(candidate.source_run_id);
   }
-  if (!searches[0]?.observation && !chain?.observation) {
+  if (!searches[0]?.stored.observation && !chain?.observation) {
     warnings.push("The observation is unknown: no header, readfile run or .inf could be read.");
   }
-  const rfi = await summariseRfi(sources, warnings);
+  const rfi = await summariseRfi(folders, warnings);
   const isSynthetic = syntheticRuns.size > 0 || candidates.some(({ synthetic }) => synthetic);
   return {
-    sources,
+    folders,
     searches,
     chain,
     candidates,

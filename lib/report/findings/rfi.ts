@@ -1,6 +1,12 @@
 import { readInf } from "../../formats/presto/inf.ts";
 import { maskedFraction, readMask } from "../../formats/presto/mask.ts";
-import { fileNamed, orSkipped, productsOf, type Source, withoutCopies } from "./sources.ts";
+import {
+  fileNamed,
+  orSkipped,
+  productsOf,
+  type RunFolder,
+  withoutCopies,
+} from "../../runs/run_folders.ts";
 
 export interface RfiSummary {
   available: boolean;
@@ -12,10 +18,10 @@ export interface RfiSummary {
   notes: string[];
 }
 
-/** The figures are those of the newest mask among the sources. */
-export async function summariseRfi(sources: Source[], warnings: string[]): Promise<RfiSummary> {
+/** The figures are those of the newest mask among the runs. */
+export async function summariseRfi(folders: RunFolder[], warnings: string[]): Promise<RfiSummary> {
   const files = await withoutCopies(
-    productsOf(sources).filter(({ name }) => name.endsWith(".mask")),
+    productsOf(folders).filter(({ name }) => name.endsWith(".mask")),
   );
   const summary: RfiSummary = {
     available: false,
@@ -28,7 +34,7 @@ export async function summariseRfi(sources: Source[], warnings: string[]): Promi
   for (const file of files) {
     const mask = await orSkipped(file.relativePath, warnings, () => readMask(file.path));
     if (!mask) continue;
-    const infFile = fileNamed(file.source, file.name.replace(/mask$/, "inf"));
+    const infFile = fileNamed(file.folder, file.name.replace(/mask$/, "inf"));
     const inf = infFile && await readInf(infFile.path).catch(() => null);
     const numSamples = inf?.numSamples ?? mask.intervals.length * mask.intervalSamples;
     summary.available = true;

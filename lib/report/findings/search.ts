@@ -1,81 +1,78 @@
-import {
-  CANDIDATES_FILE,
-  type CandidatesFile,
-  readCandidatesFile,
-} from "../../candidates/candidate.ts";
+import { CANDIDATES_FILE } from "../../candidates/candidate.ts";
+import type { Listed } from "../../candidates/listed.ts";
+import { type JudgedSearch, judgeSearches } from "../../candidates/search_candidates.ts";
+import { readStoredSearch, type StoredSearch } from "../../candidates/stored_search.ts";
 import { type Sensitivity, sensitivitySchema } from "../../formats/sensitivity.ts";
-import { isRunId } from "../../runs/run_id.ts";
 import type { Services } from "../../runs/services.ts";
 import type { RunStore } from "../../runs/store.ts";
-import { type Label, readLabels } from "../../candidates/labels.ts";
-import { newCandidate, type ReportCandidate } from "./candidate.ts";
-import { describeObservation, type ObservationFacts } from "./observation.ts";
-import { fileNamed, orSkipped, type Source } from "./sources.ts";
+import { fileNamed, orSkipped, type RunFolder } from "../../runs/run_folders.ts";
 
 /** One finished search: one observation, beam or pointing. */
 export interface Search {
-  source: Source;
-  stored: CandidatesFile;
-  observation: ObservationFacts | null;
+  stored: JudgedSearch;
   /** From the newest measure_sensitivity run of this search. */
   sensitivity: (Sensitivity & { runId: string }) | null;
   /** In the order of `stored.candidates`. */
-  candidates: ReportCandidate[];
+  candidates: Listed[];
 }
 
-export function isSearch({ manifest, files }: Source): boolean {
+export function isSearch({ manifest, files }: RunFolder): boolean {
   return manifest ? manifest.tool === "search" : files.some(({ name }) => name === CANDIDATES_FILE);
 }
 
-/** Null, with a warning, for a search that left no list of candidates. */
-export async function readSearch(
-  { settings, store }: Services,
-  source: Source,
-  warnings: string[],
-): Promise<Search | null> {
-  const file = fileNamed(source, CANDIDATES_FILE);
-  if (!file) {
-    warnings.push(
-      `The search ${source.id} has no ${CANDIDATES_FILE}: none of it is in this report.`,
-    );
-    return null;
-  }
-  const stored = await orSkipped(file.relativePath, warnings, () => readCandidatesFile(file.path));
-  if (!stored) return null;
-  const labels = isRunId(source.id)
-    ? await readLabels(store, source.id, warnings)
-    : new Map<string, Label>();
-  const candidates = stored.candidates.map(({ evidence_file, dm_curve: _, rank, ...found }) => {
-    const evidence = evidence_file === null ? null : fileNamed(source, evidence_file) ?? null;
+function list(stored: JudgedSearch, folder: RunFolder, warnings: string[]): Listed[] {
+  const { engine, coverage, labels, input_files } = stored;
+  return stored.candidates.map((found) => {
+    const { candidate_id, evidence_file } = found;
+    const evidence = fileNamed(folder, evidence_file ?? "");
     if (evidence_file !== null && !evidence) {
-      warnings.push(`${source.id}/artifacts/${evidence_file} is missing or is a link.`);
+      warnings.push(`${folder.id}/artifacts/${evidence_file} is missing or is a link.`);
     }
-    return newCandidate(source.id, file, {
+    return {
       ...found,
       source_stage: "search",
-      source_candidate_id: found.candidate_id,
-      input_file: stored.input_files[0] ?? null,
-      native_rank: rank,
-      acceleration_or_z: found.acceleration_m_s2,
-      folded: evidence_file?.endsWith(".pfd") ?? false,
-      label: labels.get(found.candidate_id) ?? null,
-      raw_metadata: { engine: stored.engine, frame: stored.coverage.frame, evidence_file },
+      source_file: fileNamed(folder, CANDIDATES_FILE)!.relativePath,
+      source_run_id: folder.id,
+      source_candidate_id: candidate_id,
+      native_rank: found.rank,
+      input_file: input_files[0] ?? null,
+      label: labels.get(candidate_id) ?? null,
+      raw_metadata: { engine, frame: coverage.frame, evidence_file },
+      paths: {},
       evidence,
-      spanS: stored.coverage.seconds_searched,
-    });
+    };
   });
-  const observation = await describeObservation(settings, stored.input_files, [source]);
-  return { source, stored, observation, sensitivity: null, candidates };
+}
+
+/** A search that left no list of candidates is left out, with a warning. */
+export async function readSearches(
+  services: Services,
+  folders: RunFolder[],
+  warnings: string[],
+): Promise<Search[]> {
+  const whole = new Map<RunFolder, StoredSearch>();
+  for (const folder of folders.filter(isSearch)) {
+    const read = (): Promise<StoredSearch> => readStoredSearch(services.settings, folder);
+    const search = await orSkipped(`the search ${folder.id}`, warnings, read);
+    if (search) whole.set(folder, search);
+  }
+  if (whole.size === 0) return [];
+  const judged = await judgeSearches({ ...services, warnings }, [...whole.values()]);
+  const searches = [...whole.keys()].map((folder, at): Search => (
+    { stored: judged[at], sensitivity: null, candidates: list(judged[at], folder, warnings) }
+  ));
+  await attachSensitivity(services.store, searches, warnings);
+  return searches;
 }
 
 /** Looks through the runs made since the oldest of the searches. */
-export async function attachSensitivity(
+async function attachSensitivity(
   store: RunStore,
   searches: Search[],
   warnings: string[],
 ): Promise<void> {
-  const waiting = new Map(searches.map((search) => [search.source.id, search]));
-  const [oldestSecond] = searches[0]?.source.id.split("-") ?? [];
+  const waiting = new Map(searches.map((search) => [search.stored.runId, search]));
+  const [oldestSecond] = searches[0].stored.runId.split("-");
   for (const runId of await store.listIds()) {
     if (waiting.size === 0 || runId < oldestSecond) return;
     const manifest = await store.readIfWhole(runId, warnings);

@@ -2,9 +2,9 @@ import Mustache from "mustache";
 import { Buffer } from "node:buffer";
 import { join } from "path";
 import { VERSION } from "../../version.ts";
-import { byInterest, type ReportCandidate, VERDICTS } from "../findings/candidate.ts";
+import { byInterest, type Listed, VERDICTS } from "../../candidates/listed.ts";
 import type { Findings } from "../findings/findings.ts";
-import type { Source } from "../findings/sources.ts";
+import type { RunFolder } from "../../runs/run_folders.ts";
 import { plural } from "../plots/numbers.ts";
 import { commandLines, provenanceFacts } from "../provenance.ts";
 import type { Report } from "../report.ts";
@@ -32,7 +32,7 @@ export function renderRedirect(path: string): string {
 
 async function viewerData(
   { searches }: Findings,
-  candidates: ReportCandidate[],
+  candidates: Listed[],
   addressOf: Addresser,
 ): Promise<string> {
   const pictures: string[] = [];
@@ -60,7 +60,7 @@ function galleryCards({ pictures }: Report, addressOf: Addresser): Promise<objec
   );
 }
 
-function runView({ id, manifest }: Source): object[] {
+function runView({ id, manifest }: RunFolder): object[] {
   if (!manifest) return [];
   return [{
     id,
@@ -79,8 +79,8 @@ export async function renderPage(report: Report, embedsPictures: boolean): Promi
     const png = await Deno.readFile(join(bundle.dir, path));
     return `data:image/png;base64,${Buffer.from(png).toString("base64")}`;
   };
-  const repeatsLast = (a: ReportCandidate, b: ReportCandidate): number =>
-    Number(a.duplicate_of !== null) - Number(b.duplicate_of !== null) || byInterest(a, b);
+  const repeatsLast = (a: Listed, b: Listed): number =>
+    Number(!b.duplicate_of) - Number(!a.duplicate_of) || byInterest(a, b);
   const listed = findings.candidates.toSorted(repeatsLast).slice(0, policy.max_candidates_in_html);
   const cut = listed.length < findings.candidates.length
     ? [
@@ -89,7 +89,7 @@ export async function renderPage(report: Report, embedsPictures: boolean): Promi
     : [];
   const warnings = [...bundle.errors, ...bundle.warnings, ...cut, ...wording.runWarnings(findings)];
   const sections = sectionsOf(findings);
-  const runs = findings.sources.flatMap(runView);
+  const runs = findings.folders.flatMap(runView);
   const cards = await galleryCards(report, addressOf);
   const rfi = wording.rfiFacts(findings);
   const view = {

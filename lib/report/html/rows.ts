@@ -1,4 +1,4 @@
-import type { ReportCandidate } from "../findings/candidate.ts";
+import type { Listed } from "../../candidates/listed.ts";
 import type { Label } from "../../candidates/labels.ts";
 
 /** A candidate as the page's script gets it. What is unknown is left out, to keep the page small. */
@@ -30,13 +30,13 @@ export interface ViewerRow {
 }
 
 /** A search's frame is that of its periods: it finds each burst again in the data as given. */
-function frameOf({ source_stage, period_sec, raw_metadata }: ReportCandidate): string | undefined {
+function frameOf({ source_stage, period_sec, raw_metadata }: Listed): string | undefined {
   const { frame } = raw_metadata;
   const isKnown = typeof frame === "string" && (source_stage !== "search" || period_sec !== null);
   return isKnown ? frame : undefined;
 }
 
-export function toViewerRow(candidate: ReportCandidate, picture?: number): ViewerRow {
+export function toViewerRow(candidate: Listed, picture?: number): ViewerRow {
   return {
     id: candidate.candidate_id,
     type: candidate.candidate_type,
@@ -53,7 +53,7 @@ export function toViewerRow(candidate: ReportCandidate, picture?: number): Viewe
     file: candidate.input_file ?? undefined,
     run: candidate.source_run_id,
     ownId: candidate.source_candidate_id,
-    repeats: candidate.duplicate_of ?? undefined,
+    repeats: candidate.duplicate_of,
     synthetic: candidate.synthetic || undefined,
     label: candidate.label ?? undefined,
     picture,

@@ -1,6 +1,6 @@
-import { byInterest, type ReportCandidate } from "../findings/candidate.ts";
+import { byInterest, type Listed } from "../../candidates/listed.ts";
 import type { Findings } from "../findings/findings.ts";
-import { orSkipped } from "../findings/sources.ts";
+import { orSkipped } from "../../runs/run_folders.ts";
 import { provenanceFacts } from "../provenance.ts";
 import { type Section, sectionsOf } from "../sections.ts";
 import * as wording from "../wording.ts";
@@ -61,14 +61,14 @@ async function writeSummary(pages: Pages, findings: Findings, warnings: string[]
     await pages.row("body", cells, [0.15, 0.13, 0.42, 0.3]);
   }
   await pages.write("quiet", wording.CAUTION);
-  for (const { id, manifest } of findings.sources) {
+  for (const { id, manifest } of findings.folders) {
     if (!manifest) continue;
     await pages.write("heading", `Provenance of ${id}`);
     await writeFacts(pages, provenanceFacts(manifest));
   }
 }
 
-async function writeVerdict(pages: Pages, { reasons, label }: ReportCandidate): Promise<void> {
+async function writeVerdict(pages: Pages, { reasons, label }: Listed): Promise<void> {
   await pages.write("heading", "Reasons");
   for (const reason of reasons) await pages.row("body", ["•", reason], [0.025, 0.975]);
   if (!label) return;

@@ -4,21 +4,21 @@ import type { Services } from "../../runs/services.ts";
 import {
   DRAWABLE_NAME,
   drawableCandidates,
+  drawListed,
   drawProduct,
-  drawReportCandidate,
   eventProducts,
 } from "../drawing.ts";
-import type { ReportCandidate } from "../findings/candidate.ts";
+import type { Listed } from "../../candidates/listed.ts";
 import { type Findings, gatherFindings, outcomeWarnings } from "../findings/findings.ts";
 import { isSearch } from "../findings/search.ts";
 import {
-  findSources,
+  findFolders,
   orSkipped,
   type Product,
   productsOf,
-  type Source,
+  type RunFolder,
   withoutCopies,
-} from "../findings/sources.ts";
+} from "../../runs/run_folders.ts";
 import { IMAGE_NAME, readImage } from "../plots/image_file.ts";
 import { fromPng, type Picture } from "../plots/picture.ts";
 import { matchesGlob } from "./glob.ts";
@@ -34,7 +34,7 @@ interface PdfSelection {
 interface Exhibit {
   /** `<run_id>/<name>` */
   relativePath: string;
-  candidate: ReportCandidate | null;
+  candidate: Listed | null;
   draw(): Promise<Picture>;
 }
 
@@ -44,20 +44,20 @@ export interface PdfContents {
   exhibits: Exhibit[];
   /** Files with the content of another. */
   copies: string[];
-  sources: Source[];
+  folders: RunFolder[];
   warnings: string[];
 }
 
-function isWanted({ name, source }: Product, patterns: string[] = []): boolean {
+function isWanted({ name, folder }: Product, patterns: string[] = []): boolean {
   if (patterns.length > 0) {
     return patterns.some((pattern) => matchesGlob(pattern.toLowerCase(), name.toLowerCase()));
   }
-  const hasImages = source.files.some((file) => IMAGE_NAME.test(file.name));
+  const hasImages = folder.files.some((file) => IMAGE_NAME.test(file.name));
   return IMAGE_NAME.test(name) || (DRAWABLE_NAME.test(name) && !hasImages);
 }
 
-function labelOf({ source, name }: Product): string {
-  return `${source.id}/${name}`;
+function labelOf({ folder, name }: Product): string {
+  return `${folder.id}/${name}`;
 }
 
 async function sorted(products: Product[], order: PdfSelection["sort_by"]): Promise<Product[]> {
@@ -70,14 +70,14 @@ async function sorted(products: Product[], order: PdfSelection["sort_by"]): Prom
 }
 
 function productExhibit(product: Product): Exhibit {
-  const { name, path, source } = product;
-  const options = { title: name, isSynthetic: source.manifest?.synthetic };
+  const { name, path, folder } = product;
+  const options = { title: name, isSynthetic: folder.manifest?.synthetic };
   return {
     relativePath: labelOf(product),
     candidate: null,
     draw: async () =>
       DRAWABLE_NAME.test(name) || name.endsWith(".singlepulse")
-        ? fromPng((await drawProduct(product, source, options)).png)
+        ? fromPng((await drawProduct(product, folder, options)).png)
         : (await readImage(path)).picture,
   };
 }
@@ -88,7 +88,7 @@ function candidateExhibits({ settings }: Services, findings: Findings): Exhibit[
       candidate.evidence?.name ?? candidate.source_candidate_id
     }`,
     candidate,
-    draw: async () => fromPng((await drawReportCandidate(settings, findings, candidate)).png),
+    draw: async () => fromPng((await drawListed(settings, findings, candidate)).png),
   }));
 }
 
@@ -99,26 +99,26 @@ export async function chooseContents(
 ): Promise<PdfContents> {
   const { run_ids = [], artifact_paths = [], include_patterns, sort_by } = selection;
   const warnings: string[] = [];
-  const sources = run_ids.length > 0
-    ? await findSources(services.store, { run_ids }, warnings)
+  const folders = run_ids.length > 0
+    ? await findFolders(services.store, { run_ids }, warnings)
     : [];
-  const searches = include_patterns?.length ? [] : sources.filter(isSearch);
+  const searches = include_patterns?.length ? [] : folders.filter(isSearch);
   const findings = searches.length > 0 ? await gatherFindings(services, searches, warnings) : null;
-  warnings.push(...sources.filter((source) => !searches.includes(source)).flatMap(outcomeWarnings));
+  warnings.push(...folders.filter((folder) => !searches.includes(folder)).flatMap(outcomeWarnings));
   const evidence = new Set(findings?.candidates.map((candidate) => candidate.evidence?.path));
-  const found = productsOf(sources)
+  const found = productsOf(folders)
     .filter((product) => isWanted(product, include_patterns) && !evidence.has(product.path));
   for (const file of artifact_paths) {
     const manifest = file.runId ? await services.store.readIfWhole(file.runId, warnings) : null;
-    const source = { id: file.runId ?? "data", manifest, files: [] };
-    if (!found.some(({ path }) => path === file.path)) found.push({ ...file, source });
+    const folder = { id: file.runId ?? "data", manifest, files: [] };
+    if (!found.some(({ path }) => path === file.path)) found.push({ ...file, folder });
   }
   const all = await sorted(found, sort_by);
   const products = await withoutCopies(all);
   const exhibits = [
     ...findings ? candidateExhibits(services, findings) : [],
     ...products.map(productExhibit),
-    ...include_patterns?.length ? [] : eventProducts(sources).map(productExhibit),
+    ...include_patterns?.length ? [] : eventProducts(folders).map(productExhibit),
   ];
   if (exhibits.length === 0 && !findings?.searches.length) {
     throw noImages(
@@ -130,7 +130,7 @@ export async function chooseContents(
     findings,
     exhibits,
     copies,
-    sources: [...sources, ...all.map((p) => p.source)],
+    folders: [...folders, ...all.map((p) => p.folder)],
     warnings,
   };
 }

@@ -1,16 +1,16 @@
 import { basename, join, posix } from "path";
-import { CodedError, invalidArgument, quote } from "../../errors.ts";
-import { ifFound, readJson, statPlainFile } from "../../files.ts";
-import { sha256OfFile } from "../../runs/hashes.ts";
-import { type Manifest, manifestSchema } from "../../runs/manifest.ts";
-import { splitRelativePath } from "../../runs/path_guard.ts";
-import { isRunId } from "../../runs/run_id.ts";
-import type { RunStore } from "../../runs/store.ts";
+import { CodedError, invalidArgument, quote } from "../errors.ts";
+import { ifFound, readJson, statPlainFile } from "../files.ts";
+import { sha256OfFile } from "./hashes.ts";
+import { type Manifest, manifestSchema } from "./manifest.ts";
+import { splitRelativePath } from "./path_guard.ts";
+import { isRunId } from "./run_id.ts";
+import type { RunStore } from "./store.ts";
 
 /** Folders of a run that hold its work in progress, not its results. */
 const WORKING_FOLDERS = ["scratch", "batches"];
 
-export interface SourceFile {
+export interface RunFile {
   name: string;
   /** From the runs folder, with `/`. */
   relativePath: string;
@@ -18,14 +18,14 @@ export interface SourceFile {
 }
 
 /** A run, or a folder of loose products, that a report is made from. */
-export interface Source {
+export interface RunFolder {
   /** Its folder's path from the runs folder: for a run, the run id. */
   id: string;
   manifest: Manifest | null;
-  files: SourceFile[];
+  files: RunFile[];
 }
 
-export type Product = SourceFile & { source: Source };
+export type Product = RunFile & { folder: RunFolder };
 
 interface Selection {
   run_ids?: string[];
@@ -42,7 +42,7 @@ async function sortedEntries(path: string): Promise<Deno.DirEntry[]> {
   return entries.sort((a, b) => a.name < b.name ? -1 : 1);
 }
 
-function fileAt(store: RunStore, relativePath: string): SourceFile {
+function fileAt(store: RunStore, relativePath: string): RunFile {
   return { name: basename(relativePath), relativePath, path: join(store.runsDir, relativePath) };
 }
 
@@ -56,8 +56,8 @@ async function listFiles(
   folder: string,
   skipped: string[],
   warnings: string[],
-): Promise<SourceFile[]> {
-  const lists: SourceFile[][] = [];
+): Promise<RunFile[]> {
+  const lists: RunFile[][] = [];
   for (const entry of await sortedEntries(join(store.runsDir, folder))) {
     if (skipped.includes(entry.name)) continue;
     const route = posix.join(folder, entry.name);
@@ -68,12 +68,12 @@ async function listFiles(
   return lists.flat();
 }
 
-export async function runSource(
+export async function readFolder(
   store: RunStore,
   id: string,
   manifest: Manifest | null,
   warnings: string[] = [],
-): Promise<Source> {
+): Promise<RunFolder> {
   // All else in a search's folder is checkpoints, which its candidates sum up.
   const folder = manifest?.tool === "search" ? `${id}/artifacts` : id;
   const isPlain = await isPlainFolder(join(store.runsDir, folder));
@@ -81,7 +81,7 @@ export async function runSource(
   return { id, manifest, files };
 }
 
-async function sourcesUnder(store: RunStore, id: string, warnings: string[]): Promise<Source[]> {
+async function foldersUnder(store: RunStore, id: string, warnings: string[]): Promise<RunFolder[]> {
   const folder = join(store.runsDir, id);
   const manifestPath = join(folder, "manifest.json");
   const hasManifest = await statPlainFile(manifestPath) !== null;
@@ -90,14 +90,14 @@ async function sourcesUnder(store: RunStore, id: string, warnings: string[]): Pr
       ? await store.readIfWhole(id)
       : manifestSchema.safeParse(await readJson(manifestPath)).data ?? null;
     if (!manifest) warnings.push(`${id} has no readable manifest, so its provenance is unknown.`);
-    return [await runSource(store, id, manifest, warnings)];
+    return [await readFolder(store, id, manifest, warnings)];
   }
-  const loose: Source = { id, manifest: null, files: [] };
-  const nested: Source[] = [];
+  const loose: RunFolder = { id, manifest: null, files: [] };
+  const nested: RunFolder[] = [];
   for (const { name, isFile, isDirectory, isSymlink } of await sortedEntries(folder)) {
     if (isSymlink) warnings.push(linkWarning(`${id}/${name}`));
     else if (isFile) loose.files.push(fileAt(store, `${id}/${name}`));
-    else if (isDirectory) nested.push(...await sourcesUnder(store, `${id}/${name}`, warnings));
+    else if (isDirectory) nested.push(...await foldersUnder(store, `${id}/${name}`, warnings));
   }
   return [loose, ...nested];
 }
@@ -112,11 +112,11 @@ async function workdirId(store: RunStore, workdir: string): Promise<string> {
 }
 
 /** Sorted by folder, and each once. */
-export async function findSources(
+export async function findFolders(
   store: RunStore,
   { run_ids = [], workdir }: Selection,
   warnings: string[],
-): Promise<Source[]> {
+): Promise<RunFolder[]> {
   if (run_ids.length === 0 && !workdir) {
     throw invalidArgument("no runs were named", "Give run_ids (see presto_list_runs) or workdir.");
   }
@@ -126,17 +126,17 @@ export async function findSources(
     throw new CodedError("RUN_NOT_FOUND", `there is no run ${quote(runId)}`, remedy);
   }
   const ids = new Set([...run_ids, ...workdir ? [await workdirId(store, workdir)] : []]);
-  const sources: Source[] = [];
-  for (const id of [...ids].sort()) sources.push(...await sourcesUnder(store, id, warnings));
-  return sources;
+  const folders: RunFolder[] = [];
+  for (const id of [...ids].sort()) folders.push(...await foldersUnder(store, id, warnings));
+  return folders;
 }
 
-export function productsOf(sources: Source[]): Product[] {
-  return sources.flatMap((source) => source.files.map((file) => ({ ...file, source })));
+export function productsOf(folders: RunFolder[]): Product[] {
+  return folders.flatMap((folder) => folder.files.map((file) => ({ ...file, folder })));
 }
 
-export function fileNamed(source: Source, name: string): SourceFile | undefined {
-  return source.files.find((file) => file.name === name);
+export function fileNamed(folder: RunFolder, name: string): RunFile | undefined {
+  return folder.files.find((file) => file.name === name);
 }
 
 /** What `read` gives; null, with a warning that names `what`, if it throws. */

@@ -6,17 +6,19 @@ import { RANK, readGroups } from "../../formats/pulses/pulse_groups.ts";
 import { readSinglepulse } from "../../formats/pulses/singlepulse.ts";
 import { endsWithSyntheticMark } from "../../formats/synthetic.ts";
 import { badFile, parseNumber, readText } from "../../formats/text.ts";
-import type { Measured } from "./candidate.ts";
-import { fileNamed, type Source, type SourceFile } from "./sources.ts";
+import type { Listed } from "../listed.ts";
+import { fileNamed, type RunFile, type RunFolder } from "../../runs/run_folders.ts";
 
-type Reader = (file: SourceFile, source: Source) => Promise<Measured[]>;
+type Needed = "candidate_type" | "source_stage" | "snr_or_sigma" | "native_rank";
+type Measured = Pick<Listed, Needed> & Partial<Listed>;
+type Reader = (file: RunFile, folder: RunFolder) => Promise<Measured[]>;
 
 function frameOf({ isBarycentred }: Inf): string {
   return isBarycentred ? "barycentric" : "topocentric";
 }
 
-const singlePulses: Reader = async ({ name, path }, source) => {
-  const infFile = fileNamed(source, plainName(name).replace(/\.singlepulse$/, ".inf"));
+const singlePulses: Reader = async ({ name, path }, folder) => {
+  const infFile = fileNamed(folder, plainName(name).replace(/\.singlepulse$/, ".inf"));
   const inf = infFile && await readInf(infFile.path).catch(() => null);
   const { events } = await readSinglepulse(path);
   const ranks = new Map(events.toSorted((a, b) => b.sigma - a.sigma).map((e, at) => [e, at + 1]));
@@ -37,8 +39,8 @@ const singlePulses: Reader = async ({ name, path }, source) => {
   });
 };
 
-const accelerations: Reader = async ({ name, path }, source) => {
-  const { inf, candidates } = await readAccel(path, fileNamed(source, `${name}.cand`)?.path);
+const accelerations: Reader = async ({ name, path }, folder) => {
+  const { inf, candidates } = await readAccel(path, fileNamed(folder, `${name}.cand`)?.path);
   return candidates.map((found) => ({
     candidate_type: "acceleration",
     source_stage: "accelsearch",
@@ -47,7 +49,7 @@ const accelerations: Reader = async ({ name, path }, source) => {
     snr_or_sigma: found.sigma,
     period_sec: 1 / found.frequencyHz,
     frequency_hz: found.frequencyHz,
-    acceleration_or_z: found.z,
+    z: found.z,
     acceleration_m_s2: found.accelerationMS2,
     raw_metadata: {
       num_harmonics: found.numHarmonics,
@@ -58,26 +60,25 @@ const accelerations: Reader = async ({ name, path }, source) => {
   }));
 };
 
-const folds: Reader = async ({ name, path }, source) => {
+const folds: Reader = async ({ name, path }, folder) => {
   const best = await readBestprof(path);
   return [{
     candidate_type: "folded",
     source_stage: "prepfold",
     native_rank: 1,
     // A .bestprof has no DM for a time series, and without a search the nearest of a grid.
-    dm: parseNumber(String(source.manifest?.result?.dm)) ?? best.dm ??
-      parseNumber(source.manifest?.inputs.dm),
+    dm: parseNumber(String(folder.manifest?.result?.dm)) ?? best.dm ??
+      parseNumber(folder.manifest?.inputs.dm),
     snr_or_sigma: best.sigma,
     period_sec: best.spin.periodS,
     frequency_hz: 1 / best.spin.periodS,
-    folded: true,
     synthetic: await endsWithSyntheticMark(path),
     raw_metadata: {
       reduced_chi2: best.reducedChi2,
       period_derivative: best.spin.periodDerivative,
       frame: best.barycentric ? "barycentric" : "topocentric",
     },
-    evidence: fileNamed(source, name.replace(/\.bestprof$/, "")) ?? null,
+    evidence: fileNamed(folder, name.replace(/\.bestprof$/, "")),
     spanS: best.samplesFolded * best.sampleTimeS,
   }];
 };
@@ -135,6 +136,6 @@ const READERS: [RegExp, Reader][] = [
 ];
 
 /** The reader of a product that holds candidates; undefined for any other file. */
-export function candidateReader({ name }: SourceFile): Reader | undefined {
+export function candidateReader({ name }: RunFile): Reader | undefined {
   return READERS.find(([pattern]) => pattern.test(plainName(name)))?.[1];
 }
