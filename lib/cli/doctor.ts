@@ -1,8 +1,10 @@
 import { join } from "path";
 import { z } from "zod";
-import { type Check, checkSchema } from "../../tools/core/environment_checks.ts";
+import { type Check, checkSchema, PROBE_PENDING } from "../../tools/core/environment_checks.ts";
 import { loadSettings, prepareFolders } from "../config/settings.ts";
 import { ifFound } from "../files.ts";
+import { writeStderr } from "../log/stderr.ts";
+import type { Connection } from "../mcp/client.ts";
 import { VERSION } from "../version.ts";
 import { withServer } from "./connect.ts";
 import { type Invocation, parseFlags, print, printJson } from "./terminal.ts";
@@ -41,16 +43,22 @@ async function describeHome(homeDir: string): Promise<string> {
   return `presto-mcp ${VERSION}\nHome:     ${homeDir}\nSettings: ${settings}`;
 }
 
+/** Starting every program can outlast one call: on a network disk, or in a cluster's queue. */
+export async function validateEnvironment(server: Connection): Promise<Record<string, unknown>> {
+  for (let force_refresh = true;; force_refresh = false) {
+    const whole = await server.call("validate_environment", { force_refresh });
+    const { checks } = reportSchema.parse(whole);
+    if (!checks.some(({ message }) => message === PROBE_PENDING.message)) return whole;
+    writeStderr("Still waiting for PRESTO's programs to start. Ctrl-C stops.\n");
+  }
+}
+
 export async function run({ args, homeDir }: Invocation): Promise<number> {
   const { values } = parseFlags(args, { json: { type: "boolean" } }, 0);
   const settings = await prepareFolders(await loadSettings(homeDir));
   // Looking must not start a download of gigabytes.
   const env = { PRESTO_SKIP_HEALTHCHECK: "true" };
-  const whole = await withServer(
-    settings,
-    { env },
-    (server) => server.call("validate_environment", { force_refresh: true }),
-  );
+  const whole = await withServer(settings, { env }, validateEnvironment);
   const { status, checks } = reportSchema.parse(whole);
   if (values.json) printJson(whole);
   else {

@@ -8,6 +8,8 @@ export const capabilitiesSchema = z.object({
   programs: z.array(z.string()),
   modules: z.array(z.string()),
   flags: z.record(z.string(), z.array(z.string())),
+  /** What was started, and not only looked for. */
+  tried: z.array(z.string()),
   /** Programs and modules that are there and do not start, with the cause. */
   broken: z.record(z.string(), z.string()),
 });

@@ -12,7 +12,7 @@ import probeSource from "./python/probe.py" with { type: "text" };
 import type { Runtime } from "./runtime.ts";
 import type { Scheduler, Site } from "./scheduler.ts";
 
-const PROBE_LIMITS: Limits = { cpus: 1, memoryMb: 512, timeoutSeconds: 120 };
+const PROBE_LIMITS: Limits = { cpus: 1, memoryMb: 512, timeoutSeconds: 300 };
 const DAY_MS = 86_400_000;
 
 /** For what can be worked out again: deleting this folder loses nothing. */
@@ -28,6 +28,8 @@ export interface Prober {
   /** What is started, and not only looked for. */
   trials: Needs;
 }
+
+const namesOf = ({ programs = [], modules = [] }: Needs): string[] => [...programs, ...modules];
 
 /** What the probe found, or else what the sandbox printed. */
 async function probeWith(
@@ -51,7 +53,12 @@ async function probeWith(
   const reportFile = join(site.scratchDir, "probe.json");
   const report = await statPlainFile(reportFile) ? await readJson(reportFile) : undefined;
   const checkedAt = new Date().toISOString();
-  return capabilitiesSchema.safeParse({ ...Object(report), python, checkedAt }).data ?? output;
+  return capabilitiesSchema.safeParse({
+    ...Object(report),
+    python,
+    checkedAt,
+    tried: namesOf(trials),
+  }).data ?? output;
 }
 
 async function probe(prober: Prober): Promise<Capabilities> {
@@ -98,13 +105,14 @@ export async function findCapabilities(
   const { settings: { runtime, image, pythonBin, childEnv, loaderEnv }, scheduler, trials } =
     prober;
   const maxAgeMs = imageId !== null ? Infinity : scheduler.isLocal ? 0 : DAY_MS;
-  const identity = [imageId ?? [runtime, image, childEnv.PATH, loaderEnv], pythonBin, trials];
+  const identity = [imageId ?? [runtime, image, childEnv.PATH, loaderEnv], pythonBin];
   const key = createHash("sha256").update(JSON.stringify(identity) + probeSource).digest("hex")
     .slice(0, 24);
   const file = join(cacheDir(prober.settings), `image-${key}.json`);
   if (maxAgeMs > 0 && !forceRefresh) {
     const cached = capabilitiesSchema.safeParse(await readJson(file)).data;
-    if (cached && Date.now() - Date.parse(cached.checkedAt) < maxAgeMs) {
+    const isEnough = cached && namesOf(trials).every((name) => cached.tried.includes(name));
+    if (isEnough && Date.now() - Date.parse(cached.checkedAt) < maxAgeMs) {
       return { capabilities: cached, fromCache: true };
     }
   }

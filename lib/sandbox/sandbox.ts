@@ -55,7 +55,7 @@ export class Sandbox {
   readonly #here: Scheduler;
   readonly #closing = new AbortController();
   #readiness: Promise<Presto> | null = null;
-  #trials: Needs | undefined;
+  #trial: Promise<Presto> | null = null;
 
   constructor(private readonly settings: Settings, readonly programs: Programs) {
     settings = { ...settings, childEnv: withEngineOnPath(settings, programs) };
@@ -66,22 +66,24 @@ export class Sandbox {
       : this.#here;
   }
 
-  /**
-   * Success is remembered. A failure is not, so that starting the engine is remedy enough.
-   * `trials` are started and not only looked for, which takes seconds.
-   */
-  ready(
-    { forceRefresh = false, trials }: { forceRefresh?: boolean; trials?: Needs } = {},
-  ): Promise<Presto> {
-    if (this.#readiness && !forceRefresh && (this.#trials || !trials)) return this.#readiness;
-    this.#trials ??= trials;
-    const readiness = this.#readiness = this.#check(forceRefresh);
-    readiness.catch(() => this.#readiness === readiness && this.forgetReadiness());
+  /** Success is remembered. A failure is not, so that starting the engine is remedy enough. */
+  ready(): Promise<Presto> {
+    if (this.#readiness) return this.#readiness;
+    const readiness = this.#readiness = this.#check({}, false);
+    readiness.catch(() => this.#readiness === readiness && (this.#readiness = null));
     return readiness;
   }
 
+  /** As `ready`, but `needs` are started and not only looked for. No run waits for this. */
+  tryOut(needs: Needs, forceRefresh: boolean): Promise<Presto> {
+    if (this.#trial && !forceRefresh) return this.#trial;
+    const trial = this.#trial = this.#check(needs, forceRefresh);
+    trial.then(() => void (this.#readiness = trial), () => this.#trial = null);
+    return trial;
+  }
+
   forgetReadiness(): void {
-    this.#readiness = null;
+    this.#readiness = this.#trial = null;
   }
 
   /** Checks the scheduler, the runtime and the image, and starts no container. */
@@ -95,13 +97,13 @@ export class Sandbox {
     return { imageId: null, imageDigest: null, ...hostResources(), unenforced, ...found };
   }
 
-  async #check(forceRefresh: boolean): Promise<Presto> {
+  async #check(trials: Needs, forceRefresh: boolean): Promise<Presto> {
     const { settings, runtime, scheduler } = this;
     const { signal } = this.#closing;
     const engine = await this.checkEngine({ repair: true, signal });
     const probe = (where: Scheduler): ReturnType<typeof findCapabilities> =>
       findCapabilities(
-        { settings, runtime, scheduler: where, signal, trials: this.#trials ?? {} },
+        { settings, runtime, scheduler: where, signal, trials },
         engine.imageId,
         forceRefresh,
       );
@@ -129,6 +131,6 @@ export class Sandbox {
   /** Ends a pull or a probe that is under way. */
   async close(): Promise<void> {
     this.#closing.abort();
-    await this.#readiness?.catch(() => {});
+    await Promise.allSettled([this.#readiness, this.#trial]);
   }
 }

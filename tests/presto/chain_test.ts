@@ -124,8 +124,10 @@ prestoTest("ddplan gives DDplan.py's passes, with and without subbands", async (
     num_channels: 64,
     sample_time_us: 256,
   };
-  const plain = (await server.run("ddplan", setup)).result;
-  assert.equal(plain.num_dms, 280);
+  const { run_id, result } = await server.run("ddplan", setup);
+  const { presto_version } = await server.call("get_run_manifest", { run_id });
+  // 5.0.1's formula for smearing ends one pass a trial earlier.
+  assert.equal(result.num_dms, presto_version.startsWith("5.0.") ? 279 : 280);
   const subbanded = (await server.run("ddplan", { ...setup, num_subbands: 16 })).result;
   assert.deepEqual(subbanded.passes[0], {
     low_dm: 0,

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { validateEnvironment } from "../../lib/cli/doctor.ts";
 import { parseProfile } from "../../lib/formats/folds/profile.ts";
 import { assertNear } from "../support/assertions.ts";
 import { pulseAt, writeSpectrum } from "../support/series.ts";
@@ -8,7 +9,7 @@ import { noteToolLacking } from "../support/tool_record.ts";
 
 /** An older PRESTO lacks the tool's program, which is no fault: all that it has must start. */
 async function isTooOldFor(server, tool) {
-  const report = await server.connection.call("validate_environment", {});
+  const report = await validateEnvironment(server.connection);
   const { presto_version, tool_readiness } = report.runtime_compatibility;
   assert.deepEqual(report.checks.filter(({ status }) => status === "ERROR"), []);
   if (!tool_readiness.find(({ tool_name }) => tool_name === tool).blocking) return false;

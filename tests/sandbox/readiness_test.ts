@@ -1,6 +1,7 @@
 // What is said of a local PRESTO that is old, broken, or needs its libraries named.
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { validateEnvironment } from "../../lib/cli/doctor.ts";
 import { makeHome } from "../support/home.ts";
 import { startServer } from "../support/server.ts";
 import { onPath, testWith } from "../support/tiers.ts";
@@ -29,7 +30,7 @@ async function readiness(runtime, namesLibraries) {
     LD_LIBRARY_PATH: namesLibraries ? libraries.path("data") : "/nonexistent",
   };
   await using server = await startServer({ env });
-  const { checks } = await server.connection.call("validate_environment", {});
+  const { checks } = await validateEnvironment(server.connection);
   return (tool) => {
     const { status, message } = checks.find(({ name }) => name === `tool_readiness.presto.${tool}`);
     return `${status} ${message}`;

@@ -27,6 +27,12 @@ const withStatus =
 export const ok = withStatus("OK");
 export const warn = withStatus("WARN");
 
+export const PROBE_PENDING = warn(
+  "tool_readiness",
+  "not known: the probe has not ended",
+  "Call again.",
+);
+
 export function failed(name: string, error: CodedError, status: Check["status"] = "ERROR"): Check {
   return { name, status, message: `${error.code}: ${error.problem}`, remediation: error.hint };
 }

@@ -11,6 +11,7 @@ import {
   checkSettings,
   checkWritable,
   failed,
+  PROBE_PENDING,
   warn,
   worst,
 } from "./environment_checks.ts";
@@ -37,9 +38,9 @@ async function probeTools(
   { sandbox, servedTools, settings }: Call,
   forceRefresh: boolean,
 ): Promise<Readiness> {
-  const ready = sandbox.ready({ forceRefresh, trials: allNeeds(servedTools) });
+  const ready = sandbox.tryOut(allNeeds(servedTools), forceRefresh);
   if (!await settlesWithin(ready, PROBE_WAIT_SECONDS)) {
-    return unknownReadiness("the probe has not ended", "Call again.");
+    return { checks: [PROBE_PENDING], compatibility: null };
   }
   try {
     const compatibility = describeCompatibility(servedTools, settings.image, await ready);
