@@ -61,7 +61,8 @@ export function seriesRecording(path: string, inf: Inf): Recording {
     dedispersedDm: radio?.dm ?? 0,
     summedChannels: radio?.numChannels ?? 1,
     ...{ numChannels: 1, numPolarisations: 1, bitsPerSample: 32, losslessBits: 32 },
-    ...{ isAscending: false, blockSamples: SERIES_BLOCK_SAMPLES, prestoFaults: [], warnings: [] },
+    ...{ isAscending: false, blockSamples: SERIES_BLOCK_SAMPLES, prestoFaults: [] },
+    warnings: inf.warning ? [inf.warning] : [],
     open: () => openSeriesSamples(path),
   };
 }
