@@ -5,7 +5,7 @@ export class CodedError extends Error {
 
   /** `problem` needs no full stop; each remedy is a whole sentence. */
   constructor(
-    readonly code: Uppercase<string>,
+    readonly code: string,
     readonly problem: string,
     remedy: string | readonly string[],
     options?: ErrorOptions,

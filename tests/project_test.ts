@@ -63,15 +63,13 @@ test("imports point down the layers, and only lib/mcp imports the SDK", () => {
   assert.deepEqual(ofSdk.filter((line) => !line.startsWith("lib/mcp/")), []);
 });
 
-test("no imports of code form a cycle", () => {
+test("no files import each other in a circle, not even for types", () => {
   const cycles = [];
   const done = new Set();
   function visit(file, route) {
     if (route.includes(file)) return cycles.push(route.slice(route.indexOf(file)).join(" > "));
     if (done.has(file) || !IMPORTS.has(file)) return;
-    for (const { target, isType } of IMPORTS.get(file)) {
-      if (!isType) visit(target, [...route, file]);
-    }
+    for (const { target } of IMPORTS.get(file)) visit(target, [...route, file]);
     done.add(file);
   }
   for (const file of IMPORTS.keys()) visit(file, []);

@@ -39,6 +39,8 @@ export interface Description extends InProfiles {
   name: string;
   description: string;
   label?: "experimental" | "experimental / image-dependent" | "advanced";
+  /** A further way out to offer when PRESTO is not to be had. */
+  withoutPresto?: string;
 }
 
 /** One tool, as the server, the readiness check and the docs see it. */

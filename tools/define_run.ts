@@ -30,8 +30,6 @@ interface RunTool<I extends Shape, F extends FileParameters, R extends Shape>
   needs: Needs | null;
   /** For a tool whose needs depend on its arguments; `needs` is then the usual case. */
   needsFor?(args: Arguments<I, F>, call: Call): Needs | null | Promise<Needs | null>;
-  /** A further way out to offer when PRESTO is not to be had. */
-  withoutPresto?: string;
   /** The run to go on with and the arguments it had, if the call asks to resume one. */
   resume?(args: Structure, call: Call): Promise<{ runId: string; args: Structure } | null>;
   /** Refuses what the schema cannot, before a run is made. */

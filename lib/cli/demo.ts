@@ -1,9 +1,9 @@
 import { join } from "path";
-import { quote } from "../errors.ts";
+import { quote, toCodedError } from "../errors.ts";
 import { removeTree } from "../files.ts";
 import type { Candidate } from "../candidates/candidate.ts";
 import { writeStderr } from "../log/stderr.ts";
-import { type Connection, textOf } from "../mcp/client.ts";
+import type { Connection } from "../mcp/client.ts";
 import { writeSimulatedFilterbank } from "../search/simulation/simulated_file.ts";
 import type { Burst, Pulsar } from "../signal/simulation/injection.ts";
 import { openHome, withServer } from "./connect.ts";
@@ -68,11 +68,9 @@ function formatComparison(comparison: Comparison[]): string {
 }
 
 /** The code of what keeps PRESTO from reading the file; null if it can. */
-async function findObstacle(server: Connection): Promise<unknown> {
-  const trial = await server.callRaw("presto.readfile", { input_file: REQUEST.input_file });
-  if (trial.isError) return textOf(trial).split(":")[0];
-  const { status, error_code } = trial.structuredContent ?? {};
-  return status === "SUCCESS" ? null : error_code ?? status;
+function findObstacle(server: Connection): Promise<string | null> {
+  return server.run("readfile", { input_file: REQUEST.input_file })
+    .then(() => null, (error) => toCodedError(error).code);
 }
 
 export async function run({ args, homeDir }: Invocation): Promise<number> {

@@ -1,4 +1,4 @@
-import { quote } from "../errors.ts";
+import { listSome, quote } from "../errors.ts";
 import { parseNumber } from "../formats/text.ts";
 import { findPrunable, type Prunable, prune } from "../runs/prune.ts";
 import type { RunStore } from "../runs/store.ts";
@@ -31,8 +31,7 @@ function parseAmount(
 const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;
 
 function toRow({ runId, tool, bytes, paths }: Prunable): string[] {
-  const more = paths.length > 3 ? ` and ${paths.length - 3} more` : "";
-  return [runId, tool, megabytes(bytes), paths.slice(0, 3).join(" ") + more];
+  return [runId, tool, megabytes(bytes), listSome(paths)];
 }
 
 export async function pruneRuns(args: string[], store: RunStore): Promise<number> {

@@ -1,7 +1,8 @@
 import pLimit from "p-limit";
 import { resolve } from "path";
+import { search } from "../../tools/search/search.ts";
 import type { Settings } from "../config/settings.ts";
-import { toCodedError } from "../errors.ts";
+import { CodedError, toCodedError } from "../errors.ts";
 import type { CallOptions, Connection } from "../mcp/client.ts";
 import { isUnfinished, type Manifest } from "../runs/manifest.ts";
 import { RunStore } from "../runs/store.ts";
@@ -19,6 +20,7 @@ export { describeSearchFlags as helpDetails } from "./search_flags.ts";
 // Far below the server's queue, and enough to keep every slot busy.
 const MAX_CALLS_AT_ONCE = 32;
 const LONGEST_WAIT_S = 86_400;
+const WITHOUT_PRESTO = "Or add --engine builtin, which needs no PRESTO.";
 
 interface Request {
   args: Args;
@@ -43,7 +45,9 @@ async function searchOne(
     const { run_id, warnings, result } = await server.run(...callFor(request), options);
     return { input_file, run_id, skipped, warnings, result: searchResultSchema.parse(result) };
   } catch (error) {
-    return { input_file, error: toCodedError(error).message };
+    const { code, problem, steps } = toCodedError(error);
+    const forTerminal = steps.map((step) => step === search.withoutPresto ? WITHOUT_PRESTO : step);
+    return { input_file, error: new CodedError(code, problem, forTerminal).message };
   }
 }
 

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { searchResult } from "../../tools/search/search_result.ts";
 import type { Candidate } from "../candidates/candidate.ts";
+import { listSome } from "../errors.ts";
 import { writeStderr } from "../log/stderr.ts";
 import { formatTable, print } from "./terminal.ts";
 
 const LISTED_ROWS = 10;
-const NAMED_FAILURES = 3;
 
 export const searchResultSchema = z.object(searchResult);
 type SearchResult = z.infer<typeof searchResultSchema>;
@@ -89,12 +89,6 @@ export function printOutcomes(outcomes: Outcome[]): void {
   }
   const failures = outcomes.filter((one) => "error" in one);
   for (const [error, group] of Map.groupBy(failures, ({ error }) => error)) {
-    const names = group.slice(0, NAMED_FAILURES).map(({ input_file }) => input_file).join(", ");
-    const more = group.length > NAMED_FAILURES ? ` and ${group.length - NAMED_FAILURES} more` : "";
-    const forTerminal = error.replace(
-      'call presto_search with engine "builtin"',
-      "add --engine builtin",
-    );
-    writeStderr(`${names}${more}: ${forTerminal}\n`);
+    writeStderr(`${listSome(group.map(({ input_file }) => input_file))}: ${error}\n`);
   }
 }

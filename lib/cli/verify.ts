@@ -10,7 +10,7 @@ import {
   settingsVariant,
 } from "../harness/presto/comparison_suite.ts";
 import { acceptanceSuite, ENGINES, recoverySuite } from "../harness/presto/suites.ts";
-import type { RunRecord } from "../harness/runs/record.ts";
+import type { RunRecord } from "../harness/runs/record_schema.ts";
 import { cellText } from "../harness/runs/report.ts";
 import { exitCodeOf } from "../harness/status.ts";
 import { writeStderr } from "../log/stderr.ts";

@@ -1,7 +1,7 @@
 import { parseEnv } from "node:util";
 import { CodedError, quote } from "../errors.ts";
 import { ifFound } from "../files.ts";
-import { readText } from "../formats/text.ts";
+import { readText, SAVE_AS_UTF8, UNDECODED } from "../formats/text.ts";
 import { nearestName } from "../nearest_name.ts";
 import type { Environment } from "./child_environment.ts";
 import { VARIABLE_NAMES, VARIABLES } from "./variables.ts";
@@ -65,6 +65,9 @@ export async function readEnvFile(
   const values: Environment = {};
   for (const [name, value] of Object.entries(written)) {
     if (name in environment) continue;
+    if (value.includes(UNDECODED) && VARIABLE_NAMES.includes(name)) {
+      throw new CodedError("BAD_SETTING", `${name} in .env cannot be decoded`, SAVE_AS_UTF8);
+    }
     const isToken = name === VARIABLES.httpToken.name;
     values[name] = isToken ? value : expand(value, written, environment);
     if (!isToken) requireFilledIn(name, values[name]);

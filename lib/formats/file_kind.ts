@@ -6,7 +6,7 @@ import { isGroupsText } from "./pulses/pulse_groups.ts";
 import { statsBytes } from "./presto/rfi_stats.ts";
 import { isSigproc } from "./raw/sigproc_header.ts";
 import { isTimText } from "./timing/toa_line.ts";
-import { badFile, decodeText, rowsOf } from "./text.ts";
+import { badFile, decodeText, rowsOf, SAVE_AS_UTF8 } from "./text.ts";
 
 const HEAD_BYTES = 64 * 1024;
 
@@ -142,6 +142,7 @@ export async function findFileKind(path: string, name: string): Promise<FileKind
   throw badFile(
     name,
     "is in no format that is known here",
-    "Known are raw data, PRESTO's products, and .par, .birds, .zaplist, .tim and .events files.",
+    "Known are raw data, PRESTO's products, and .par, .birds, .zaplist, .tim and .events files. " +
+      SAVE_AS_UTF8,
   );
 }

@@ -1,7 +1,10 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { basename } from "path";
 import { CodedError, quote } from "../errors.ts";
 import { readContent } from "./gzip.ts";
 
+export const UNDECODED = "\ufffd";
+export const SAVE_AS_UTF8 = "If it is a text file, save it as UTF-8.";
 const MAX_TEXT_BYTES = 16 * 2 ** 20;
 /** For the formats that have a line for each event. */
 export const MAX_LIST_BYTES = 128 * 2 ** 20;
@@ -25,26 +28,16 @@ export function badFile(
   cause: string,
   remedy = "Check that it is the file you meant and that it was copied whole.",
 ): CodedError {
-  return new CodedError("BAD_FILE", `${quote(basename(path))} ${cause}`, remedy);
+  const steps = cause.includes(UNDECODED) ? [SAVE_AS_UTF8, remedy] : remedy;
+  return new CodedError("BAD_FILE", `${quote(basename(path))} ${cause}`, steps);
 }
 
-function encodingOf(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
-  // UTF-16 without a mark: these formats begin with ASCII, so every other byte is zero.
-  if (bytes[0] > 0 && bytes[1] === 0 && bytes[3] === 0) return "utf-16le";
-  if (bytes[1] > 0 && bytes[0] === 0 && bytes[2] === 0) return "utf-16be";
-  return "utf-8";
-}
-
-/** Text as editors save it, with any common encoding and line end, as plain lines ending in LF. */
+/**
+ * UTF-8, or what a byte-order mark says, as plain lines ending in LF. Any other byte becomes
+ * UNDECODED, so a Windows-1252 file keeps its numbers.
+ */
 export function decodeText(bytes: Uint8Array): string {
-  let text: string;
-  try {
-    text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
-  } catch {
-    text = new TextDecoder("windows-1252").decode(bytes);
-  }
+  const text = legacyHookDecode(bytes);
   // In pieces, since one replacement holds all its matches in memory.
   const pieces: string[] = [];
   for (let start = 0, end = 0; start < text.length; start = end) {
@@ -69,7 +62,9 @@ export async function readBytes(path: string, maxBytes: number): Promise<Uint8Ar
 
 export async function readText(path: string, maxBytes: number = MAX_TEXT_BYTES): Promise<string> {
   const text = decodeText(await readBytes(path, maxBytes));
-  if (text.includes("\0")) throw badFile(path, "holds binary data where text is expected");
+  if (text.includes("\0")) {
+    throw badFile(path, "holds binary data where text is expected", SAVE_AS_UTF8);
+  }
   for (let count = 1, at = text.indexOf("\n"); at >= 0; count++, at = text.indexOf("\n", at + 1)) {
     if (count > MAX_LINES) throw badFile(path, `has over ${MAX_LINES} lines`);
   }

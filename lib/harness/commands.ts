@@ -10,6 +10,7 @@ import { type Batch, batchVerdict, runBatch } from "./runs/batch.ts";
 import { cleanUpLater } from "./runs/cleanup.ts";
 import { compareRuns, compareVariants, type VariantComparison } from "./runs/compare.ts";
 import * as records from "./runs/record.ts";
+import type { RunRecord } from "./runs/record_schema.ts";
 import { checkSeal, requireIntact } from "./runs/seal.ts";
 import { servicesDown, servicesUp } from "./services/lifecycle.ts";
 import { serviceLog, serviceResources, servicesStatus } from "./services/status.ts";
@@ -37,7 +38,7 @@ export interface Answer {
   /** Decides the exit status. A query that was answered has none. */
   verdict?: Verdict;
   /** What is shown in place of JSON. */
-  runs?: records.RunRecord[];
+  runs?: RunRecord[];
   comparisons?: VariantComparison[];
 }
 

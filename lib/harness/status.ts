@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { CodedError } from "../errors.ts";
 
 /** From best to worst. */
@@ -12,11 +13,12 @@ export const CHECK_STATUSES = [
   "not_applicable",
 ] as const;
 
-export interface Check {
-  name: string;
-  status: typeof CHECK_STATUSES[number];
-  detail?: unknown;
-}
+export const checkSchema = z.object({
+  name: z.string().min(1),
+  status: z.enum(CHECK_STATUSES),
+  detail: z.unknown().optional(),
+});
+export type Check = z.infer<typeof checkSchema>;
 
 const EXIT_CODES = { passed: 0, unverified: 2, blocked: 2, failed: 1, interrupted: 130 };
 

@@ -1,4 +1,5 @@
 import type { LOG_LEVELS } from "../config/variables.ts";
+import type { CodedError } from "../errors.ts";
 
 export type LogLevel = typeof LOG_LEVELS[number];
 
@@ -49,4 +50,17 @@ export type Log = (event: LogEvent) => void;
 /** A log whose events all carry `fields`, such as the ids of one tool call. */
 export function withFields(log: Log, fields: Partial<LogEvent>): Log {
   return (event) => log({ ...fields, ...event });
+}
+
+export function failureEvent(error: CodedError, durationMs: number): Omit<LogEvent, "event_type"> {
+  return {
+    level: "ERROR",
+    message: error.message,
+    status: error.code === "CANCELLED" ? "cancelled" : "failed",
+    duration_ms: Math.round(durationMs),
+    error_type: error.code,
+    error_message: error.problem,
+    traceback: error.cause instanceof Error ? error.cause.stack : undefined,
+    metadata: { recovery_hint: error.hint },
+  };
 }

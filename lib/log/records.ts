@@ -1,4 +1,4 @@
-import type { EventType, LogEvent, LogLevel } from "./events.ts";
+import type { LogEvent } from "./events.ts";
 import type { Redactor } from "./redaction.ts";
 
 export interface TimedEvent extends LogEvent {
@@ -6,28 +6,10 @@ export interface TimedEvent extends LogEvent {
 }
 
 /** An event as it is stored: redacted, bounded, and with every key present. */
-export interface LogRecord {
-  timestamp: string;
-  level: LogLevel;
-  event_type: EventType;
-  message: string;
-  server_session_id: string;
-  run_id: string | null;
-  request_id: string | null;
-  tool_call_id: string | null;
-  workflow_id: string | null;
-  step_id: string | null;
-  tool_name: string | null;
-  status: string | null;
-  duration_ms: number | null;
-  input_summary: unknown;
-  output_summary: unknown;
-  artifact_paths: string[];
-  error_type: string | null;
-  error_message: string | null;
-  traceback: string | null;
-  metadata: Record<string, unknown>;
-}
+export type LogRecord =
+  & { [Key in keyof LogEvent & string]: Required<LogEvent>[Key] | null }
+  & Required<Pick<TimedEvent, "timestamp" | "level" | "event_type" | "message" | "metadata">>
+  & { server_session_id: string };
 
 export function stamp(event: LogEvent): TimedEvent {
   return { ...event, timestamp: new Date().toISOString().replace("Z", "+00:00") };

@@ -1,24 +1,19 @@
 import type { z } from "zod";
 import { flag } from "../config/value_types.ts";
 import { invalidArgument, quote } from "../errors.ts";
+import { parseJson } from "../files.ts";
 import { parseNumber } from "../formats/text.ts";
 import { nearestName } from "../nearest_name.ts";
 import { cachedJsonSchema, type PropertySchema } from "./schemas.ts";
 
 const MAX_NAMED = 8;
 
-function parseList(text: string): unknown {
-  try {
-    return text.trimStart().startsWith("[") ? JSON.parse(text) : [text];
-  } catch {
-    return [text];
-  }
-}
-
 /** Models and older clients send numbers, booleans and lists as text. */
 function coerce(value: unknown, { type, items }: PropertySchema): unknown {
   if (type === "array") {
-    const list = typeof value === "string" ? parseList(value) : value;
+    const list = typeof value === "string" && /^\s*\[/.test(value)
+      ? parseJson(value) ?? value
+      : value;
     return (Array.isArray(list) ? list : [list]).map((item) => coerce(item, items ?? {}));
   }
   if (typeof value !== "string" && typeof value !== "number") return value;

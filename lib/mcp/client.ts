@@ -12,6 +12,7 @@ import { CodedError } from "../errors.ts";
 import { type Envelope, envelopeShape } from "../runs/envelope.ts";
 import { VERSION } from "../version.ts";
 import type { ProgressUpdate } from "./progress.ts";
+import { refusalOf } from "./refusal.ts";
 
 // The SDK has no way to say "no time limit"; this is the longest that a timer takes.
 const NO_TIME_LIMIT_MS = 2 ** 31 - 1;
@@ -53,7 +54,7 @@ export class Connection implements AsyncDisposable {
     options: CallOptions = {},
   ): Promise<Record<string, unknown>> {
     const result = await this.callRaw(`presto.${tool}`, args, options);
-    if (result.isError) throw refusalOf(result);
+    if (result.isError) throw refusalOf(result._meta, textOf(result));
     return result.structuredContent ?? {};
   }
 
@@ -66,20 +67,16 @@ export class Connection implements AsyncDisposable {
     const envelope = z.object(envelopeShape).parse(await this.call(tool, args, options));
     const { result, error_code, error, hint, run_id } = envelope;
     if (result && envelope.status === "SUCCESS") return { ...envelope, result };
-    const code = (error_code ?? envelope.status) as Uppercase<string>;
-    throw new CodedError(code, `${error} (run ${run_id})`, hint ?? "See the run's logs.");
+    throw new CodedError(
+      error_code ?? envelope.status,
+      `${error} (run ${run_id})`,
+      hint ?? "See the run's logs.",
+    );
   }
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.client.close();
   }
-}
-
-/** A refusal's one line of text as an error again. */
-function refusalOf(result: CallToolResult): CodedError {
-  const [, code = "REFUSED", problem = textOf(result), remedy = ""] =
-    /^([A-Z_]+): (.*?)(?:\.|(?<=[?!])) ((?:[A-Z]|1\. ).*)$/s.exec(textOf(result)) ?? [];
-  return new CodedError(code as Uppercase<string>, problem, remedy);
 }
 
 export interface ServerOptions {

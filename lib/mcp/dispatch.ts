@@ -5,13 +5,14 @@ import type { Call, Reply, Structure, Tool } from "../../tools/define.ts";
 import { TOOLS } from "../../tools/index.ts";
 import { isInProfile } from "../../tools/profiles.ts";
 import { CodedError, quote, toCodedError } from "../errors.ts";
-import { type Log, withFields } from "../log/events.ts";
+import { failureEvent, type Log, withFields } from "../log/events.ts";
 import { nearestName } from "../nearest_name.ts";
 import { isRunId, newRunId } from "../runs/run_id.ts";
 import { runUri } from "../runs/uris.ts";
 import { parseArguments } from "./arguments.ts";
 import type { Backend } from "./backend.ts";
-import { listedName, parseName } from "./names.ts";
+import { listedName, parseName, respellAdvice } from "./names.ts";
+import { REFUSAL_KEY } from "./refusal.ts";
 import { fitResult } from "./result_size.ts";
 
 export type Request =
@@ -47,7 +48,7 @@ function toResult(tool: Tool, reply: Reply, call: Call, backend: Backend): CallT
   }
   const { warnings: own = [], run_id: runId } = reply.structure;
   const warnings = [...new Set([...own as string[], ...call.warnings])];
-  const whole = JSON.parse(backend.respell(JSON.stringify({ ...reply.structure, warnings })));
+  const whole = respellAdvice({ ...reply.structure, warnings }, backend.respell);
   const restHint = tool.restHint ??
     (typeof runId === "string" ? `The whole is in ${runUri(runId, "manifest")}.` : "Ask for less.");
   // Programs written for the Python server chain every name in a list, so theirs stay whole.
@@ -55,7 +56,7 @@ function toResult(tool: Tool, reply: Reply, call: Call, backend: Backend): CallT
     ? whole
     : fitResult(whole, backend.respell(restHint));
   // list_runs gives one text block per row, as it did in the Python server.
-  const rows = structuredContent.result;
+  const { result: rows }: Structure = structuredContent;
   const blocks = Array.isArray(rows)
     ? [...rows, ...structuredContent.warnings]
     : [structuredContent];
@@ -80,18 +81,12 @@ function logEnd(log: Log, structure: Structure | undefined, startMs: number): vo
   });
 }
 
-function logRefusal(log: Log, error: CodedError, startMs: number): void {
-  log({
-    event_type: "tool_call_failed",
-    level: error.code === "INTERNAL_ERROR" ? "ERROR" : "WARNING",
-    message: error.message,
-    status: "failed",
-    error_type: error.code,
-    error_message: error.problem,
-    traceback: error.cause instanceof Error ? error.cause.stack : undefined,
-    duration_ms: Math.round(performance.now() - startMs),
-    metadata: { recovery_hint: error.hint },
-  });
+function toRefusal(error: CodedError, warnings: string[], { respell }: Backend): CallToolResult {
+  const { code, problem, message } = error;
+  // A misspelt argument is often the very cause.
+  const steps = [...error.steps, ...warnings].map(respell);
+  const content = [textBlock(respell([message, ...warnings].join(" ")))];
+  return { isError: true, content, _meta: { [REFUSAL_KEY]: { code, problem, steps } } };
 }
 
 /** One tool call, from lenient arguments to a result that fits. Never throws. */
@@ -125,9 +120,11 @@ export async function dispatch(request: Request, backend: Backend): Promise<Call
     return result;
   } catch (thrown) {
     const error = toCodedError(thrown);
-    logRefusal(log, error, startMs);
-    // A misspelt argument is often the very cause.
-    const text = [error.message, ...warnings].join(" ");
-    return { isError: true, content: [textBlock(backend.respell(text))] };
+    log({
+      ...failureEvent(error, performance.now() - startMs),
+      event_type: "tool_call_failed",
+      level: error.code === "INTERNAL_ERROR" ? "ERROR" : "WARNING",
+    });
+    return toRefusal(error, warnings, backend);
   }
 }

@@ -6,6 +6,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { AddressInfo } from "node:net";
 import { type Listener, withoutBrackets } from "../config/listener.ts";
 import { CodedError, messageOf } from "../errors.ts";
+import { parseJson } from "../files.ts";
 import type { Backend } from "./backend.ts";
 import { checkBearer, checkSite, type Refusal } from "./http_guard.ts";
 import { Sessions } from "./http_sessions.ts";
@@ -57,10 +58,8 @@ async function answerMcp(
     const message = `A message may have ${MAX_MESSAGE_BYTES} bytes.`;
     return refuse(response, { status: 413, message });
   }
-  let body: unknown;
-  try {
-    if (request.method === "POST") body = JSON.parse(text);
-  } catch {
+  const body = parseJson(text);
+  if (request.method === "POST" && body === undefined) {
     const message = "The body is not JSON.";
     return refuse(response, { status: 400, message }, ErrorCode.ParseError);
   }

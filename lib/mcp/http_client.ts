@@ -10,11 +10,6 @@ export interface HttpOptions {
   clientName?: string;
 }
 
-/** The address that `serve --http` printed, once its stderr so far holds it. */
-export function announcedUrl(stderr: string): string | null {
-  return /^Listening on (http:\S+)\r?\n/m.exec(stderr)?.[1] ?? null;
-}
-
 /** Connects to a server that is already running. Closing the connection leaves it running. */
 export async function connectOverHttp(options: HttpOptions): Promise<Connection> {
   const { url, token, clientName = "presto-mcp command line" } = options;

@@ -14,7 +14,7 @@ import {
 import { renderPrompt } from "../../prompts/render.ts";
 import { PROMPTS } from "../../prompts/index.ts";
 import { complete } from "../../resources/completion.ts";
-import { matchUri } from "../../resources/define.ts";
+import { JSON_TYPE, matchUri } from "../../resources/define.ts";
 import { RESOURCES } from "../../resources/index.ts";
 import { CodedError, quote, toCodedError } from "../errors.ts";
 import type { Backend } from "./backend.ts";
@@ -68,15 +68,8 @@ function serveResources(server: Server, backend: Backend): void {
         if ("bytes" in content) {
           return { contents: [{ uri, mimeType, blob: content.bytes.toBase64() }] };
         }
-        return {
-          contents: [{
-            uri,
-            mimeType,
-            text: resource.mimeType === "application/json"
-              ? backend.respell(content.text)
-              : content.text,
-          }],
-        };
+        const text = resource.mimeType === JSON_TYPE ? backend.respell(content.text) : content.text;
+        return { contents: [{ uri, mimeType, text }] };
       }),
   );
 }

@@ -20,3 +20,14 @@ export function respell(text: string, toolNames: ReadonlySet<string>, style: Nam
     (whole, name: string) => toolNames.has(name) ? listedName(name, style) : whole,
   );
 }
+
+/** The fields of a result in which we name tools. All others are data, and stay as they are. */
+const ADVICE = /^(hint|warnings|errors?|notes|summary|message|remediation|next_suggested_tools)$/;
+
+export function respellAdvice<T>(result: T, respellText: (text: string) => string): T {
+  const respelt = (part: unknown): unknown => typeof part === "string" ? respellText(part) : part;
+  return JSON.parse(JSON.stringify(result), (key, value) => {
+    if (!ADVICE.test(key)) return value;
+    return Array.isArray(value) ? value.map(respelt) : respelt(value);
+  });
+}

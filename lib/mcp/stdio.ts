@@ -6,7 +6,7 @@ import {
   type JSONRPCMessage,
   JSONRPCMessageSchema,
 } from "@modelcontextprotocol/sdk/types.js";
-import { writeAll } from "../files.ts";
+import { parseJson, writeAll } from "../files.ts";
 import { settlesWithin } from "../waiting.ts";
 import type { Backend } from "./backend.ts";
 import { createServer } from "./server.ts";
@@ -64,12 +64,8 @@ class LineTransport implements Transport {
   }
 
   #receive(line: string): void {
-    let json: unknown;
-    try {
-      json = JSON.parse(line);
-    } catch {
-      return this.#refuse(ErrorCode.ParseError, "The line is not JSON.");
-    }
+    const json = parseJson(line);
+    if (json === undefined) return this.#refuse(ErrorCode.ParseError, "The line is not JSON.");
     const { data: message } = JSONRPCMessageSchema.safeParse(json);
     if (!message) {
       return this.#refuse(ErrorCode.InvalidRequest, "Not a JSON-RPC message.", Object(json).id);

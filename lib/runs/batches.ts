@@ -1,9 +1,12 @@
 import { parseProgress } from "../formats/presto/progress_lines.ts";
+import type { Log } from "../log/events.ts";
 import type { Batch, BatchReport } from "../sandbox/batch.ts";
 import { requireFinished } from "../sandbox/failures.ts";
 import type { Job, QueueState } from "../sandbox/scheduler.ts";
+import type { Manifest } from "./manifest.ts";
 import { OutputLogs, OutputText } from "./output_logs.ts";
-import type { Run } from "./run.ts";
+import type { Services } from "./services.ts";
+import type { Workspace } from "./workspace.ts";
 
 const MAX_RECORDED_COMMANDS = 40;
 const MAX_RECORDED_FILES = 40;
@@ -20,6 +23,22 @@ export interface BatchHooks {
   onDone(batch: Batch, output: BatchOutput): void | Promise<void>;
   /** In place of the run's own progress report, for a caller that knows the whole. */
   onProgress?(batch: Batch, done: number, total: number): void;
+}
+
+/** The part of a run that its batches use and keep up to date. */
+interface Run {
+  id: string;
+  manifest: Manifest;
+  services: Services;
+  files: Workspace;
+  signal: AbortSignal;
+  log: Log;
+  isSuspended: boolean;
+  stageName: string;
+  clusterQueueSeconds: number;
+  warn(text: string): void;
+  reportProgress(stage: string, done: number, total: number): void;
+  reportQueue(note: string | null): void;
 }
 
 function argvsOf(batch: Batch): string[][] {
@@ -107,7 +126,7 @@ export async function runBatches(run: Run, batches: Batch[], hooks: BatchHooks):
   const onQueue = queueRecorder(run);
   const started = new Map<Job, { stdout: OutputText; stderr: OutputText }>();
   using logs = await OutputLogs.open(files.runDir);
-  await sandbox.run(run.site, staged, {
+  await sandbox.run(files.site(run.id), staged, {
     signal,
     onQueue,
     warn: (text) => run.warn(text),

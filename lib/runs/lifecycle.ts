@@ -1,5 +1,6 @@
 import { usesLocalPresto } from "../config/child_environment.ts";
 import { toCodedError } from "../errors.ts";
+import { failureEvent } from "../log/events.ts";
 import { type Needs, requireNeeds } from "../sandbox/capabilities.ts";
 import { unlessAborted } from "../waiting.ts";
 import { requireUnchanged } from "./inputs.ts";
@@ -39,14 +40,8 @@ function recordFailure(run: Run, thrown: unknown): void {
   const error = toCodedError(run.signal.aborted ? run.signal.reason : thrown);
   Object.assign(run.manifest, failureFields(error));
   run.log({
-    level: "ERROR",
+    ...failureEvent(error, (run.manifest.duration_s ?? 0) * 1000),
     event_type: "step_failed",
-    message: error.message,
-    status: error.code === "CANCELLED" ? "cancelled" : "failed",
-    duration_ms: Math.round((run.manifest.duration_s ?? 0) * 1000),
-    error_type: error.code,
-    error_message: error.problem,
-    traceback: error.cause instanceof Error ? error.cause.stack : undefined,
     metadata: { recovery_hint: error.hint, exit_code: run.manifest.exit_code },
   });
 }

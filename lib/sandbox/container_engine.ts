@@ -55,7 +55,7 @@ export abstract class ContainerEngine implements Runtime {
   protected pullName?(): string;
 
   #error(kind: string, problem: string, remedies: string[]): CodedError {
-    const code = `${this.name}_${kind}`.toUpperCase() as Uppercase<string>;
+    const code = `${this.name}_${kind}`.toUpperCase();
     return new CodedError(code, problem, remedies);
   }
 

@@ -1,3 +1,5 @@
+import { parseJson } from "../files.ts";
+
 export interface Finished {
   code: number;
   stdout: string;
@@ -30,11 +32,7 @@ export async function runShort(
 
 /** The object that a command printed; an empty one if it printed anything else. */
 export function jsonOf({ stdout }: Finished): Record<string, unknown> {
-  try {
-    return Object(JSON.parse(stdout));
-  } catch {
-    return {};
-  }
+  return Object(parseJson(stdout));
 }
 
 /** The end of a program's output on one line: the cause of a failure is at the tail. */

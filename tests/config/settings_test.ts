@@ -18,8 +18,13 @@ test("a .env as Windows saves it reads like a clean one", async () => {
   const windows =
     "\ufeffPRESTO_DATA_DIR = \".\\new\\raw data\"\r\n# note\r\nexport PRESTO_DEFAULT_CPUS='3' \r\n";
   const utf16 = Buffer.from(windows, "utf16le");
-  for (const content of [windows, utf16, utf16.subarray(2), Buffer.from(utf16).swap16()]) {
+  for (const content of [windows, utf16, Buffer.from(utf16).swap16()]) {
     assert.deepEqual(await read(content), clean);
+  }
+  const western = (text) => Buffer.from(text, "latin1");
+  assert.equal((await read(western("# données\nPRESTO_DEFAULT_CPUS=3\n"))).cpus, 3);
+  for (const content of [utf16.subarray(2), western("PRESTO_DATA_DIR=./données\n")]) {
+    await assert.rejects(read(content), /save it as UTF-8/);
   }
 });
 

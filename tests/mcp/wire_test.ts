@@ -77,6 +77,15 @@ test("dotted listing changes names and hints, and a profile hides the other tool
     await server.refusal("readfile", { input_file: "absent.fil" }),
     /See presto\.list_data_files/,
   );
+  const error = await server.connection.call("readfile", { input_file: "a. B presto_view" })
+    .catch((thrown) => thrown);
+  assert.deepEqual([error.code, error.problem], [
+    "FILE_NOT_FOUND",
+    'there is no file "a. B presto_view"',
+  ]);
+  assert.match(error.hint, /^See presto\.list_data_files/);
+  const name = await server.home.write("for presto_view.txt", "");
+  assert.equal((await server.call("list_data_files")).files[0].relative_path, name);
   assert.match(await server.refusal("realfft"), /not in the profile core/);
   assert.doesNotMatch(server.client.getInstructions(), /presto.search/);
 });

@@ -1,7 +1,8 @@
 import { selfCommand } from "../../lib/config/installation.ts";
-import { announcedUrl } from "../../lib/mcp/http_client.ts";
 import { makeHome } from "./home.ts";
 import { cleanEnv, WITHOUT_PRESTO } from "./server.ts";
+
+const announcedUrl = (stderr) => /^Listening on (http:\S+)\r?\n/m.exec(stderr)?.[1];
 
 /** A real server on a free loopback port, in a temporary home. Use with `await using`. */
 export async function startHttpServer({ env = {}, args = [], command = selfCommand() } = {}) {

@@ -33,7 +33,7 @@ export async function withFirstPage<T>(
   try {
     if (result) return await use(`${run_id}/artifacts/${result.png_file}`);
     throw new CodedError(
-      (error_code ?? "TIMEOUT") as Uppercase<string>,
+      error_code ?? "TIMEOUT",
       `the conversion of the PostScript ${error ? `failed: ${error}` : "did not end in time"}`,
       "Call again, or view the .pfd, .mask or .singlepulse file that it was drawn from.",
     );

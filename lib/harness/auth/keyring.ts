@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { parseJson } from "../../files.ts";
 import { firstOnPath, inheritedEnvironment } from "../process/launch.ts";
 import { exchange } from "../process/supervise.ts";
 
@@ -38,11 +39,7 @@ async function ask(action: Action, key: string, value = ""): Promise<string | nu
 }
 
 export async function readFromKeyring(key: string): Promise<unknown> {
-  try {
-    return JSON.parse(Buffer.from(await ask("read", key) ?? "", "base64").toString());
-  } catch {
-    return null;
-  }
+  return parseJson(Buffer.from(await ask("read", key) ?? "", "base64").toString()) ?? null;
 }
 
 /** True only if the state can be read back. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseJson } from "../../files.ts";
 import { lookUp } from "../config/load.ts";
 import type { Auth } from "../config/schema.ts";
 import { digestOf } from "../ids.ts";
@@ -35,14 +36,6 @@ const statesOfInvocation = new Map<string, unknown>();
 function stringsIn(value: unknown): string[] {
   if (typeof value === "string") return [value];
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
-}
-
-function parseReply(text: string): Reply | null {
-  try {
-    return replySchema.parse(JSON.parse(text));
-  } catch {
-    return null;
-  }
 }
 
 /** One account's state. It travels by pipe only, and rests in the keyring or in memory. */
@@ -121,7 +114,7 @@ export class AuthSession {
       blocked(`the auth adapter of ${this.name} ${fault} on ${action}`, "Mend the adapter.");
     if (ending.stoppedBy) throw refuse("timed out");
     if (ending.exitCode !== 0) throw refuse(`exited with ${ending.exitCode}`);
-    const reply = parseReply(ending.stdout);
+    const reply = replySchema.safeParse(parseJson(ending.stdout)).data;
     if (!reply) throw refuse("gave no valid JSON");
     if (reply.valid && (reply.account !== account || reply.target !== target)) {
       throw refuse("answered for another account or target");

@@ -1,7 +1,7 @@
 import { parse, stringify } from "smol-toml";
 import { messageOf } from "../../errors.ts";
 import { ifFound } from "../../files.ts";
-import { readText } from "../../formats/text.ts";
+import { readText, SAVE_AS_UTF8, UNDECODED } from "../../formats/text.ts";
 import { blocked } from "../status.ts";
 
 export type Table = Record<string, unknown>;
@@ -9,6 +9,7 @@ export type Table = Record<string, unknown>;
 /** Null if the file is absent. */
 export async function readToml(path: string): Promise<Table | null> {
   const text = await ifFound(readText(path));
+  if (text?.includes(UNDECODED)) throw blocked(`${path} cannot be decoded`, SAVE_AS_UTF8);
   try {
     return text === null ? null : parse(text);
   } catch (error) {
@@ -16,9 +17,7 @@ export async function readToml(path: string): Promise<Table | null> {
   }
 }
 
-export function parseToml(text: string): Table {
-  return parse(text);
-}
+export { parse as parseToml };
 
 export function formatToml(table: Table): string {
   return `${stringify(table)}\n`;

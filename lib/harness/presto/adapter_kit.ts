@@ -24,17 +24,9 @@ const requestSchema = z.object({
 });
 export type AdapterRequest = z.infer<typeof requestSchema>;
 
-const provenanceSchema = z.object({
-  runtime: z.string().nullable(),
-  image: z.string(),
-  image_id: z.string().nullable(),
-  image_digest: z.string().nullable(),
-  presto_version: z.string().nullable(),
-});
-
 async function declare(containers: { engine: string; label: string }[]): Promise<void> {
   const path = Deno.env.get("ECHO_ACTIVE")!;
-  await writeJson(path, { ...Object(await readJson(path)), containers });
+  await writeJson(path, { ...z.looseObject({}).catch({}).parse(await readJson(path)), containers });
 }
 
 /** An embedded adapter's side of the protocol: its request, and the result as it builds up. */
@@ -86,8 +78,8 @@ export class Trial {
   async keepManifest(server: Connection, runId: string, name: string): Promise<void> {
     const manifest = await server.call("get_run_manifest", { run_id: runId });
     await this.keep(name, JSON.stringify(manifest, null, 2));
-    const provenance = provenanceSchema.safeParse(manifest).data;
-    if (provenance?.runtime) this.versions.presto = provenance;
+    const { runtime, image, image_id, image_digest, presto_version } = manifest;
+    if (runtime) this.versions.presto = { runtime, image, image_id, image_digest, presto_version };
   }
 }
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { searchResult } from "../../../tools/search/search_result.ts";
 import { invalidArgument } from "../../errors.ts";
-import { type Candidate, candidateSchema, coverageSchema } from "../../candidates/candidate.ts";
+import { type Candidate, coverageSchema } from "../../candidates/candidate.ts";
 import type { Connection } from "../../mcp/client.ts";
 import { figures } from "../../report/plots/numbers.ts";
 import type { Trial } from "./adapter_kit.ts";
@@ -15,14 +16,7 @@ export const signalSchema = z.object({
 });
 export type SeededSignal = z.infer<typeof signalSchema>;
 
-const resultSchema = z.object({
-  engine: z.string(),
-  coverage: coverageSchema,
-  candidates: z.array(candidateSchema),
-  strong_count: z.int(),
-  candidate_count: z.int(),
-  report_html: z.string().nullable(),
-});
+const resultSchema = z.object({ ...searchResult, coverage: coverageSchema });
 export type Found = z.infer<typeof resultSchema> & { strong: Candidate[]; seconds: number };
 
 /** Gives the file's path as tools take it. The seed is the iteration, so variants share it. */

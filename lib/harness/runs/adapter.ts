@@ -1,16 +1,16 @@
 import { join, relative, resolve, sep } from "path";
 import { z } from "zod";
 import { messageOf, quote } from "../../errors.ts";
-import { ifFound, isInside, readJson, writeJson } from "../../files.ts";
+import { ifFound, isInside, parseJson, readJson, writeJson } from "../../files.ts";
 import { decodeText } from "../../formats/text.ts";
 import type { Exec } from "../config/schema.ts";
 import type { Identity } from "../process/identity.ts";
 import { ENGINES, removeLabelled } from "../process/containers.ts";
 import { resolveExec } from "../process/launch.ts";
 import { type Ending, supervise } from "../process/supervise.ts";
-import { VERDICTS } from "../status.ts";
+import { checkSchema, VERDICTS } from "../status.ts";
 import type { Workspace } from "../workspace.ts";
-import { ACTIVE_FILE, checkSchema, runDir } from "./record.ts";
+import { ACTIVE_FILE, runDir } from "./record.ts";
 import { listFilesUnder } from "./seal.ts";
 
 const resultSchema = z.object({
@@ -28,9 +28,8 @@ const resultSchema = z.object({
 });
 export type AdapterResult = z.infer<typeof resultSchema>;
 
-const declaredContainersSchema = z.object({
-  containers: z.array(z.object({ engine: z.enum(ENGINES), label: z.string().regex(/^.+=.+$/) })),
-});
+const containerSchema = z.object({ engine: z.enum(ENGINES), label: z.string().regex(/^.+=.+$/) });
+const activeSchema = z.object({ containers: z.array(containerSchema).default([]) }).prefault({});
 
 export interface AdapterCall {
   exec: Exec;
@@ -55,11 +54,10 @@ function resultOf(status: AdapterResult["status"], reason: string): AdapterResul
 async function readResult(dir: string, runFolder: string): Promise<AdapterResult | null> {
   const bytes = await ifFound(Deno.readFile(join(dir, "result.json")));
   if (!bytes) return null;
-  let result: AdapterResult;
-  try {
-    result = resultSchema.parse(JSON.parse(decodeText(bytes)));
-  } catch (error) {
-    const fault = error instanceof z.ZodError ? z.prettifyError(error) : "it is not JSON";
+  const json = parseJson(decodeText(bytes));
+  const { data: result, error } = resultSchema.safeParse(json);
+  if (error) {
+    const fault = json === undefined ? "it is not JSON" : z.prettifyError(error);
     return resultOf("blocked", `the adapter's result is invalid: ${fault}`);
   }
   const artifacts = [];
@@ -94,8 +92,7 @@ function containerLabel(runId: string): string {
 export async function removeContainersOf(workspace: Workspace, runId: string): Promise<boolean> {
   const active = await readJson(join(runDir(workspace, runId), ACTIVE_FILE));
   let allGone = await removeLabelled(containerLabel(runId)) !== "left";
-  const { containers = [] } = Object(active);
-  const declared = declaredContainersSchema.safeParse({ containers }).data?.containers;
+  const declared = activeSchema.safeParse(active).data?.containers;
   if (!declared) return false;
   for (const { label, engine } of declared) {
     if (await removeLabelled(label, engine) !== "gone") allGone = false;

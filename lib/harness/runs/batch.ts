@@ -3,7 +3,7 @@ import { mergeTables } from "../config/toml.ts";
 import { type Verdict, worst } from "../status.ts";
 import type { Workspace } from "../workspace.ts";
 import { Execution, type RunRequest } from "./execution.ts";
-import type { RunRecord } from "./record.ts";
+import type { RunRecord } from "./record_schema.ts";
 
 export interface Batch {
   kind: RunRequest["kind"];

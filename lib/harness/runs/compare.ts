@@ -1,6 +1,6 @@
 import { figures } from "../../report/plots/numbers.ts";
 import type { Tolerance } from "../config/schema.ts";
-import type { RunRecord } from "./record.ts";
+import type { RunRecord } from "./record_schema.ts";
 import type { PageTable } from "./report.ts";
 
 // Student's t at 97.5% for 1 to 4 degrees of freedom; above, a series is good to 0.3%.

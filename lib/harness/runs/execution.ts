@@ -18,7 +18,8 @@ import { type Check, worst } from "../status.ts";
 import type { Workspace } from "../workspace.ts";
 import { type AdapterOutcome, removeContainersOf, runAdapter } from "./adapter.ts";
 import { runCleanupAdapter } from "./cleanup.ts";
-import { ACTIVE_FILE, closeRecord, runDir, type RunRecord, saveRecord } from "./record.ts";
+import { ACTIVE_FILE, closeRecord, runDir, saveRecord } from "./record.ts";
+import { recordSchema, type RunRecord } from "./record_schema.ts";
 
 export interface RunRequest {
   kind: "lab" | "verify";
@@ -54,7 +55,7 @@ export class Execution {
   constructor(private readonly workspace: Workspace, private readonly request: RunRequest) {
     const { kind, caseName, variant, iteration, inputs } = request;
     this.#case = workspace.config.cases[caseName];
-    this.#record = {
+    this.#record = recordSchema.parse({
       id: newId(),
       case: caseName,
       kind,
@@ -63,19 +64,11 @@ export class Execution {
       iteration,
       mode: this.#case.mode,
       started: timestamp(),
-      finished: null,
-      duration: null,
       status: "running",
-      reason: null,
-      checks: [],
-      metrics: {},
-      artifacts: [],
       input_keys: Object.keys(inputs).sort(),
-      versions: {},
       events: [],
-      operation_id: null,
       resources: [],
-    };
+    });
     this.#dir = runDir(workspace, this.#record.id);
   }
 

@@ -1,48 +1,17 @@
 import { join } from "path";
-import { z } from "zod";
 import { quote } from "../../errors.ts";
 import { ifFound, readJson, removeTree, writeAtomically, writeJson } from "../../files.ts";
 import { requireId, timestamp } from "../ids.ts";
 import { findOperation } from "../operations/journal.ts";
-import { identitySchema, isAlive } from "../process/identity.ts";
-import { blocked, CHECK_STATUSES, VERDICTS } from "../status.ts";
+import { isAlive } from "../process/identity.ts";
+import { blocked } from "../status.ts";
 import type { Workspace } from "../workspace.ts";
+import { recordSchema, type RunRecord } from "./record_schema.ts";
 import { renderRunReport } from "./report.ts";
 import { seal } from "./seal.ts";
 
 export const ACTIVE_FILE = "active.json";
 export const REPORT_FILE = "report.html";
-
-export const checkSchema = z.object({
-  name: z.string().min(1),
-  status: z.enum(CHECK_STATUSES),
-  detail: z.unknown().optional(),
-});
-
-const recordSchema = z.looseObject({
-  id: z.string(),
-  case: z.string(),
-  kind: z.string(),
-  environment: z.string(),
-  variant: z.string(),
-  iteration: z.number(),
-  mode: z.string(),
-  started: z.coerce.string(),
-  finished: z.coerce.string().nullable().default(null),
-  duration: z.number().nullable().default(null),
-  status: z.enum([...VERDICTS, "running"]),
-  reason: z.string().nullable().default(null),
-  checks: z.array(checkSchema).default([]),
-  metrics: z.record(z.string(), z.unknown()).default({}),
-  /** Paths from the run's folder. */
-  artifacts: z.array(z.string()).default([]),
-  versions: z.record(z.string(), z.unknown()).default({}),
-  events: z.array(z.object({ time: z.coerce.string(), label: z.string(), status: z.string() })),
-  operation_id: z.string().nullable().default(null),
-  owner: identitySchema.optional(),
-  cleanup: z.string().optional(),
-});
-export type RunRecord = z.infer<typeof recordSchema>;
 
 export function runDir({ outputDir }: Workspace, id: string): string {
   return join(outputDir, requireId(id));

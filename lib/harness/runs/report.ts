@@ -1,5 +1,5 @@
 import Mustache from "mustache";
-import type { RunRecord } from "./record.ts";
+import type { RunRecord } from "./record_schema.ts";
 import template from "./report.mustache" with { type: "text" };
 
 /** A cell that links to a file beside the page. */

@@ -1,4 +1,6 @@
+import { rollup } from "@rollup/browser";
 import { createHash } from "node:crypto";
+import { basename } from "path";
 import pageStyle from "./page.css" with { type: "text" };
 import reviewStyle from "./review.css" with { type: "text" };
 import axes from "./viewer/axes.js" with { type: "text" };
@@ -18,19 +20,29 @@ function joinLines(texts: string[]): string {
 
 export const style: string = joinLines([pageStyle, reviewStyle]);
 
-/** A page opened from a file may not import modules, so they become one, each after its imports. */
-export const script: string = joinLines([
-  dom,
-  state,
-  labels,
-  filters,
-  table,
+const MODULES: Record<string, string> = {
   axes,
-  plot,
   detail,
+  dom,
+  filters,
+  labels,
   main,
-])
-  .replace(/^import [^;]+;\n|^export /gm, "");
+  plot,
+  state,
+  table,
+};
+
+// A page opened from a file may not import modules, so they become one.
+const viewer = await rollup({
+  input: "./main.js",
+  treeshake: false,
+  plugins: [{
+    name: "viewer",
+    resolveId: (path) => basename(path, ".js"),
+    load: (name) => MODULES[name],
+  }],
+});
+export const script: string = joinLines([(await viewer.generate({})).output[0].code]);
 
 function hashSource(text: string): string {
   return `'sha256-${createHash("sha256").update(text).digest("base64")}'`;

@@ -1,16 +1,13 @@
 import fontkit, { type Font } from "@pdf-lib/fontkit";
+import bidiFactory from "bidi-js";
 import dejaVu from "dejavu-fonts-ttf/ttf/DejaVuSans.ttf" with { type: "bytes" };
 import type { Color, PDFDocument, PDFFont, PDFPage } from "pdf-lib";
 import { mendShapers, UNSHAPEABLE } from "./shaping.ts";
 
-const RIGHT_TO_LEFT = "\\p{sc=Arabic}\\p{sc=Hebrew}\\p{sc=Nko}";
-/** Words that are read from the right, with what lies between them, but for digits. */
-const RIGHT_TO_LEFT_RUN = new RegExp(
-  `([${RIGHT_TO_LEFT}](?:[${RIGHT_TO_LEFT}\\p{M} ]*[${RIGHT_TO_LEFT}\\p{M}])?)`,
-  "u",
-);
-const STARTS_RIGHT_TO_LEFT = new RegExp(`^\\P{L}*[${RIGHT_TO_LEFT}]`, "u");
-const ARABIC_NUMBER = /[\u0660-\u066c\u06f0-\u06f9]+/g;
+// Its types take the default export for the whole module.
+const bidi = (bidiFactory as unknown as typeof bidiFactory.default)();
+/** fontkit draws these scripts from the right by itself, even their digits. */
+const REVERSED_BY_FONT = /((?:\p{M}*[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Nko}])+)/u;
 /** Scripts whose letters need no joining or reordering, so a plain font shows them rightly. */
 const SIMPLE_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Common}]/u;
 
@@ -67,13 +64,10 @@ export class Lettering {
     }).join("");
   }
 
-  /** Stretches of one font and one direction, from left to right. */
-  #runs(line: string, isRightToLeft = false): string[] {
-    const runs = line.split(RIGHT_TO_LEFT_RUN).flatMap((run, at) =>
-      at % 2 || !isRightToLeft ? run : run.split(/^( +)|( +)$/)
-    ).filter(Boolean);
-    if (isRightToLeft) runs.reverse();
-    return runs.flatMap((run) => [...run].every((letter) => this.#has(letter)) ? run : [...run]);
+  /** Stretches of one font, and of one direction in it. */
+  #runs(line: string): string[] {
+    return line.split(REVERSED_BY_FONT).filter(Boolean)
+      .flatMap((run) => [...run].every((letter) => this.#has(letter)) ? run : [...run]);
   }
 
   #runWidth(run: string, size: number): number {
@@ -109,9 +103,10 @@ export class Lettering {
   draw(page: PDFPage, line: string, pen: Pen, whole = line): void {
     const { y, size, color } = pen;
     let { x } = pen;
-    // fontkit reverses all that is Arabic, though numbers are read from the left.
-    const ready = line.replace(ARABIC_NUMBER, (digits) => [...digits].reverse().join(""));
-    for (const run of this.#runs(ready, STARTS_RIGHT_TO_LEFT.test(whole))) {
+    const direction = bidi.getEmbeddingLevels(whole).paragraphs[0]?.level ? "rtl" : "ltr";
+    const fromLeft = bidi.getReorderedString(line, bidi.getEmbeddingLevels(line, direction));
+    for (const seen of this.#runs(fromLeft)) {
+      const run = REVERSED_BY_FONT.test(seen) ? [...seen].reverse().join("") : seen;
       if (this.#has(run)) page.drawText(run, { x, y, size, color, font: this.font });
       else {
         // As outlines, because pdf-lib cannot embed a part of this font.
