@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
+import pLimit from "p-limit";
 import { join } from "path";
 import { identityOf, ifFound, writeAtomically } from "../files.ts";
-import { Slots } from "./slots.ts";
 
 const CHUNK_BYTES = 2 ** 20;
 /** Smaller files hash faster than a container starts, so a run waits for them. */
@@ -22,18 +22,15 @@ export async function sha256OfFile(path: string, signal?: AbortSignal): Promise<
 export class HashCache {
   readonly #underWay = new Map<string, Promise<string>>();
   // A full queue would otherwise read all its inputs at once. Small files never wait for large.
-  readonly #quickSlots = new Slots(4);
-  readonly #slowSlots = new Slots(1);
+  readonly #quick = pLimit(4);
+  readonly #slow = pLimit(1);
 
   constructor(private readonly folder: string, private readonly signal: AbortSignal) {}
 
   async sha256(path: string): Promise<string> {
     const info = await Deno.stat(path);
     const { size, mtime } = info;
-    if (size <= CHUNK_BYTES) {
-      using _slot = await this.#quickSlots.take();
-      return await sha256OfFile(path);
-    }
+    if (size <= CHUNK_BYTES) return await this.#quick(sha256OfFile, path);
     const state = [path, size, mtime?.getTime(), identityOf(info)].join();
     const key = createHash("sha256").update(state).digest("hex");
     if (!this.#underWay.has(key)) {
@@ -49,8 +46,8 @@ export class HashCache {
     const entry = join(this.folder, key);
     const known = await ifFound(Deno.readTextFile(entry));
     if (known) return known;
-    using _slot = await (sizeBytes <= QUICK_HASH_BYTES ? this.#quickSlots : this.#slowSlots).take();
-    const digest = await sha256OfFile(path, this.signal);
+    const inTurn = sizeBytes <= QUICK_HASH_BYTES ? this.#quick : this.#slow;
+    const digest = await inTurn(sha256OfFile, path, this.signal);
     await Deno.mkdir(this.folder, { recursive: true });
     await writeAtomically(entry, digest);
     return digest;

@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from "p-limit";
 import { join } from "path";
 import { CodedError, messageOf, toCodedError } from "../errors.ts";
 import { ifFound, removeHalfWritten, removeTree } from "../files.ts";
@@ -13,7 +14,6 @@ import { Provenance } from "./provenance.ts";
 import { Run } from "./run.ts";
 import { isRunId } from "./run_id.ts";
 import type { Services } from "./services.ts";
-import { Slots } from "./slots.ts";
 import { failureFields, interrupted } from "./store.ts";
 import { Workspace } from "./workspace.ts";
 
@@ -61,13 +61,13 @@ function cancelled(): CodedError {
 export class Jobs {
   readonly #live = new Map<string, LiveRun>();
   readonly #closing = new AbortController();
-  readonly #slots: Slots;
+  readonly #queue: LimitFunction;
   readonly #hashes: HashCache;
   #admittedCount = 0;
   #orphanRemoval: Promise<void> = Promise.resolve();
 
   constructor(private readonly services: Services) {
-    this.#slots = new Slots(services.settings.maxConcurrentRuns);
+    this.#queue = pLimit(services.settings.maxConcurrentRuns);
     this.#hashes = new HashCache(join(cacheDir(services.settings), "sha256"), this.#closing.signal);
   }
 
@@ -133,7 +133,7 @@ export class Jobs {
     const heartbeat = setInterval(() => this.#beat(run, controller), HEARTBEAT_SECONDS * 1000);
     const step = (): ReturnType<RunWork["step"]> =>
       this.#clearWay(run, work).then(() => work.step(run));
-    const conclude = await carryOut(run, { ...work, step }, this.#slots);
+    const conclude = await carryOut(run, { ...work, step }, this.#queue);
     clearInterval(heartbeat);
     const warn = (error: unknown): void => run.warn(`Tidying the run failed: ${messageOf(error)}`);
     let removal = Promise.resolve();

@@ -1,3 +1,4 @@
+import type { LimitFunction } from "p-limit";
 import { usesLocalPresto } from "../config/child_environment.ts";
 import { toCodedError } from "../errors.ts";
 import { failureEvent } from "../log/events.ts";
@@ -5,7 +6,6 @@ import { type Needs, requireNeeds } from "../sandbox/capabilities.ts";
 import { unlessAborted } from "../waiting.ts";
 import { requireUnchanged } from "./inputs.ts";
 import type { Run } from "./run.ts";
-import type { Slots } from "./slots.ts";
 import { failureFields } from "./store.ts";
 
 export interface RunWork {
@@ -50,16 +50,19 @@ function recordFailure(run: Run, thrown: unknown): void {
  * Takes a run from the queue to the end of its step. Gives the fields that end it, which the
  * caller applies only once the record is whole: until then, readers must see RUNNING.
  */
-export async function carryOut(run: Run, work: RunWork, slots: Slots): Promise<() => void> {
+export async function carryOut(run: Run, work: RunWork, queue: LimitFunction): Promise<() => void> {
   const { manifest } = run;
   const queuedMs = performance.now();
   let startMs: number | null = null;
   let conclude: () => void;
+  const ended = Promise.withResolvers<void>();
   run.log({ event_type: "step_queued", message: manifest.label ?? "", status: "queued" });
   try {
     if (work.needs) await attachPresto(run, work.needs);
     run.reportProgress("queued", 0, 1);
-    using _slot = await slots.take(run.signal);
+    // A cancelled run does not wait for its turn, which then passes at once.
+    const turn = new Promise<void>((begin) => queue(() => (begin(), ended.promise)));
+    await unlessAborted(turn, run.signal);
     startMs = performance.now();
     manifest.queued_s = Math.round(startMs - queuedMs) / 1000;
     run.beginStage(manifest.tool, [0, 100]);
@@ -76,6 +79,7 @@ export async function carryOut(run: Run, work: RunWork, slots: Slots): Promise<(
   } catch (error) {
     conclude = () => recordFailure(run, error);
   }
+  ended.resolve();
   const endMs = performance.now();
   const waitedMs = (startMs ?? endMs) - queuedMs + 1000 * run.clusterQueueSeconds;
   manifest.queued_s = Math.round(waitedMs) / 1000;
