@@ -101,11 +101,4 @@ export type Service = z.infer<typeof service>;
 export type Auth = z.infer<typeof auth>;
 export type Case = z.infer<typeof testCase>;
 export type Tolerance = z.infer<typeof tolerance>;
-
-export interface Exec {
-  command?: string[];
-  env: Record<string, string>;
-  env_refs: Record<string, string>;
-  timeout: number;
-  project?: string;
-}
+export type Exec = Pick<Service, "command" | "env" | "env_refs" | "timeout" | "project">;
