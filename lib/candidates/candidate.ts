@@ -38,6 +38,12 @@ export const coverageSchema = z.object({
   not_searched: z.array(z.object({ what: z.string(), why: z.string() })),
 });
 export type Coverage = z.infer<typeof coverageSchema>;
+export type Gaps = Coverage["not_searched"];
+
+/** A number as a gap's text gives it. */
+export function brief(value: number): number {
+  return Number(value.toPrecision(4));
+}
 
 /** A candidate with what it takes to draw it. */
 export const storedCandidateSchema = candidateSchema.extend({
@@ -50,7 +56,7 @@ export type StoredCandidate = z.infer<typeof storedCandidateSchema>;
 
 const candidatesFileSchema = z.object({
   format_version: z.literal(1),
-  engine: z.enum(["presto", "builtin"]),
+  engine: z.string(),
   /** Paths as tools take them; later parts of the observation follow the first. */
   input_files: z.array(z.string()),
   /** Absent in the searches of the first release. */

@@ -1,7 +1,6 @@
 import type { Par } from "../formats/timing/par.ts";
-import { separationDeg } from "../observation/sky.ts";
+import { separationDeg, type SkyPosition } from "../observation/sky.ts";
 import { orbitalShift } from "../signal/motion/orbit.ts";
-import type { KnownSource } from "../search/engines/engine.ts";
 import { findRatio, formatRatio } from "./harmonics.ts";
 import { type Draft, passes } from "./verdicts.ts";
 import { centreMhz, durationS, type Observation } from "../observation/observation.ts";
@@ -9,6 +8,15 @@ import { centreMhz, durationS, type Observation } from "../observation/observati
 // The Earth's orbit shifts a frequency by up to 1e-4, and pulsars slow between catalogues.
 const FREQUENCY_SHIFT = 3e-4;
 const MAX_KNOWN_RATIO_TERM = 8;
+
+export interface KnownSource {
+  name: string;
+  position: SkyPosition | null;
+  dm: number | null;
+  frequencyHz: number;
+  /** How far its orbit can shift the frequency, as a fraction; 0 for an isolated pulsar. */
+  orbitalShift: number;
+}
 
 /** A few beams of a mid-sized dish, since bright pulsars come in through the side lobes. */
 export function matchRadiusDeg(observation: Observation): number {

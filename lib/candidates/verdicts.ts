@@ -1,5 +1,5 @@
 import type { Candidate, StoredCandidate } from "./candidate.ts";
-import type { PulseHit } from "../search/engines/engine.ts";
+import type { Pulse } from "./detection.ts";
 
 export type Verdict = Candidate["verdict"];
 
@@ -80,7 +80,7 @@ export function judgeDm(
 }
 
 /** For a pulse whose sweep is a small part of its width, which needs no look at the raw data. */
-export function judgeUnswept({ dm, widthS, sigma }: PulseHit, sweepPerDmS: number): Finding {
+export function judgeUnswept({ dm, widthS, sigma }: Pulse, sweepPerDmS: number): Finding {
   const width = `its width of ${Number((1000 * widthS).toPrecision(2))} ms`;
   const dmError = 3 * widthS / sweepPerDmS / sigma;
   return dm < UNINFORMATIVE_DM_ERROR || dmError < UNINFORMATIVE_DM_ERROR

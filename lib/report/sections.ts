@@ -96,7 +96,7 @@ function searchSection({ stored, candidates, sensitivity }: Search): Section {
       ["Time", seconds],
       ["Masked", masked],
       ["Frame", coverage.frame],
-      ["Engine", engine === "presto" ? "PRESTO" : "built-in"],
+      ["Engine", engine],
       ["Run", runId],
     ]),
     gaps: coverage.not_searched.map(({ what, why }) => `${what}: ${why}`),

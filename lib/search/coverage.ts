@@ -1,8 +1,8 @@
-import type { Coverage } from "../candidates/candidate.ts";
+import type { Coverage, Gaps } from "../candidates/candidate.ts";
 import type { BatchResult } from "./engines/engine.ts";
-import type { Gaps, PlannedSearch } from "./planning/plan.ts";
-import { trialDms } from "./planning/plan_types.ts";
+import type { SearchPlan } from "./planning/search_plan.ts";
 import { durationS, type Observation } from "../observation/observation.ts";
+import { trialDms } from "./planning/dm_plan.ts";
 
 const round = (value: number): number => Number(value.toFixed(3));
 
@@ -32,13 +32,16 @@ function blankGaps(results: BatchResult[]): Gaps {
 
 /** What was really searched, from the batches' own results. */
 export function coverageOf(
-  { plan, dmRange, gaps }: PlannedSearch,
+  plan: SearchPlan,
   observation: Observation,
   results: BatchResult[],
   maskedFraction: number,
 ): Coverage {
+  const { dmRange, gaps } = plan;
+  // A method's own trials are coarser than the first method's, and span the same range.
+  const finest = plan.batches.filter(({ methods }) => methods[0] === plan.batches[0].methods[0]);
   const failed = new Set(results.flatMap((result) => result.failed.map(({ dm }) => dm)));
-  const dms = plan.batches.flatMap(trialDms).filter((dm) => dm >= dmRange.low && !failed.has(dm));
+  const dms = finest.flatMap(trialDms).filter((dm) => dm >= dmRange.low && !failed.has(dm));
   const topDm = dms.at(-1) ?? dmRange.low;
   const reached = results.filter((result, at) => result.failed.length < plan.batches[at].numDms);
   const seconds = Math.min(
@@ -63,7 +66,7 @@ export function coverageOf(
     // The last trial covers half a step beyond itself.
     dm_high: failed.size > 0
       ? topDm
-      : Math.max(topDm, Math.min(dmRange.high, topDm + plan.batches.at(-1)!.dmStep / 2)),
+      : Math.max(topDm, Math.min(dmRange.high, topDm + finest.at(-1)!.dmStep / 2)),
     num_dms: dms.length,
     seconds_searched: round(seconds),
     pct_masked: round(100 * maskedFraction),

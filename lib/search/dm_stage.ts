@@ -1,23 +1,33 @@
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
 import { CodedError } from "../errors.ts";
 import type { Run } from "../runs/run.ts";
 import type { Checkpoints } from "./checkpoints.ts";
-import type { BatchResult, EngineSession, MaskFiles } from "./engines/engine.ts";
-import type { DmBatch, SearchPlan } from "./planning/plan_types.ts";
+import {
+  type BatchResult,
+  batchResultSchema,
+  type EngineSession,
+  type MaskFiles,
+} from "./engines/engine.ts";
+import type { DmBatch } from "./planning/search_plan.ts";
 import { beginSearchStage } from "./stages.ts";
 
-/** Searches the batches that have no checkpoint yet, and gives the results of all, in the plan's order. */
+const checkpointSchema = z.object({ batch: z.unknown(), result: batchResultSchema });
+
+/** Searches the batches that have no checkpoint yet, and gives the results of all, in their order. */
 export async function searchAllDms(
   run: Run,
-  session: EngineSession,
-  { batches }: SearchPlan,
+  sessions: Map<DmBatch, EngineSession>,
   mask: MaskFiles | null,
   checkpoints: Checkpoints,
 ): Promise<BatchResult[]> {
+  const batches = [...sessions.keys()];
   beginSearchStage(run, "searching DMs");
   const results = new Map<string, BatchResult>();
-  for (const { name } of batches) {
-    const saved = await checkpoints.load<BatchResult>(name);
-    if (saved) results.set(name, saved);
+  for (const batch of batches) {
+    const saved = await checkpoints.load(batch.name, checkpointSchema);
+    // A plan that was made again may give the name to other DMs.
+    if (saved && isDeepStrictEqual(saved.batch, batch)) results.set(batch.name, saved.result);
   }
   const fractions = new Map([...results.keys()].map((name) => [name, 1]));
   const sum = (weight: (batch: DmBatch) => number): number =>
@@ -37,14 +47,14 @@ export async function searchAllDms(
     run.reportProgress(run.stageName, doneDms, sum((b) => b.numDms), etaSeconds);
   }
   const left = batches.filter(({ name }) => !results.has(name));
-  if (left.length > 0) {
-    onProgress(left[0], 0);
-    await session.searchDms(left, mask, {
+  for (const [session, own] of Map.groupBy(left, (batch) => sessions.get(batch)!)) {
+    onProgress(own[0], 0);
+    await session.searchDms(own, mask, {
       onProgress,
       async onDone(batch, result): Promise<void> {
         if (result.failed.length === batch.numDms && results.size === 0) throw allFailed(result);
         // A batch with failures is left for a resumed search to try again.
-        if (result.failed.length === 0) await checkpoints.save(batch.name, result);
+        if (result.failed.length === 0) await checkpoints.save(batch.name, { batch, result });
         results.set(batch.name, result);
         onProgress(batch, 1);
       },

@@ -1,13 +1,15 @@
+import { z } from "zod";
 import { invalidArgument } from "../errors.ts";
 import { type Mask, maskedFraction, readMask } from "../formats/presto/mask.ts";
 import { warnIfHeavy } from "../presto/mask.ts";
 import type { Run } from "../runs/run.ts";
 import { type Checkpoints, once } from "./checkpoints.ts";
 import type { EngineSession, MaskFiles } from "./engines/engine.ts";
-import type { SearchPlan } from "./planning/plan_types.ts";
+import type { SearchPlan } from "./planning/search_plan.ts";
 import { beginSearchStage } from "./stages.ts";
 import type { Recording } from "../formats/recording.ts";
 import { hasBand } from "../observation/observation.ts";
+import { readRfiStats } from "../formats/presto/rfi_stats.ts";
 
 /** A mask that leaves less has mistaken a bright source for interference, or leaves nothing to search. */
 const USELESS_MASK_FRACTION = 0.9;
@@ -33,8 +35,12 @@ export async function chooseMask(
   const { plan, observation, given, checkpoints } = stage;
   if (!hasBand(observation) || plan.mask.source === "none") return null;
   beginSearchStage(run, "masking interference");
+  const namesSchema = z.array(z.string()).refine((names) => {
+    const [mask, stats] = names.map((name) => run.files.artifactPath(name));
+    return Promise.all([readMask(mask), readRfiStats(stats)]).catch(() => false);
+  });
   // Names are stored, not paths, so that a runs folder may move before the search is resumed.
-  const found = given ? null : await once(checkpoints, "mask", async () => {
+  const found = given ? null : await once(checkpoints, "mask", namesSchema, async () => {
     const { maskPath, statsPath } = await session.findMask();
     return [maskPath, statsPath].map((path) => path.slice(run.files.artifactsDir.length + 1));
   });

@@ -7,7 +7,6 @@ import { formatSinglepulse } from "../formats/pulses/singlepulse.ts";
 import { markFoldsIfSynthetic } from "../presto/fold_files.ts";
 import type { Run } from "../runs/run.ts";
 import type { SearchOutcome } from "./pipeline.ts";
-import type { EngineName } from "./planning/plan_types.ts";
 import { type Draft, reasonsOf, VERDICT_ORDER, verdictOf } from "../candidates/verdicts.ts";
 import type { Observation } from "../observation/observation.ts";
 
@@ -56,7 +55,7 @@ export function rankDrafts(drafts: Draft[]): { candidate: StoredCandidate; draft
 export async function publish(
   run: Run,
   { drafts, coverage, pulses }: SearchOutcome,
-  { engine, observation }: { engine: EngineName; observation: Observation },
+  { engine, observation }: { engine: string; observation: Observation },
 ): Promise<CandidatesFile> {
   const ranked = rankDrafts(drafts);
   let burstCount = 0;

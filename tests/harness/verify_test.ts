@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 import { join } from "path";
 import { readJson } from "../../lib/files.ts";
 import { runShort } from "../../lib/sandbox/process.ts";
-import { SEARCH_NEEDS } from "../../tools/search/search.ts";
 import { dockerTestEnv, NEEDS_DOCKER } from "../sandbox/image.ts";
 import { NEEDS_PACK, packedFile } from "../support/packed.ts";
 import { cleanEnv, WITHOUT_PRESTO } from "../support/server.ts";
 import { onPath, test, testWith } from "../support/tiers.ts";
 import { makeWorkspace, until } from "./support.ts";
+import { ENGINES } from "../../lib/search/engines/index.ts";
 
 const statuses = ({ runs }) => Object.fromEntries(runs.map((run) => [run.case, run.status]));
 
@@ -74,7 +74,7 @@ test("a comparison that could compare nothing is blocked, and never passes", asy
 testWith(NEEDS_DOCKER, "Ctrl-C during verify's search leaves no container", async () => {
   // Only the search's first command hangs: the health check tries these programs too.
   const script = '#!/bin/sh\nif test "$1" = -blocks; then exec sleep 600; fi\n';
-  const standIns = SEARCH_NEEDS.programs.map((name) => [name, script]);
+  const standIns = ENGINES.presto.needs.programs.map((name) => [name, script]);
   const image = await dockerTestEnv(Object.fromEntries(standIns));
   const env = { DOCKER_HOST: Deno.env.get("DOCKER_HOST") ?? "", ...image };
   await using home = await makeWorkspace(null, env);

@@ -51,8 +51,7 @@ prestoTest("the engine finds, times and folds what was injected, and leaves noth
     const plan = planOf({
       frame: canBarycentre ? "barycentric" : "topocentric",
       batches: [dms("low", 0, 25, 3), dms("high", 119.875, 0.125, 2, 2)],
-      periodic: periodic(STEADY),
-      singlePulse: SINGLE_PULSE,
+      methods: { fourier: periodic(STEADY), single_pulse: SINGLE_PULSE },
     });
     const zapped = [{ frequencyHz: 60, widthHz: 0.3, isBarycentric: false }];
     await using session = await prestoEngine.open({ run, source: await open(name), plan, zapped });
@@ -104,12 +103,14 @@ prestoTest("bright sources outlive the mask, and slow ones the search range", as
       return { ...await searchAll(session, plan, mask), masked };
     });
   };
-  const pulsar = await search(bright, { periodic: periodic(STEADY) });
+  const pulsar = await search(bright, { methods: { fourier: periodic(STEADY) } });
   assert.ok(pulsar.masked < 0.1, `masked: ${pulsar.masked}`);
   assertNear(pulsar.periodic[0].frequencyHz, 1 / bright.periodS, 0.005);
-  const { periodic: [slowest] } = await search(slow, { periodic: periodic(STEADY) });
+  const { periodic: [slowest] } = await search(slow, { methods: { fourier: periodic(STEADY) } });
   assertNear(slowest.frequencyHz, 1 / slow.periodS, 0.005);
-  const { pulses: [burst], masked } = await search(flash, { singlePulse: SINGLE_PULSE });
+  const { pulses: [burst], masked } = await search(flash, {
+    methods: { single_pulse: SINGLE_PULSE },
+  });
   assert.equal(masked, 0);
   assertNear(burst.timeS, flash.timeS, 0.001);
   // It saturates 8 bits, and PRESTO counts some of it as noise.
@@ -139,7 +140,7 @@ prestoTest("a series of odd length is searched with jerk and in segments, and ke
     const jerky = { zmax: 20, wmax: 60, numHarmonics: 1, numSegments: 1 };
     const plan = planOf({
       batches: [dms("series", 12, 0, 1)],
-      periodic: periodic(jerky, { ...jerky, wmax: 0, numSegments: 2 }),
+      methods: { fourier: periodic(jerky, { ...jerky, wmax: 0, numSegments: 2 }) },
       keepIntermediates: true,
     });
     const job = { run, source: await open(name), plan, zapped: [] };
@@ -147,11 +148,11 @@ prestoTest("a series of odd length is searched with jerk and in segments, and ke
     const found = await searchAll(session, plan);
     assert.deepEqual(found.failed, []);
     const [best] = found.periodic;
-    assert.equal(best.pass, 0);
+    assert.equal(best.endFraction - best.startFraction, 1);
     assertNear(best.frequencyHz, hz, 0.5 / 40);
     assertNear(best.frequencyDerivativeHzS, drift, 2 / 40 ** 2);
     assertNear(best.frequencySecondDerivativeHzS2, jerk, 20 / 40 ** 3);
-    const second = found.periodic.find((hit) => hit.segment === 1);
+    const second = found.periodic.find((hit) => hit.startFraction === 0.5);
     assertNear(second.frequencyHz, hz + 10 * drift + 50 * jerk, 1 / 20);
     const [fold] = await session.fold([foldOf({
       ...{ dm: 12, numBins: 8, startFraction: 0.5, frequencyHz: hz },
@@ -169,7 +170,10 @@ prestoTest("data with no noise give failed DMs, not an empty success", async () 
   const bytes = await Deno.readFile(home.path("data", name));
   await home.write(name, bytes.fill(7, bytes.length - 20_000 * 64));
   await inPrestoRun(home, async (run, open) => {
-    const plan = planOf({ batches: [dms("all", 0, 10, 2)], periodic: periodic(STEADY) });
+    const plan = planOf({
+      batches: [dms("all", 0, 10, 2)],
+      methods: { fourier: periodic(STEADY) },
+    });
     const job = { run, source: await open(name), plan, zapped: [] };
     await using session = await prestoEngine.open(job);
     const { failed } = await searchAll(session, plan);

@@ -35,8 +35,7 @@ export function planOf(changes) {
     frame: "topocentric",
     mask: { source: "find", intervalS: 2 },
     batches: [],
-    periodic: null,
-    singlePulse: null,
+    methods: {},
     maxFolds: 0,
     keepIntermediates: false,
     ...changes,
@@ -47,10 +46,14 @@ export function planOf(changes) {
 export async function searchAll(session, plan, mask = null) {
   const results = [];
   const logChance = (hit) => logChanceOfPower(hit.power, hit.numHarmonics);
-  await session.searchDms(plan.batches, mask, {
-    onProgress() {},
-    onDone: (_batch, result) => Promise.resolve(void results.push(result)),
-  });
+  await session.searchDms(
+    plan.batches.map((batch) => ({ ...batch, methods: Object.keys(plan.methods) })),
+    mask,
+    {
+      onProgress() {},
+      onDone: (_batch, result) => Promise.resolve(void results.push(result)),
+    },
+  );
   return {
     periodic: results.flatMap((result) => result.periodic).sort((a, b) =>
       logChance(a) - logChance(b)

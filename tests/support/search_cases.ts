@@ -157,6 +157,13 @@ export function declareSearchCases({ engine, needs, start, noiseSeeds }) {
         /^NO_CANDIDATES: .*resume_run_id/,
       );
 
+      // What is damaged is made again.
+      await Deno.writeTextFile(firstBatch, '{"version":2,"value":{}}');
+      await Deno.writeTextFile(firstBatch.replace("dms-0001", "plan"), '{"version":1,"value":{}}');
+      await Deno.writeTextFile(
+        home.path("runs", run_id, "artifacts", "search_rfifind.mask"),
+        "cut",
+      );
       const original = await Deno.readFile(home.path("data", "a.fil"));
       await home.write("a.fil", original.with(5000, original[5000] ^ 1));
       assert.match(
@@ -171,6 +178,7 @@ export function declareSearchCases({ engine, needs, start, noiseSeeds }) {
       );
       const resumed = await server.run("search", { resume_run_id: run_id, dm_high: 300, zmax: 0 });
       assert.match(resumed.warnings.join(), /ignores dm_high\./);
+      assert.match(resumed.warnings.join(), /checkpoints were damaged were done again/);
       assert.equal(resumed.run_id, run_id);
       assert.equal(strongOf(resumed).length, 2);
       assert.deepEqual(resumed.result.candidates, unbroken.result.candidates);

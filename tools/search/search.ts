@@ -1,6 +1,5 @@
 import { invalidArgument, messageOf } from "../../lib/errors.ts";
 import type { CandidatesFile } from "../../lib/candidates/candidate.ts";
-import { chooseFrame } from "../../lib/presto/frame.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import type { Limits } from "../../lib/sandbox/batch.ts";
@@ -8,10 +7,10 @@ import { hostResources } from "../../lib/sandbox/runtime.ts";
 import { clampLimits } from "../../lib/sandbox/sandbox.ts";
 import { CheckpointFolder, NO_CHECKPOINTS, once } from "../../lib/search/checkpoints.ts";
 import type { Estimate } from "../../lib/search/engines/engine.ts";
-import { loadEngine } from "../../lib/search/engines/index.ts";
-import { findObstacle } from "../../lib/search/planning/feasibility.ts";
-import { type PlannedSearch, planSearch } from "../../lib/search/planning/plan.ts";
-import type { SearchPlan } from "../../lib/search/planning/plan_types.ts";
+import { loadEngines, type SearchEngines } from "../../lib/search/engines/index.ts";
+import { estimateSearch, findObstacle } from "../../lib/search/planning/feasibility.ts";
+import { planSearch } from "../../lib/search/planning/plan.ts";
+import { type SearchPlan, searchPlanSchema } from "../../lib/search/planning/search_plan.ts";
 import { argumentsToResume } from "../../lib/search/resume.ts";
 import { beginSearchStage } from "../../lib/search/stages.ts";
 import type { Call, Tool } from "../define.ts";
@@ -27,23 +26,14 @@ import {
 import { describePlan, searchResult, summarise } from "./search_result.ts";
 import { type Frame, observationSchema } from "../../lib/observation/observation.ts";
 import type { DataInput } from "../../lib/presto/raw_data.ts";
+import type { SearchJob } from "../../lib/search/pipeline.ts";
+import { type Abilities, ENGINES } from "../../lib/search/engines/index.ts";
 
 const LISTED_CANDIDATES = 20;
-export const SEARCH_NEEDS = {
-  programs: [
-    "rfifind",
-    "prepsubband",
-    "realfft",
-    "rednoise",
-    "accelsearch",
-    "prepfold",
-    "single_pulse_search.py",
-  ],
-};
 
 /** Before a run exists the runtime has not been asked, so the machine's size stands in for its own. */
 function expectedLimits({ engine }: SearchArguments, { settings, sandbox }: Call): Limits {
-  const isElsewhere = engine === "presto" && !sandbox.scheduler.isLocal;
+  const isElsewhere = ENGINES[engine].needs && !sandbox.scheduler.isLocal;
   return clampLimits(
     settings,
     isElsewhere ? { cpus: settings.cpus || 1, memoryMb: Infinity } : hostResources(),
@@ -51,22 +41,31 @@ function expectedLimits({ engine }: SearchArguments, { settings, sandbox }: Call
 }
 
 /** On a cluster several batches hold their intermediates at the same time. */
-function atOnce(estimate: Estimate, plan: SearchPlan, { settings, sandbox }: Call): Estimate {
-  if (plan.engine === "builtin" || sandbox.scheduler.isLocal || plan.keepIntermediates) {
+function atOnce(
+  estimate: Estimate,
+  plan: SearchPlan,
+  { needs }: Abilities,
+  { settings, sandbox }: Call,
+): Estimate {
+  if (!needs || sandbox.scheduler.isLocal || plan.keepIntermediates) {
     return estimate;
   }
   const width = Math.min(plan.batches.length, settings.slurmArrayWidth || Infinity);
   return { ...estimate, diskBytes: width * estimate.diskBytes };
 }
 
-async function frameOf(run: Run, source: DataInput, args: SearchArguments): Promise<Frame> {
-  if (args.engine === "builtin" || source.observation.inf) return source.observation.frame;
+async function frameOf(
+  run: Run,
+  { observation }: DataInput,
+  { chosen, abilities }: SearchEngines,
+  args: SearchArguments,
+): Promise<Frame> {
   // A plan can be made on a machine without PRESTO.
-  if (args.dry_run && !await run.services.sandbox.ready().catch(() => null)) {
+  if (args.dry_run && abilities.needs && !await run.services.sandbox.ready().catch(() => null)) {
     run.warn("PRESTO is not ready, so the plan is made as if it could not barycentre.");
-    return "topocentric";
+    return observation.frame;
   }
-  return await chooseFrame(run, source.observation, args.barycenter);
+  return await chosen.frame(run, observation, args.barycenter);
 }
 
 async function writeReport(run: Run, file: CandidatesFile): Promise<string | null> {
@@ -86,7 +85,7 @@ async function searchAndPublish(
   run: Run,
   args: SearchArguments,
   source: DataInput,
-  planned: PlannedSearch,
+  planned: Pick<SearchJob, "plan" | "engines">,
   checkpoints: CheckpointFolder,
 ): Promise<CandidatesFile> {
   const [{ runPipeline }, { publish }] = await Promise.all([
@@ -124,8 +123,8 @@ export const search: Tool = defineRunTool({
     "Search an observation for pulsars and bursts in one call: mask, dedisperse, search, fold, vet. " +
     "input_file alone is enough. Read coverage and warnings before you say that nothing is there.",
   profiles: ["survey", "periodic", "single_pulse"],
-  needs: SEARCH_NEEDS,
-  needsFor: ({ engine, dry_run }) => engine === "presto" && !dry_run ? SEARCH_NEEDS : null,
+  needs: ENGINES.presto.needs,
+  needsFor: ({ engine, dry_run }) => dry_run ? null : ENGINES[engine].needs,
   withoutPresto: 'Or call presto_search with engine "builtin", which needs no PRESTO.',
   files: searchFiles,
   input: searchInput,
@@ -148,51 +147,39 @@ export const search: Tool = defineRunTool({
     return { runId, args };
   },
   async check(args, call) {
-    if (args.engine === "builtin" && args.barycenter === "on") {
+    const [{ observation }, engines] = [sourceOf(args), await loadEngines(args.engine)];
+    const { abilities } = engines;
+    if (!abilities.barycentres && args.barycenter === "on") {
       throw invalidArgument(
-        "the built-in engine does not barycentre",
+        `the ${args.engine} engine does not barycentre`,
         'Use barycenter auto, or engine "presto".',
       );
     }
-    if (args.engine === "builtin" && (args.zmax || args.wmax)) {
+    if (!abilities.searchesDrift && (args.zmax || args.wmax)) {
       call.warnings.push(
-        "The built-in engine does no acceleration search: zmax and wmax were ignored.",
+        `The ${args.engine} engine does no acceleration search: zmax and wmax were ignored.`,
       );
     }
-    const [source, engine, limits] = [
-      sourceOf(args),
-      await loadEngine(args.engine),
-      expectedLimits(args, call),
-    ];
-    const { plan } = planSearch(source.observation, wishesOf(args), {
-      engine,
-      frame: "topocentric",
-      limits,
-    });
-    const obstacle = await findObstacle(
-      atOnce(engine.estimate(source.observation, plan, limits), plan, call),
-      args.engine,
-      limits,
-      call.settings.runsDir,
-    );
+    const means = { engines, limits: expectedLimits(args, call) };
+    const plan = planSearch(observation, wishesOf(args), { ...means, frame: observation.frame });
+    const estimate = atOnce(estimateSearch(observation, plan, means), plan, abilities, call);
+    const obstacle = await findObstacle(estimate, means.limits, call.settings.runsDir);
     if (obstacle && !args.dry_run) throw obstacle;
     if (obstacle) call.warnings.push(`This search would be refused. ${obstacle.message}`);
   },
   async run(args, run) {
-    const [source, engine] = [sourceOf(args), await loadEngine(args.engine)];
-    const checkpoints = new CheckpointFolder(run.files.runDir);
-    const frame = await frameOf(run, source, args);
-    const planned = await once(
+    const [source, engines] = [sourceOf(args), await loadEngines(args.engine)];
+    const checkpoints = new CheckpointFolder(run);
+    const means = { engines, limits: run.limits, frame: await frameOf(run, source, engines, args) };
+    const plan = await once(
       args.dry_run ? NO_CHECKPOINTS : checkpoints,
       "plan",
-      () =>
-        Promise.resolve(
-          planSearch(source.observation, wishesOf(args), { engine, frame, limits: run.limits }),
-        ),
+      searchPlanSchema,
+      () => Promise.resolve(planSearch(source.observation, wishesOf(args), means)),
     );
     const about = {
       engine: args.engine,
-      plan: describePlan(planned, engine.estimate(source.observation, planned.plan, run.limits)),
+      plan: describePlan(plan, estimateSearch(source.observation, plan, means)),
     };
     if (args.dry_run) {
       const nothing = {
@@ -204,7 +191,7 @@ export const search: Tool = defineRunTool({
       };
       return { ...about, ...nothing, summary: "Dry run: nothing was searched." };
     }
-    const file = await searchAndPublish(run, args, source, planned, checkpoints);
+    const file = await searchAndPublish(run, args, source, { plan, engines }, checkpoints);
     const { candidates, coverage } = file;
     const report_html = await writeReport(run, file);
     run.signal.throwIfAborted();

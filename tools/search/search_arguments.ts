@@ -8,12 +8,12 @@ import { openRawOrSeries } from "../../lib/presto/fold_input.ts";
 import { openMask, requireMaskFits } from "../../lib/presto/mask.ts";
 import { type DataInput, openRawData } from "../../lib/presto/raw_data.ts";
 import type { InputFile } from "../../lib/runs/path_guard.ts";
-import type { KnownSource } from "../../lib/search/engines/engine.ts";
-import { fromPar } from "../../lib/candidates/known_sources.ts";
-import type { SearchWishes } from "../../lib/search/planning/plan.ts";
+import { fromPar, type KnownSource } from "../../lib/candidates/known_sources.ts";
 import type { Arguments } from "../define.ts";
 import { file, fileList, optional } from "../file_parameters.ts";
 import { barycenter, dm, harmonicCount, runId } from "../parameters.ts";
+import { ENGINE_NAMES } from "../../lib/search/engines/index.ts";
+import type { SearchWishes } from "../../lib/search/methods/method.ts";
 
 const openKnownSource = async ({ path, name }: InputFile): Promise<KnownSource> =>
   fromPar(await readPar(path), name);
@@ -31,7 +31,7 @@ export const searchFiles = {
 };
 
 export const searchInput = {
-  engine: z.enum(["presto", "builtin"]).default("presto").describe(
+  engine: z.enum(ENGINE_NAMES).default("presto").describe(
     "builtin: quick, needs no PRESTO, no acceleration search",
   ),
   mode: z.enum(["both", "periodic", "single_pulse"]).default("both"),
@@ -86,7 +86,6 @@ export function sourceOf(
 
 export function wishesOf(args: SearchArguments): SearchWishes {
   return {
-    engine: args.engine,
     mode: args.mode,
     dmLow: args.dm_low,
     dmHigh: args.dm_high,

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { type Candidate, candidateSchema, coverageSchema } from "../../lib/candidates/candidate.ts";
 import type { Estimate } from "../../lib/search/engines/engine.ts";
-import type { PlannedSearch } from "../../lib/search/planning/plan.ts";
 import { maybeNumber, maybeText } from "../parameters.ts";
+import type { SearchPlan } from "../../lib/search/planning/search_plan.ts";
 
 const planSchema = z.object({
   frame: z.string(),
@@ -36,31 +36,33 @@ export const searchResult = {
 };
 
 export function describePlan(
-  { plan }: PlannedSearch,
+  plan: SearchPlan,
   estimate: Estimate,
 ): z.infer<typeof planSchema> {
   const passes: z.infer<typeof planSchema>["dm_passes"] = [];
-  for (const { dmLow, dmStep, numDms, downsample } of plan.batches) {
+  for (const { dmLow, dmStep, numDms, downsample, methods } of plan.batches) {
+    if (methods[0] !== plan.batches[0].methods[0]) continue;
     const last = passes.at(-1);
     const continues = last?.dm_step === dmStep && last.downsample === downsample &&
       Math.abs(last.dm_low + last.num_dms * dmStep - dmLow) < 1e-5;
     if (continues) last.num_dms += numDms;
     else passes.push({ dm_low: dmLow, dm_step: dmStep, num_dms: numDms, downsample });
   }
+  const { fourier } = plan.methods;
   return {
     frame: plan.frame,
     mask: plan.mask.source,
     num_dms: passes.reduce((sum, pass) => sum + pass.num_dms, 0),
     num_batches: plan.batches.length,
     dm_passes: passes,
-    min_period_s: plan.periodic && 1 / plan.periodic.maxHz,
-    max_period_s: plan.periodic && 1 / plan.periodic.minHz,
-    fourier_passes: (plan.periodic?.passes ?? []).map((
+    min_period_s: fourier ? 1 / fourier.maxHz : null,
+    max_period_s: fourier ? 1 / fourier.minHz : null,
+    fourier_passes: (fourier?.passes ?? []).map((
       { zmax, wmax, numHarmonics, numSegments },
     ) => (
       { zmax, wmax, numharm: numHarmonics, segments: numSegments }
     )),
-    max_pulse_width_s: plan.singlePulse?.maxWidthS ?? null,
+    max_pulse_width_s: plan.methods.single_pulse?.maxWidthS ?? null,
     max_folds: plan.maxFolds,
     estimated_disk_mb: Math.ceil(estimate.diskBytes / 1e6),
     estimated_memory_mb: Math.ceil(estimate.memoryMb),

@@ -11,8 +11,9 @@ import {
 import type { Tool, Values } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { dm, runId } from "../parameters.ts";
-import { SEARCH_NEEDS } from "../search/search.ts";
 import { type ReopenedSearch, reopenSearch } from "./original_search.ts";
+import { ENGINES } from "../../lib/search/engines/index.ts";
+import { searchInput } from "../search/search_arguments.ts";
 
 const DEFAULT_PERIODS_S = [0.005, 0.1, 4];
 const USUAL_DM = 100;
@@ -31,13 +32,13 @@ const input = {
 };
 
 function targetsOf(args: Values<typeof input>, search: ReopenedSearch): Target[] {
-  const { observation, planned, planned: { dmRange: { low, high } } } = search;
+  const { observation, plan, plan: { dmRange: { low, high } } } = search;
   const middleDm = (low + high) / 2;
   const dms = args.dms ?? [low <= USUAL_DM ? Math.min(USUAL_DM, middleDm) : middleDm];
   const targets = [...new Set(args.periods_s ?? DEFAULT_PERIODS_S)].flatMap((periodS) =>
     [...new Set(dms)].map((dm) => ({ periodS, dm }))
   );
-  const reasons = targets.map((target) => whyOutOfReach(target, observation, planned));
+  const reasons = targets.map((target) => whyOutOfReach(target, observation, plan));
   if (reasons.includes(null)) return targets;
   const problem = `none of these pulsars could be found: ${[...new Set(reasons)].join("; ")}`;
   throw invalidArgument(problem, "Give periods_s and dms within the search's coverage.");
@@ -58,7 +59,7 @@ export const measureSensitivity: Tool = defineRunTool({
   profiles: ["survey", "advanced"],
   needs: null,
   async needsFor({ run_id }, { jobs }) {
-    return (await jobs.manifest(run_id)).arguments?.engine === "builtin" ? null : SEARCH_NEEDS;
+    return ENGINES[searchInput.engine.parse((await jobs.manifest(run_id)).arguments?.engine)].needs;
   },
   input,
   result: sensitivitySchema.shape,

@@ -5,7 +5,7 @@ import { isUnfinished, type Manifest } from "../../lib/runs/manifest.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
 import { readSearchCandidates } from "../../lib/candidates/search_candidates.ts";
 import type { Limits } from "../../lib/sandbox/batch.ts";
-import { loadEngine } from "../../lib/search/engines/index.ts";
+import { loadEngines } from "../../lib/search/engines/index.ts";
 import { planSearch } from "../../lib/search/planning/plan.ts";
 import { requireSameInputs } from "../../lib/search/resume.ts";
 import type { OriginalSearch } from "../../lib/search/sensitivity/copy_search.ts";
@@ -51,11 +51,11 @@ export async function reopenSearch(
     throw invalidArgument(problem, "Search the raw data, and measure that search.");
   }
   const { frame } = resultSchema.parse(manifest.result).plan;
-  const engine = await loadEngine(args.engine);
+  const engines = await loadEngines(args.engine);
   // The copies are plain filterbanks, so a downsampling must suit them too.
   const asCopy = { ...observation, blockSamples: SIGPROC_BLOCK_SAMPLES };
-  const planned = planSearch(asCopy, wishesOf(args), { engine, frame, limits });
-  if (!planned.plan.periodic) {
+  const plan = planSearch(asCopy, wishesOf(args), { engines, frame, limits });
+  if (!plan.methods.fourier) {
     throw invalidArgument(`${runId} searched no periods`, "Measure a search for pulsars.");
   }
   const { mask_file: mask, zaplist_file: zaplist, dry_run } = args;
@@ -63,7 +63,8 @@ export async function reopenSearch(
   return {
     manifest,
     observation,
-    planned,
+    plan,
+    engines,
     givenMask: mask ? { maskPath: mask.file.path, statsPath: mask.statsFile.path } : null,
     zapped: zaplist?.bands ?? [],
     occupiedHz: candidates.flatMap(({ verdict, frequency_hz }) =>

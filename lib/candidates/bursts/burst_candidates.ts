@@ -2,28 +2,31 @@ import type { Mask } from "../../formats/presto/mask.ts";
 import { hasBand } from "../../observation/observation.ts";
 import { channelsMaskedIn, writeBurstSpd } from "../../formats/pulses/spd_cut.ts";
 import { BurstVetter, draftOf } from "./burst_vetter.ts";
-import type { PulseHit } from "../../search/engines/engine.ts";
 import { pulsesOf } from "./pulsar_pulses.ts";
 import { crossingGroups, groupPulses, type PulseGroup } from "./pulse_groups.ts";
-import type { Trials } from "../../search/trials.ts";
+import { strongSnr } from "../thresholds.ts";
 import { type Draft, judgeSnr, judgeTimeSeries, passes, verdictOf } from "../verdicts.ts";
 import type { RawData } from "./vet_burst.ts";
 import type { Recording } from "../../formats/recording.ts";
 import { sweepS } from "../../signal/dedispersion/dispersion.ts";
+import type { Detection, PulseHit } from "../detection.ts";
 
 const MAX_CROSSING_VETTED = 20;
 const MAX_LISTED = 5000;
 /** Fainter groups are what noise gives by the dozen. */
 const WEAK_MARGIN_SIGMA = 0.8;
 
-export interface BurstStage {
+export interface BurstSetting {
   observation: Recording;
-  trials: Trials;
   mask: Mask | null;
   /** Their findings gain a count of their single pulses. */
   pulsars: Draft[];
   signal: AbortSignal;
   warn(text: string): void;
+}
+
+interface BurstStage extends BurstSetting {
+  neededSnr: number;
 }
 
 function burstEvidence(
@@ -54,10 +57,10 @@ function withoutPulsarPulses(
 /** What may be bursts in the tails of `groups`, other than the pulses of known pulsars. */
 function findCrossing(
   groups: PulseGroup[],
-  { observation, trials, pulsars }: BurstStage,
+  { observation, neededSnr, pulsars }: BurstStage,
 ): PulseGroup[] {
   const crossing = groups.flatMap((group) => crossingGroups(group, sweepS(observation, 1)))
-    .filter(({ best }) => best.sigma >= trials.strongPulseSnr())
+    .filter(({ best }) => best.sigma >= neededSnr)
     .sort((a, b) => b.best.sigma - a.best.sigma);
   const known = new Set(pulsars.flatMap((pulsar) => pulsesOf(pulsar, crossing, observation)));
   return crossing.filter((group) => !known.has(group)).slice(0, MAX_CROSSING_VETTED);
@@ -68,12 +71,12 @@ async function vetInRawData(
   observation: Recording,
   stage: BurstStage,
 ): Promise<Draft[]> {
-  const { trials, mask, signal } = stage;
+  const { neededSnr, mask, signal } = stage;
   using spectra = await observation.open();
   const maskedChannelsAt = (timeS: number): ReadonlySet<number> =>
     mask ? channelsMaskedIn(mask, timeS, timeS) : new Set();
   const raw: RawData = { observation, spectra, maskedChannelsAt, blanked: [] };
-  const vetter = new BurstVetter(raw, groups.map(({ best }) => best), trials.strongPulseSnr());
+  const vetter = new BurstVetter(raw, groups.map(({ best }) => best), neededSnr);
   const drafts: Draft[] = [];
   const keep = (group: PulseGroup, draft: Draft | null): void => {
     signal.throwIfAborted();
@@ -92,9 +95,12 @@ async function vetInRawData(
 }
 
 /** Groups events, sets aside the pulses of pulsars already found, and vets the rest. */
-export async function findBurstCandidates(hits: PulseHit[], stage: BurstStage): Promise<Draft[]> {
-  const { observation, trials } = stage;
-  const needed = trials.strongPulseSnr();
+export async function findBurstCandidates(
+  hits: Detection<PulseHit>[],
+  setting: BurstSetting,
+): Promise<Draft[]> {
+  const needed = strongSnr(hits.reduce((most, hit) => Math.max(most, hit.logTrials), 0));
+  const [stage, { observation }] = [{ ...setting, neededSnr: needed }, setting];
   const groups = groupPulses(hits, sweepS(observation, 1)).filter(({ best }) =>
     best.sigma >= needed - WEAK_MARGIN_SIGMA
   );

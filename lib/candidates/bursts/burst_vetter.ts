@@ -1,5 +1,4 @@
 import { type Band, dispersionDelayS, sweepS } from "../../signal/dedispersion/dispersion.ts";
-import type { PulseHit } from "../../search/engines/engine.ts";
 import type { PulseGroup } from "./pulse_groups.ts";
 import {
   doubts,
@@ -10,6 +9,7 @@ import {
   verdictOf,
 } from "../verdicts.ts";
 import { type RawData, vetBurst, type VettedBurst } from "./vet_burst.ts";
+import type { Pulse } from "../detection.ts";
 
 const MAX_VETTED = 200;
 /** A pulse that is wider than a burst by more than this is only a baseline to it. */
@@ -62,7 +62,7 @@ export class BurstVetter {
   /** `pulses` are the best hits of all groups. */
   constructor(
     private readonly raw: RawData,
-    private readonly pulses: PulseHit[],
+    private readonly pulses: Pulse[],
     private readonly neededSnr: number,
   ) {}
 
@@ -70,8 +70,8 @@ export class BurstVetter {
     return this.#vetted.some((brighter) => isSamePulse(brighter, burst, this.raw.observation));
   }
 
-  #brighterNeighbours(hit: PulseHit): PulseHit[] {
-    const endS = ({ timeS, dm }: PulseHit): number => timeS + sweepS(this.raw.observation, dm);
+  #brighterNeighbours(hit: Pulse): Pulse[] {
+    const endS = ({ timeS, dm }: Pulse): number => timeS + sweepS(this.raw.observation, dm);
     const reachS = NEIGHBOUR_WIDTHS * hit.widthS;
     return this.pulses.filter((other) =>
       other.sigma > hit.sigma && other.widthS <= BLANKED_WIDTH_RATIO * hit.widthS &&

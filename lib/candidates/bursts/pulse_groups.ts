@@ -1,4 +1,4 @@
-import type { PulseHit } from "../../search/engines/engine.ts";
+import type { Pulse } from "../detection.ts";
 
 // What noise may add to the tail of a bright pulse.
 const NOISE_MARGIN_SIGMA = 5;
@@ -10,17 +10,17 @@ const MAX_CROSSING = 3;
 
 /** The events that one pulse makes at many DMs and widths. */
 export interface PulseGroup {
-  best: PulseHit;
+  best: Pulse;
   /** By falling sigma. */
-  members: PulseHit[];
+  members: Pulse[];
   dmLow: number;
   dmHigh: number;
 }
 
 /** Whether the pulse, smeared at the hit's DM, can give the hit's sigma in a boxcar that wide. */
 function fitsTail(
-  hit: PulseHit,
-  pulse: PulseHit,
+  hit: Pulse,
+  pulse: Pulse,
   sweepPerDmS: number,
   boxcarS = Infinity,
 ): boolean {
@@ -29,7 +29,7 @@ function fitsTail(
   return hit.sigma <= TAIL_MARGIN * tailSigma + NOISE_MARGIN_SIGMA;
 }
 
-function belongs(hit: PulseHit, group: PulseGroup, sweepPerDmS: number): boolean {
+function belongs(hit: Pulse, group: PulseGroup, sweepPerDmS: number): boolean {
   const { best } = group;
   const widthS = Math.max(best.widthS, hit.widthS);
   // At a wrong DM the pulse is smeared from its true time to one extra sweep away.
@@ -43,8 +43,8 @@ function belongs(hit: PulseHit, group: PulseGroup, sweepPerDmS: number): boolean
 }
 
 /** Brightest first. `sweepPerDmS` is the delay across the band at DM 1. */
-export function groupPulses(hits: PulseHit[], sweepPerDmS: number): PulseGroup[] {
-  const most = (value: (hit: PulseHit) => number): number =>
+export function groupPulses(hits: Pulse[], sweepPerDmS: number): PulseGroup[] {
+  const most = (value: (hit: Pulse) => number): number =>
     hits.reduce((top, hit) => Math.max(top, value(hit)), 0);
   const reachS = (most((hit) => hit.dm) * sweepPerDmS + 3 * most((hit) => hit.widthS)) || 1;
   const groups: PulseGroup[] = [];

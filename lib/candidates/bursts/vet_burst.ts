@@ -7,10 +7,10 @@ import {
   type Waterfall,
   withoutPulses,
 } from "../../signal/pulses/waterfall.ts";
-import type { PulseHit } from "../../search/engines/engine.ts";
 import { judgeBand } from "./vet_burst_band.ts";
 import { doubts, type Finding, judgeDm, passes, rejects } from "../verdicts.ts";
 import type { Recording, Spectra } from "../../formats/recording.ts";
+import type { Pulse } from "../detection.ts";
 
 const BINS_PER_WIDTH = 8;
 const VETTING_SUBBANDS = 64;
@@ -27,11 +27,11 @@ export interface RawData {
   spectra: Spectra;
   maskedChannelsAt(timeS: number): ReadonlySet<number>;
   /** Other pulses, which are left out of the data. */
-  blanked: PulseHit[];
+  blanked: Pulse[];
 }
 
 /** Its sigma is that in the raw data. */
-export interface VettedBurst extends PulseHit {
+export interface VettedBurst extends Pulse {
   dmError: number;
   /** Where in the band it lies, if it fills only a part. */
   centreMhz?: number;
@@ -39,7 +39,7 @@ export interface VettedBurst extends PulseHit {
 }
 
 async function cutAround(
-  hit: PulseHit,
+  hit: Pulse,
   raw: RawData,
   dm: number,
   subtractZeroDm: boolean,
@@ -83,7 +83,7 @@ function centreOfPeak(curve: { dm: number; snr: number }[]): number {
 
 /** Measures a pulse again in the raw data, where its band and its DM can be judged. */
 export async function vetBurst(
-  hit: PulseHit,
+  hit: Pulse,
   raw: RawData,
   neededSnr: number,
 ): Promise<VettedBurst> {

@@ -2,7 +2,7 @@ import { sweepTurns } from "../../signal/folding/fold_cube.ts";
 import { type RefinedFold, refineFold } from "../../signal/folding/fold_refinement.ts";
 import { FoldSums } from "../../signal/folding/fold_sums.ts";
 import { PulseMatcher } from "../../signal/folding/pulse_matcher.ts";
-import { LEAST_STRONG_SNR } from "../../search/trials.ts";
+import { LEAST_STRONG_SNR } from "../thresholds.ts";
 
 const OUTSHONE_SHARE = 0.9;
 // Taking out what is undispersed leaves false peaks: at shorter sweeps, or far fainter.

@@ -1,8 +1,7 @@
 /** What a bright periodic signal leaves at other frequencies and DMs. */
-import type { PeriodicHit } from "../../search/engines/engine.ts";
-import type { Trials } from "../../search/trials.ts";
 import type { Observation } from "../../observation/observation.ts";
 import { sweepS } from "../../signal/dedispersion/dispersion.ts";
+import { type PeriodicDetection, stretchMiddleS, stretchS } from "../detection.ts";
 
 const NOISE_AMPLITUDE = 3;
 const MATCH_BINS = 0.75;
@@ -27,7 +26,10 @@ export function sideLobe(turns: number): number {
 }
 
 /** Whether noise and a signal of this amplitude can make up a hit's power. */
-export function canAccountFor({ power, numHarmonics }: PeriodicHit, amplitude: number): boolean {
+export function canAccountFor(
+  { power, numHarmonics }: PeriodicDetection,
+  amplitude: number,
+): boolean {
   return Math.sqrt(Math.max(0, power - numHarmonics)) <= amplitude + NOISE_AMPLITUDE;
 }
 
@@ -36,18 +38,18 @@ export function canAccountFor({ power, numHarmonics }: PeriodicHit, amplitude: n
  * DM. Only a fold gives the frequency well enough to tell. `foldedHit` is where the fold was made.
  */
 export function isHarmonicOf(
-  hit: PeriodicHit,
+  hit: PeriodicDetection,
   signal: FoldedSignal,
-  foldedHit: PeriodicHit,
-  { trials, observation }: { trials: Trials; observation: Observation },
+  foldedHit: PeriodicDetection,
+  observation: Observation,
 ): boolean {
-  const laterS = trials.segmentMiddleS(hit) - trials.segmentMiddleS(foldedHit);
+  const laterS = stretchMiddleS(hit, observation) - stretchMiddleS(foldedHit, observation);
   const spinHz = signal.frequencyHz + signal.frequencyDerivativeHzS * laterS;
   const smearS = Math.abs(hit.dm - signal.dm) * sweepS(observation, 1);
   return STRIDES.some((stride) => {
     const first = Math.round(stride * hit.frequencyHz / spinHz);
     const apartBins = Math.abs(stride * hit.frequencyHz - first * spinHz) *
-      trials.segmentLengthS(hit);
+      stretchS(hit, observation);
     if (first < 1 || stride > hit.numHarmonics || apartBins > MATCH_BINS) return false;
     const shares = Array.from({ length: hit.numHarmonics / stride }, (_, at) => {
       const order = (at + 1) * first;

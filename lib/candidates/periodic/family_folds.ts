@@ -1,17 +1,34 @@
 import { CodedError, messageOf } from "../../errors.ts";
 import { readPfd } from "../../formats/folds/pfd.ts";
 import { isHarmonicOf } from "./echoes.ts";
-import type { FoldRequest, FoldResult, PeriodicHit } from "../../search/engines/engine.ts";
 import { describeMains } from "../harmonics.ts";
-import type { SearchPlan } from "../../search/planning/plan_types.ts";
 import { type Family, type HitGroup, peaksAtZeroDm } from "./sift.ts";
-import type { Trials } from "../../search/trials.ts";
+import { isSignificant, strongFoldSnr } from "../thresholds.ts";
 import { MeasuredFold } from "./vet_fold.ts";
-import { durationS, type Observation } from "../../observation/observation.ts";
+import { durationS, type Frame, type Observation } from "../../observation/observation.ts";
+import { type PeriodicDetection, stretchS } from "../detection.ts";
 
 const LEAST_INTERPULSE_SIGMA = 10;
 // Each round reads the raw data again.
 const MAX_ROUNDS = 2;
+
+/** A fold with no search of its own: the pipeline refines period and DM on the cube. */
+export interface FoldRequest {
+  /** Of letters, digits and dashes. */
+  name: string;
+  dm: number;
+  /** These three hold at the start of the stretch that is folded, in the plan's frame. */
+  frequencyHz: number;
+  frequencyDerivativeHzS: number;
+  frequencySecondDerivativeHzS2: number;
+  numBins: number;
+  /** The stretch to fold, as fractions of the real data: 0 to 1 unless it was found in a segment. */
+  startFraction: number;
+  endFraction: number;
+}
+
+/** `pfdPath` is a host path under the run's scratch or staging folder. */
+export type FoldResult = { pfdPath: string } | { failure: string };
 
 /** A family's best fold, and the group at whose period it was made. */
 export interface Folded {
@@ -23,21 +40,24 @@ export interface Folded {
 type Outcomes = Map<Family, Folded | string>;
 
 export interface PeriodicStage {
-  plan: SearchPlan;
+  frame: Frame;
+  maxFolds: number;
+  /** Whether accelerations were searched. */
+  drifts: boolean;
+  /** No slower signal was searched for. */
+  minHz: number;
   observation: Observation;
-  trials: Trials;
   fold(requests: FoldRequest[]): Promise<FoldResult[]>;
   warn(text: string): void;
 }
 
 function foldRequest(
   name: string,
-  hit: PeriodicHit,
-  { plan, observation, trials }: PeriodicStage,
+  hit: PeriodicDetection,
+  { observation }: PeriodicStage,
 ): FoldRequest {
-  const { numSegments } = plan.periodic!.passes[hit.pass];
   const { frequencyHz, frequencyDerivativeHzS: drift, frequencySecondDerivativeHzS2: jerk } = hit;
-  const halfS = trials.segmentLengthS(hit) / 2;
+  const halfS = stretchS(hit, observation) / 2;
   const samplesPerTurn = 1 / (frequencyHz * observation.sampleTimeS);
   return {
     name,
@@ -49,8 +69,8 @@ function foldRequest(
       8,
       Math.min(frequencyHz < 10 ? 256 : 128, 2 ** Math.ceil(Math.log2(samplesPerTurn))),
     ),
-    startFraction: hit.segment / numSegments,
-    endFraction: (hit.segment + 1) / numSegments,
+    startFraction: hit.startFraction,
+    endFraction: hit.endFraction,
   };
 }
 
@@ -60,11 +80,11 @@ export function mainsAtZeroDm(family: Family, observation: Observation): string 
 }
 
 /** A pulsar with an interpulse is strongest at twice its frequency, where both pulses add up. */
-function atTwiceThePeriod(family: Family, { plan, observation }: PeriodicStage): HitGroup[] {
+function atTwiceThePeriod(family: Family, { minHz, observation }: PeriodicStage): HitGroup[] {
   const { best, sigma, rivals } = family;
   const frequencyHz = best.frequencyHz / 2;
   const isRival = rivals.some((rival) => Math.abs(rival.best.frequencyHz / frequencyHz - 1) < 0.1);
-  const isWorthAFold = sigma >= LEAST_INTERPULSE_SIGMA && frequencyHz >= plan.periodic!.minHz &&
+  const isWorthAFold = sigma >= LEAST_INTERPULSE_SIGMA && frequencyHz >= minHz &&
     !peaksAtZeroDm(family, observation);
   if (isRival || !isWorthAFold) return [];
   const slower = {
@@ -82,7 +102,6 @@ async function foldOnce(
   stage: PeriodicStage,
   round: number,
 ): Promise<Outcomes> {
-  const { plan } = stage;
   const jobs = families.flatMap((family) =>
     [family, ...family.rivals, ...atTwiceThePeriod(family, stage)].map((group) => ({
       family,
@@ -92,7 +111,6 @@ async function foldOnce(
   const results = await stage.fold(
     jobs.map(({ group }, at) => foldRequest(`fold-${round}-${at + 1}`, group.best, stage)),
   );
-  const drifts = plan.periodic!.passes.some((pass) => pass.zmax > 0 || pass.wmax > 0);
   const outcomes: Outcomes = new Map();
   for (const [at, { family, group }] of jobs.entries()) {
     const result = results[at];
@@ -104,7 +122,11 @@ async function foldOnce(
       if (!earlier) outcomes.set(family, pfd);
       continue;
     }
-    const fold = new MeasuredFold(pfd, { dm: group.best.dm, drifts, frame: plan.frame });
+    const fold = new MeasuredFold(pfd, {
+      dm: group.best.dm,
+      drifts: stage.drifts,
+      frame: stage.frame,
+    });
     if (typeof earlier !== "object" || fold.isFundamentalOf(earlier.fold)) {
       outcomes.set(family, { fold, group });
     }
@@ -118,7 +140,7 @@ function withoutEchoes(families: Family[], outcomes: Outcomes, stage: PeriodicSt
   return families.filter((family) => {
     const outcome = outcomes.get(family);
     if (typeof outcome === "object") {
-      const neededSnr = stage.trials.strongFoldSnr(outcome.group.best);
+      const neededSnr = strongFoldSnr(outcome.group.best);
       if (sources.some(({ fold }) => outcome.fold.isLeakOf(fold, neededSnr))) return false;
       if (outcome.fold.snr >= neededSnr) {
         sources.push(outcome);
@@ -126,7 +148,7 @@ function withoutEchoes(families: Family[], outcomes: Outcomes, stage: PeriodicSt
       }
     }
     return !sources.some(({ fold, group }) =>
-      isHarmonicOf(family.best, fold.signal, group.best, stage)
+      isHarmonicOf(family.best, fold.signal, group.best, stage.observation)
     );
   });
 }
@@ -149,7 +171,7 @@ export async function foldFamilies(
   sifted: Family[],
   stage: PeriodicStage,
 ): Promise<{ families: Family[]; outcomes: Outcomes }> {
-  const { plan, observation, trials } = stage;
+  const { maxFolds, observation } = stage;
   const outcomes: Outcomes = new Map();
   // Birdies and their shadows come last, so that a forest of them cannot use up the folds.
   const suspicion = (family: Family): number =>
@@ -159,9 +181,9 @@ export async function foldFamilies(
     const usedCount = families.filter((family) => outcomes.has(family)).length;
     const chosen = families.filter((family) => !outcomes.has(family))
       .filter((family) => !mainsAtZeroDm(family, observation))
-      .filter(({ best }) => round === 1 || trials.isSignificant(best))
+      .filter(({ best }) => round === 1 || isSignificant(best))
       .sort((a, b) => suspicion(a) - suspicion(b))
-      .slice(0, plan.maxFolds - usedCount);
+      .slice(0, maxFolds - usedCount);
     if (chosen.length === 0) break;
     for (const entry of await foldOnce(chosen, stage, round)) outcomes.set(...entry);
     families = withoutEchoes(families, outcomes, stage);

@@ -1,5 +1,4 @@
 import { SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
-import type { PeriodicHit } from "../../search/engines/engine.ts";
 import { foldFamilies, mainsAtZeroDm, type PeriodicStage } from "./family_folds.ts";
 import { type Family, type HitGroup, peaksAtZeroDm, sift } from "./sift.ts";
 import {
@@ -13,17 +12,19 @@ import {
 } from "../verdicts.ts";
 import type { MeasuredFold } from "./vet_fold.ts";
 import type { Observation } from "../../observation/observation.ts";
+import type { PeriodicDetection } from "../detection.ts";
+import { isSignificant, logFalseAlarms, strongFoldSnr } from "../thresholds.ts";
 
 const LISTED_HARMONICS = 8;
 
-function unfoldedDraft(family: Family, group: HitGroup, { trials, plan }: PeriodicStage): Draft {
+function unfoldedDraft(family: Family, group: HitGroup): Draft {
   const { best, sigma, sigmaByDm } = group;
-  const falseAlarms = Math.exp(trials.logFalseAlarms(best));
+  const falseAlarms = Math.exp(logFalseAlarms(best));
   const expected = falseAlarms < 1e-6 ? "under 1e-6" : falseAlarms.toPrecision(1);
   const fourier = `Fourier sigma ${
     sigma.toFixed(1)
   } in ${best.numHarmonics} harmonic(s); noise gives ${expected} such per search`;
-  const { zmax, numSegments } = plan.periodic!.passes[best.pass];
+  const numSegments = Math.round(1 / (best.endFraction - best.startFraction));
   const { harmonics } = family;
   const listed = harmonics.slice(0, LISTED_HARMONICS).join(", ") +
     (harmonics.length > LISTED_HARMONICS ? ", …" : "");
@@ -34,7 +35,7 @@ function unfoldedDraft(family: Family, group: HitGroup, { trials, plan }: Period
     snr_or_sigma: sigma,
     period_sec: 1 / best.frequencyHz,
     frequency_hz: best.frequencyHz,
-    acceleration_m_s2: zmax > 0
+    acceleration_m_s2: best.numDrifts > 1
       ? SPEED_OF_LIGHT_M_S * best.frequencyDerivativeHzS / best.frequencyHz
       : null,
     time_sec: null,
@@ -42,9 +43,15 @@ function unfoldedDraft(family: Family, group: HitGroup, { trials, plan }: Period
     known_source: null,
     dm_curve: [...sigmaByDm].sort(([a], [b]) => a - b),
     findings: [
-      (trials.isSignificant(best) ? passes : doubts)(fourier),
+      (isSignificant(best) ? passes : doubts)(fourier),
       ...numSegments > 1
-        ? [passes(`found and folded in segment ${best.segment + 1} of ${numSegments}`)]
+        ? [
+          passes(
+            `found and folded in segment ${
+              Math.round(best.endFraction * numSegments)
+            } of ${numSegments}`,
+          ),
+        ]
         : [],
       ...harmonics.length > 0
         ? [
@@ -71,11 +78,11 @@ function judgeUnfolded(
 
 /** Sifts, folds and vets. */
 export async function findPeriodicCandidates(
-  hits: PeriodicHit[],
+  hits: PeriodicDetection[],
   stage: PeriodicStage,
 ): Promise<Draft[]> {
-  const { trials, observation } = stage;
-  const { families, outcomes } = await foldFamilies(sift(hits, trials, observation), stage);
+  const { observation } = stage;
+  const { families, outcomes } = await foldFamilies(sift(hits, observation), stage);
   const drafts: Draft[] = [];
   const significant: MeasuredFold[] = [];
   let unvettedCount = 0;
@@ -83,17 +90,17 @@ export async function findPeriodicCandidates(
     const outcome = outcomes.get(family);
     if (typeof outcome !== "object") {
       if (family.isShadowed) continue;
-      const draft = unfoldedDraft(family, family, stage);
+      const draft = unfoldedDraft(family, family);
       const finding = judgeUnfolded(family, outcome, observation);
-      if (!outcome && finding.allows === "weak" && trials.isSignificant(family.best)) {
+      if (!outcome && finding.allows === "weak" && isSignificant(family.best)) {
         unvettedCount++;
       }
       drafts.push({ ...draft, findings: [finding, ...draft.findings] });
       continue;
     }
     const { fold, group } = outcome;
-    const needed = trials.strongFoldSnr(group.best);
-    const draft = unfoldedDraft(family, group, stage);
+    const needed = strongFoldSnr(group.best);
+    const draft = unfoldedDraft(family, group);
     // Tests of shape mean nothing on what may be noise.
     const vetting = fold.snr >= needed
       ? [...fold.vet(observation), ...fold.judgeAlias(significant)]

@@ -1,10 +1,10 @@
-import { logChanceOfPower, sigmaOfLogChance } from "../../signal/statistics/significance.ts";
+import { sigmaOfLogChance } from "../../signal/statistics/significance.ts";
 import { canAccountFor, sideLobe } from "./echoes.ts";
-import type { PeriodicHit } from "../../search/engines/engine.ts";
 import { findRatio, formatRatio, type Ratio } from "../harmonics.ts";
-import type { Trials } from "../../search/trials.ts";
+import { logFalseAlarms } from "../thresholds.ts";
 import { durationS, hasBand, type Observation } from "../../observation/observation.ts";
 import { sweepS } from "../../signal/dedispersion/dispersion.ts";
+import { type PeriodicDetection, stretchMiddleS, stretchS } from "../detection.ts";
 
 const MATCH_BINS = 1.1;
 const MAX_GROUPS = 2000;
@@ -19,7 +19,7 @@ const LOBE_POWER_MARGIN = 5;
 
 /** One frequency, at all the DMs where it was seen. */
 export interface HitGroup {
-  best: PeriodicHit;
+  best: PeriodicDetection;
   /** For one trial. */
   sigma: number;
   sigmaByDm: Map<number, number>;
@@ -41,19 +41,19 @@ export function peaksAtZeroDm({ best }: HitGroup, observation: Observation): boo
     best.dm * sweepS(observation, 1) * best.frequencyHz * best.numHarmonics < 0.125;
 }
 
-function hitSigma(hit: PeriodicHit): number {
-  return sigmaOfLogChance(logChanceOfPower(hit.power, hit.numHarmonics));
+function hitSigma(hit: PeriodicDetection): number {
+  return sigmaOfLogChance(hit.logChance);
 }
 
 /** How far harmonic m of the weak hit may lie from harmonic n of the strong one and be the same line. */
 function toleranceHz(
-  weak: PeriodicHit,
-  strong: PeriodicHit,
+  weak: PeriodicDetection,
+  strong: PeriodicDetection,
   n: number,
   m: number,
-  trials: Trials,
+  observation: Observation,
 ): number {
-  const lengthS = Math.min(trials.segmentLengthS(weak), trials.segmentLengthS(strong));
+  const lengthS = Math.min(stretchS(weak, observation), stretchS(strong, observation));
   const [weakDrift, strongDrift] = [
     m * weak.frequencyDerivativeHzS,
     n * strong.frequencyDerivativeHzS,
@@ -61,13 +61,14 @@ function toleranceHz(
   // A bright line has side lobes, and a template of the wrong drift meets it anywhere along the way.
   const lobeBins = Math.min(20, Math.sqrt(strong.power / weak.power) / Math.PI);
   const driftHz = Math.abs(weakDrift - strongDrift) * lengthS / 2;
-  const apartS = Math.abs(trials.segmentMiddleS(weak) - trials.segmentMiddleS(strong));
+  const apartS = Math.abs(stretchMiddleS(weak, observation) - stretchMiddleS(strong, observation));
   const travelHz = 1.5 * apartS * Math.max(Math.abs(weakDrift), Math.abs(strongDrift));
   const errorBins = 0.25 * (m / weak.numHarmonics + n / strong.numHarmonics);
   return (MATCH_BINS / 2 + lobeBins + errorBins) / lengthS + driftHz + travelHz;
 }
 
-function groupAcrossDms(hits: PeriodicHit[], trials: Trials, lengthS: number): HitGroup[] {
+function groupAcrossDms(hits: PeriodicDetection[], observation: Observation): HitGroup[] {
+  const lengthS = durationS(observation);
   const ranked = hits.map((hit) => ({ hit, sigma: hitSigma(hit) }))
     .sort((a, b) =>
       b.sigma - a.sigma || a.hit.dm - b.hit.dm || a.hit.frequencyHz - b.hit.frequencyHz
@@ -78,7 +79,7 @@ function groupAcrossDms(hits: PeriodicHit[], trials: Trials, lengthS: number): H
     const bin = Math.round(2 * hit.frequencyHz * lengthS);
     let group = byBin.get(bin) ?? byBin.get(bin - 1) ?? byBin.get(bin + 1);
     if (!group) {
-      if (groups.length >= MAX_GROUPS || trials.logFalseAlarms(hit) > Math.log(MAX_FALSE_ALARMS)) {
+      if (groups.length >= MAX_GROUPS || logFalseAlarms(hit) > Math.log(MAX_FALSE_ALARMS)) {
         continue;
       }
       groups.push(group = { best: hit, sigma, sigmaByDm: new Map() });
@@ -108,17 +109,16 @@ function explains(
   return canAccountFor(weak, amplitude * sideLobe(turns));
 }
 
-function ratioTo(weak: HitGroup, strong: HitGroup, trials: Trials): Ratio | null {
+function ratioTo(weak: HitGroup, strong: HitGroup, observation: Observation): Ratio | null {
   const tolerance = (n: number, m: number): number =>
-    toleranceHz(weak.best, strong.best, n, m, trials);
+    toleranceHz(weak.best, strong.best, n, m, observation);
   return findRatio(weak.best.frequencyHz, strong.best.frequencyHz, tolerance);
 }
 
 /** The hits at the frequency of undispersed interference that are too strong for it at their DM. */
 function shadowedBy(
   interference: HitGroup,
-  hits: PeriodicHit[],
-  trials: Trials,
+  hits: PeriodicDetection[],
   observation: Observation,
 ): Family[] {
   const { frequencyHz, dm, power, numHarmonics } = interference.best;
@@ -131,17 +131,17 @@ function shadowedBy(
     const shares = Array.from({ length: hit.numHarmonics }, (_, at) => sideLobe((at + 1) * turns));
     return !canAccountFor(hit, amplitude * Math.hypot(...shares));
   });
-  return groupAcrossDms(unexplained, trials, durationS(observation)).slice(0, 1)
+  return groupAcrossDms(unexplained, observation).slice(0, 1)
     .map((group) => ({ ...group, harmonics: [], rivals: [], isShadowed: true }));
 }
 
 /** From the hits of every DM to one family per source, strongest first. */
-export function sift(hits: PeriodicHit[], trials: Trials, observation: Observation): Family[] {
+export function sift(hits: PeriodicDetection[], observation: Observation): Family[] {
   const families: Family[] = [];
-  for (const group of groupAcrossDms(hits, trials, durationS(observation))) {
+  for (const group of groupAcrossDms(hits, observation)) {
     let ratio: Ratio | null = null;
     const family = families.find((stronger) => {
-      ratio = ratioTo(group, stronger, trials);
+      ratio = ratioTo(group, stronger, observation);
       return ratio && (ratio.n === ratio.m || explains(stronger, group, ratio, observation));
     });
     if (!family || !ratio) {
@@ -158,6 +158,6 @@ export function sift(hits: PeriodicHit[], trials: Trials, observation: Observati
     0,
     MAX_SHADOWS,
   )
-    .flatMap((interference) => shadowedBy(interference, hits, trials, observation));
+    .flatMap((interference) => shadowedBy(interference, hits, observation));
   return [...families, ...shadowed].sort((a, b) => b.sigma - a.sigma);
 }

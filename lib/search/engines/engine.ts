@@ -1,83 +1,35 @@
+import { z } from "zod";
 import type { SkyPosition } from "../../observation/sky.ts";
 import type { Run } from "../../runs/run.ts";
 import type { Limits } from "../../sandbox/batch.ts";
-import type { DmBatch, SearchPlan } from "../planning/plan_types.ts";
+import type { DmBatch, SearchPlan } from "../planning/search_plan.ts";
 import type { Recording } from "../../formats/recording.ts";
 import type { DataInput } from "../../presto/raw_data.ts";
+import { periodicHitSchema, pulseHitSchema } from "../../candidates/detection.ts";
+import type { KnownSource } from "../../candidates/known_sources.ts";
+import type { FoldRequest, FoldResult } from "../../candidates/periodic/family_folds.ts";
+import type { Frame } from "../../observation/observation.ts";
+import type { ZappedBand } from "../methods/method.ts";
 
-/** A peak in one harmonic sum of one whitened spectrum. */
-export interface PeriodicHit {
-  dm: number;
-  /** Of the fundamental, at the middle of the segment, in the plan's frame. */
-  frequencyHz: number;
-  frequencyDerivativeHzS: number;
-  frequencySecondDerivativeHzS2: number;
-  numHarmonics: number;
-  /** Summed over the harmonics; noise gives 1 for each. */
-  power: number;
-  /** Which of the plan's passes, and which of that pass's segments. */
-  pass: number;
-  segment: number;
-}
+const trialsSchema = z.array(z.object({ dm: z.number(), why: z.string() }));
 
-export interface PulseHit {
-  dm: number;
-  sigma: number;
-  /** The pulse's centre at the top of the band, from the file's start: topocentric for raw data. */
-  timeS: number;
-  widthS: number;
-}
-
-export interface BatchResult {
-  periodic: PeriodicHit[];
-  pulses: PulseHit[];
-  failed: { dm: number; why: string }[];
+export const batchResultSchema = z.object({
+  periodic: z.array(periodicHitSchema),
+  pulses: z.array(pulseHitSchema),
+  failed: trialsSchema,
+  /** Trials that had more hits than are kept, so that fainter ones were lost. */
+  crowded: trialsSchema.optional(),
   /** What dedispersion really reached, from the start, at the batch's highest DM. */
-  secondsSearched: number;
-  /** Trials that had more hits than the engine keeps, so that fainter ones were lost. */
-  crowded?: { dm: number; why: string }[];
+  secondsSearched: z.number(),
   /** Dropouts and padding that the engine took for missing data. */
-  blankSeconds?: number;
-}
+  blankSeconds: z.number().optional(),
+});
+export type BatchResult = z.infer<typeof batchResultSchema>;
 
 /** Host paths of a mask and its statistics, in rfifind's formats. */
 export interface MaskFiles {
   maskPath: string;
   statsPath: string;
-}
-
-/** A stretch of the spectrum to blank before the search; topocentric unless it says otherwise. */
-export interface ZappedBand {
-  frequencyHz: number;
-  widthHz: number;
-  isBarycentric: boolean;
-}
-
-/** A fold with no search of its own: the pipeline refines period and DM on the cube. */
-export interface FoldRequest {
-  /** Of letters, digits and dashes. */
-  name: string;
-  dm: number;
-  /** These three hold at the start of the stretch that is folded, in the plan's frame. */
-  frequencyHz: number;
-  frequencyDerivativeHzS: number;
-  frequencySecondDerivativeHzS2: number;
-  numBins: number;
-  /** The stretch to fold, as fractions of the real data: 0 to 1 unless it was found in a segment. */
-  startFraction: number;
-  endFraction: number;
-}
-
-/** `pfdPath` is a host path under the run's scratch or staging folder. */
-export type FoldResult = { pfdPath: string } | { failure: string };
-
-export interface KnownSource {
-  name: string;
-  position: SkyPosition | null;
-  dm: number | null;
-  frequencyHz: number;
-  /** How far its orbit can shift the frequency, as a fraction; 0 for an isolated pulsar. */
-  orbitalShift: number;
 }
 
 export interface EngineJob {
@@ -113,8 +65,10 @@ export interface Estimate {
   longestBatchSeconds: number;
 }
 
-/** What differs between PRESTO and the built-in engine. Sifting and vetting are shared. */
+/** Supplies dedispersed series, to the methods of a batch, and folds. It judges nothing. */
 export interface Engine {
+  /** The frame in which it will give frequencies. */
+  frame(run: Run, observation: Recording, wish: "auto" | "on" | "off"): Promise<Frame>;
   /** The downsampling factors it can apply to this source, rising from 1. */
   downsamplings(observation: Recording): number[];
   /** How many DMs suit one batch, given disk, memory and the time limit. */

@@ -1,12 +1,32 @@
+import { z } from "zod";
 import { CodedError } from "../../errors.ts";
 import type { Observation } from "../../observation/observation.ts";
-import { channelSmearS, sweepS } from "../../signal/dedispersion/dispersion.ts";
-import type { DmBatch } from "./plan_types.ts";
+import { type Band, channelSmearS, sweepS } from "../../signal/dedispersion/dispersion.ts";
 
 export const MAX_DM_TRIALS = 100_000;
 const LEAST_SERIES_SAMPLES = 1024;
 
-export type DmPass = Omit<DmBatch, "name">;
+/** The trial DMs `dmLow + i * dmStep`. */
+export const dmPassSchema = z.object({
+  dmLow: z.number(),
+  dmStep: z.number(),
+  numDms: z.int(),
+  downsample: z.int(),
+});
+export type DmPass = z.infer<typeof dmPassSchema>;
+
+export function trialDms({ dmLow, dmStep, numDms }: DmPass): number[] {
+  return Array.from({ length: numDms }, (_, index) => Number((dmLow + index * dmStep).toFixed(6)));
+}
+
+/** How many of the trials differ, to a signal that is this sharp in time. */
+export function countDistinctDms(passes: DmPass[], band: Band, resolutionS: number): number {
+  const span = passes.reduce((sum, pass) => sum + (pass.numDms - 1) * pass.dmStep, 0);
+  return Math.min(
+    passes.reduce((sum, pass) => sum + pass.numDms, 0),
+    1 + sweepS(band, span) / resolutionS,
+  );
+}
 
 export interface DmRange {
   low: number;

@@ -2,17 +2,34 @@ import { statfs } from "node:fs/promises";
 import { CodedError } from "../../errors.ts";
 import type { Limits } from "../../sandbox/batch.ts";
 import type { Estimate } from "../engines/engine.ts";
-import type { EngineName } from "./plan_types.ts";
+import type { SearchPlan } from "./search_plan.ts";
+import type { Recording } from "../../formats/recording.ts";
+import { type SearchEngines, sharesOf } from "../engines/index.ts";
 
 // Times are estimates from another machine, so only a clear excess is refused.
 const TIME_MARGIN = 2;
 
 const gigabytes = (bytes: number): string => `${(bytes / 1e9).toPrecision(3)} GB`;
 
+/** The engines work one after the other. Only a sandbox has a time limit that a batch must fit. */
+export function estimateSearch(
+  observation: Recording,
+  plan: SearchPlan,
+  { engines, limits }: { engines: SearchEngines; limits: Limits },
+): Estimate {
+  const shares = sharesOf(engines, plan)
+    .map(([engine, share]) => engine.estimate(observation, share, limits));
+  return {
+    diskBytes: shares.reduce((sum, { diskBytes }) => sum + diskBytes, 0),
+    memoryMb: Math.max(...shares.map(({ memoryMb }) => memoryMb)),
+    seconds: shares.reduce((sum, { seconds }) => sum + seconds, 0),
+    longestBatchSeconds: engines.abilities.needs ? shares[0].longestBatchSeconds : 0,
+  };
+}
+
 /** Why the search cannot run here, with what to change; null if it can. */
 export async function findObstacle(
   estimate: Estimate,
-  engine: EngineName,
   limits: Limits,
   runsDir: string,
 ): Promise<CodedError | null> {
@@ -35,7 +52,7 @@ export async function findObstacle(
       "Raise PRESTO_DEFAULT_MEMORY_MB, lower PRESTO_DEFAULT_CPUS, or lower zmax and wmax.",
     );
   }
-  if (engine === "presto" && estimate.longestBatchSeconds > TIME_MARGIN * limits.timeoutSeconds) {
+  if (estimate.longestBatchSeconds > TIME_MARGIN * limits.timeoutSeconds) {
     return tooLarge(
       `one batch needs about ${
         Math.ceil(estimate.longestBatchSeconds)

@@ -1,52 +1,22 @@
 import { invalidArgument } from "../../errors.ts";
-import type { Coverage } from "../../candidates/candidate.ts";
+import { brief, type Gaps } from "../../candidates/candidate.ts";
 import type { Limits } from "../../sandbox/batch.ts";
 import { type DmPass, type DmRange, planDmPasses, splitPass } from "./dm_plan.ts";
-import type { Engine } from "../engines/engine.ts";
-import type { EngineName, FourierPass, SearchPlan } from "./plan_types.ts";
+import type { DmBatch, SearchPlan } from "./search_plan.ts";
 import type { Recording } from "../../formats/recording.ts";
 import { durationS, type Frame, hasBand, type Observation } from "../../observation/observation.ts";
 import { sweepS } from "../../signal/dedispersion/dispersion.ts";
+import type { SearchEngines } from "../engines/index.ts";
+import { METHOD_NAMES, METHODS } from "../methods/index.ts";
+import type { SearchWishes } from "../methods/method.ts";
+import { type MethodSettings } from "../methods/index.ts";
 
 const DEFAULT_DM_HIGH = 1000;
 // Beyond this share of the file, too little of a pulse's sweep was recorded.
 const MAX_SWEEP_SHARE = 0.5;
 const LEAST_SAMPLES = 64;
-const LEAST_TURNS = 4;
-const LEAST_FOURIER_SAMPLES = 2048;
-// In less time no known orbit moves a signal by a Fourier bin.
-const LEAST_DRIFT_LENGTH_S = 8;
 const MASK_INTERVAL_S = 2;
 const LEAST_MASK_INTERVALS = 5;
-
-/** What the caller asked for; whatever is absent is chosen as the big surveys do. */
-export interface SearchWishes {
-  engine: EngineName;
-  mode?: "both" | "periodic" | "single_pulse";
-  dmLow?: number;
-  dmHigh?: number;
-  dmStep?: number;
-  zmax?: number;
-  wmax?: number;
-  numHarmonics?: number;
-  minPeriodS?: number;
-  maxPeriodS?: number;
-  numSegments?: number;
-  maxFolds?: number;
-  hasMask?: boolean;
-  keepIntermediates?: boolean;
-}
-
-export type Gaps = Coverage["not_searched"];
-
-export interface PlannedSearch {
-  plan: SearchPlan;
-  /** The range asked for, without the zero-DM trial that vetting adds. */
-  dmRange: { low: number; high: number };
-  gaps: Gaps;
-}
-
-const brief = (value: number): number => Number(value.toPrecision(4));
 
 function planDmRange(wishes: SearchWishes, observation: Observation, gaps: Gaps): DmRange {
   if (observation.dedispersedDm !== null) {
@@ -72,100 +42,6 @@ function planDmRange(wishes: SearchWishes, observation: Observation, gaps: Gaps)
   return { low, high: Math.min(wanted, fitting), step: wishes.dmStep };
 }
 
-function planPasses(wishes: SearchWishes, observation: Observation, gaps: Gaps): FourierPass[] {
-  const { numHarmonics, numSegments = 1, wmax = 0 } = wishes;
-  const isBuiltin = wishes.engine === "builtin";
-  const zmax = isBuiltin
-    ? 0
-    : wishes.zmax ?? (durationS(observation) < LEAST_DRIFT_LENGTH_S ? 0 : 50);
-  const steady = { zmax: 0, wmax: 0, numHarmonics: numHarmonics ?? 16, numSegments: 1 };
-  const drifting = {
-    zmax,
-    wmax: isBuiltin ? 0 : wmax,
-    numHarmonics: numHarmonics ?? 8,
-    numSegments: 1,
-  };
-  const drifts = drifting.zmax > 0 || drifting.wmax > 0;
-  if (!drifts) {
-    const why = isBuiltin
-      ? "the built-in engine does no acceleration search"
-      : wishes.zmax === 0
-      ? "zmax is 0"
-      : "the file is too short for an orbit to matter";
-    gaps.push({ what: "accelerated signals, as from tight binaries", why });
-  }
-  // With equal harmonics the drifting pass holds the steady one.
-  const whole = !drifts ? [steady] : numHarmonics ? [drifting] : [steady, drifting];
-  return numSegments > 1 ? [...whole, { ...whole[whole.length - 1], numSegments }] : whole;
-}
-
-function planPeriodic(
-  wishes: SearchWishes,
-  observation: Observation,
-  gaps: Gaps,
-): SearchPlan["periodic"] {
-  const { minPeriodS = 0.0005, maxPeriodS = 20, numSegments = 1, mode } = wishes;
-  if (minPeriodS >= maxPeriodS) {
-    throw invalidArgument(
-      `the periods run from ${minPeriodS} to ${maxPeriodS} s`,
-      "Give max_period_s above min_period_s.",
-    );
-  }
-  const shortestS = Math.max(minPeriodS, 2 * observation.sampleTimeS);
-  const longestS = Math.min(maxPeriodS, durationS(observation) / LEAST_TURNS);
-  const isPossible = shortestS < longestS && observation.numSamples >= LEAST_FOURIER_SAMPLES;
-  const why = `the file has ${observation.numSamples} samples over ${
-    brief(durationS(observation))
-  } s`;
-  if (mode === "periodic" && !isPossible) {
-    throw invalidArgument(
-      `no period in the range can be searched: ${why}`,
-      "Use mode single_pulse, or a longer file.",
-    );
-  }
-  if (mode === "single_pulse" || !isPossible) {
-    gaps.push({
-      what: "periodic signals",
-      why: mode === "single_pulse" ? "mode is single_pulse" : why,
-    });
-    return null;
-  }
-  if (observation.numSamples / numSegments < LEAST_FOURIER_SAMPLES) {
-    throw invalidArgument(
-      `${numSegments} segments would be too short: ${why}`,
-      "Ask for fewer segments.",
-    );
-  }
-  gaps.push({
-    what: `periods under ${brief(shortestS)} s`,
-    why: shortestS > minPeriodS ? "they span fewer than 2 samples" : "outside the range",
-  }, {
-    what: `periods over ${brief(longestS)} s`,
-    why: longestS < maxPeriodS
-      ? `the file holds fewer than ${LEAST_TURNS} turns of them`
-      : "outside the range",
-  });
-  return {
-    minHz: 1 / longestS,
-    maxHz: 1 / shortestS,
-    passes: planPasses(wishes, observation, gaps),
-  };
-}
-
-function planSinglePulse(
-  { mode }: SearchWishes,
-  observation: Observation,
-  gaps: Gaps,
-): SearchPlan["singlePulse"] {
-  if (mode === "periodic") {
-    gaps.push({ what: "single pulses", why: "mode is periodic" });
-    return null;
-  }
-  const maxWidthS = Math.max(observation.sampleTimeS, Math.min(0.1, durationS(observation) / 20));
-  gaps.push({ what: `pulses much wider than ${brief(maxWidthS)} s`, why: "no boxcar is wider" });
-  return { thresholdSigma: 5.5, maxWidthS };
-}
-
 /** A step that the caller gave may leave narrow pulses smeared between two trials. */
 function noteCoarseStep({ low, high, step }: DmRange, observation: Observation, gaps: Gaps): void {
   if (!step || !hasBand(observation) || high <= low) return;
@@ -187,12 +63,35 @@ function planMask(
   return { source: hasMask ? "given" : canFind ? "find" : "none", intervalS };
 }
 
+/** Methods without trial DMs of their own share the common ones, as far as one engine runs them. */
+function planBatches(
+  observation: Recording,
+  range: DmRange,
+  outline: Omit<SearchPlan, "batches">,
+  { engines, limits }: { engines: SearchEngines; limits: Limits },
+): DmBatch[] {
+  const used = METHOD_NAMES.filter((name) => outline.methods[name]);
+  const groups = Map.groupBy(used, (name) => METHODS[name].dmPasses ? name : engines.of(name));
+  const single = (dmLow: number): DmPass => ({ dmLow, dmStep: 1, numDms: 1, downsample: 1 });
+  return [...groups.values()].flatMap((methods) => {
+    const [first, engine] = [methods[0], engines.of(methods[0])];
+    const passes = !hasBand(observation) ? [single(range.low)] : [
+      ...range.low > 0 ? [single(0)] : [],
+      ...METHODS[first].dmPasses?.(outline.methods[first], observation, range) ??
+        planDmPasses(observation, range, engine.downsamplings(observation)),
+    ];
+    return passes.flatMap((pass) =>
+      splitPass(pass, engine.dmsPerBatch(observation, outline, { ...pass, methods }, limits))
+    ).map((pass) => ({ ...pass, methods }));
+  }).map((batch, at) => ({ name: `dms-${String(at + 1).padStart(4, "0")}`, ...batch }));
+}
+
 /** Pure: the same file, wishes and limits give the same plan. */
 export function planSearch(
   observation: Recording,
   wishes: SearchWishes,
-  { engine, frame, limits }: { engine: Engine; frame: Frame; limits: Limits },
-): PlannedSearch {
+  { engines, frame, limits }: { engines: SearchEngines; frame: Frame; limits: Limits },
+): SearchPlan {
   if (observation.numSamples < LEAST_SAMPLES) {
     throw invalidArgument(
       `the file has only ${observation.numSamples} samples`,
@@ -202,30 +101,22 @@ export function planSearch(
   const gaps: Gaps = [];
   const range = planDmRange(wishes, observation, gaps);
   noteCoarseStep(range, observation, gaps);
+  const context = { wishes, observation, gaps, searchesDrift: engines.abilities.searchesDrift };
   const outline = {
-    engine: wishes.engine,
-    frame,
+    ...{ engine: engines.name, frame, gaps },
     mask: planMask(wishes, observation),
-    periodic: planPeriodic(wishes, observation, gaps),
-    singlePulse: planSinglePulse(wishes, observation, gaps),
+    methods: Object.fromEntries(
+      METHOD_NAMES.map((name) => [name, METHODS[name].plan(context) ?? undefined]),
+    ) as MethodSettings,
+    dmRange: { low: range.low, high: range.high },
     maxFolds: wishes.maxFolds ?? 20,
     keepIntermediates: wishes.keepIntermediates ?? false,
   };
-  const single = (dmLow: number): DmPass => ({ dmLow, dmStep: 1, numDms: 1, downsample: 1 });
-  const passes = hasBand(observation)
-    ? [
-      ...range.low > 0 ? [single(0)] : [],
-      ...planDmPasses(observation, range, engine.downsamplings(observation)),
-    ]
-    : [single(range.low)];
-  const coarse = passes.find((pass) => pass.downsample > 1);
-  if (coarse && outline.periodic) {
-    const why = "smearing within a channel hides them, so samples are added up";
+  const batches = planBatches(observation, range, outline, { engines, limits });
+  const coarse = batches.find((batch) => batch.downsample > 1 && batch.methods.includes("fourier"));
+  if (coarse) {
+    const why = "smearing within a channel hides them, so the data are downsampled";
     gaps.push({ what: `the shortest periods above DM ${coarse.dmLow}`, why });
   }
-  const batches = passes.flatMap((pass) =>
-    splitPass(pass, engine.dmsPerBatch(observation, outline, pass, limits))
-  )
-    .map((pass, index) => ({ name: `dms-${String(index + 1).padStart(4, "0")}`, ...pass }));
-  return { plan: { ...outline, batches }, dmRange: { low: range.low, high: range.high }, gaps };
+  return { ...outline, batches };
 }

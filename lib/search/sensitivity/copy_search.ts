@@ -5,19 +5,22 @@ import { openRawData } from "../../presto/raw_data.ts";
 import { Run } from "../../runs/run.ts";
 import { MAX_DOPPLER } from "../../signal/constants.ts";
 import type { Pulsar } from "../../signal/simulation/injection.ts";
-import type { MaskFiles, ZappedBand } from "../engines/engine.ts";
+import type { MaskFiles } from "../engines/engine.ts";
 import { findRatio } from "../../candidates/harmonics.ts";
 import { writeInjectedFilterbank } from "../simulation/injected_file.ts";
 import { runPipeline } from "../pipeline.ts";
-import type { PlannedSearch } from "../planning/plan.ts";
 import { rankDrafts } from "../publish.ts";
 import { batchesNear } from "./injections.ts";
 import type { Recording } from "../../formats/recording.ts";
+import type { SearchEngines } from "../engines/index.ts";
+import type { ZappedBand } from "../methods/method.ts";
+import type { SearchPlan } from "../planning/search_plan.ts";
 
 /** The search whose sensitivity is measured. */
 export interface OriginalSearch {
   observation: Recording;
-  planned: PlannedSearch;
+  plan: SearchPlan;
+  engines: SearchEngines;
   givenMask: MaskFiles | null;
   zapped: ZappedBand[];
 }
@@ -53,25 +56,24 @@ export class CopySearcher {
     this.#mask = original.givenMask ?? undefined;
   }
 
-  #narrowed(pulsars: Pulsar[]): PlannedSearch {
-    const { planned, planned: { plan } } = this.original;
-    const batches = batchesNear(plan, pulsars.map(({ dm }) => dm), `copy-${this.#count}`);
+  #narrowed(pulsars: Pulsar[]): SearchPlan {
+    const { plan } = this.original;
+    const batches = batchesNear(plan, pulsars.map(({ dm }) => dm), `copy-${this.#count}`).map((
+      batch,
+    ) => ({ ...batch, methods: batch.methods.filter((name) => name !== "single_pulse") }));
     return {
-      ...planned,
-      plan: {
-        ...plan,
-        batches,
-        mask: this.#mask === null ? { ...plan.mask, source: "none" } : plan.mask,
-        singlePulse: null,
-        // In a real search the other injected pulsars would not compete for the folds.
-        maxFolds: plan.maxFolds && plan.maxFolds + pulsars.length - 1,
-        keepIntermediates: false,
-      },
+      ...plan,
+      batches,
+      mask: this.#mask === null ? { ...plan.mask, source: "none" } : plan.mask,
+      methods: { ...plan.methods, single_pulse: undefined },
+      // In a real search the other injected pulsars would not compete for the folds.
+      maxFolds: plan.maxFolds && plan.maxFolds + pulsars.length - 1,
+      keepIntermediates: false,
     };
   }
 
   async search(pulsars: Pulsar[]): Promise<Outcome[]> {
-    const { observation, planned, zapped } = this.original;
+    const { observation, plan, engines, zapped } = this.original;
     const run = new CopyRun(this.run);
     const path = await run.files.stagingPath(`copy-${++this.#count}.fil`);
     const options = { seed: this.#count, signal: run.signal };
@@ -80,8 +82,9 @@ export class CopySearcher {
     const { size, mtime } = await Deno.stat(path);
     const file = { given: name, relativePath: name, name, path, runId: run.id };
     const { drafts, mask } = await runPipeline(run, {
-      ...this.#narrowed(pulsars),
-      trialsPlan: planned.plan,
+      plan: this.#narrowed(pulsars),
+      engines,
+      trialsPlan: plan,
       source: await openRawData({ ...file, sizeBytes: size, modifiedMs: mtime?.getTime() ?? 0 }),
       givenMask: this.#mask,
       zapped,
@@ -90,7 +93,7 @@ export class CopySearcher {
     this.#mask = mask?.files ?? null;
     await run.files.removeIntermediates();
     const candidates = rankDrafts(drafts).map(({ candidate }) => candidate);
-    const doppler = planned.plan.frame === "barycentric" ? MAX_DOPPLER : 0;
+    const doppler = plan.frame === "barycentric" ? MAX_DOPPLER : 0;
     return pulsars.map(({ periodS }, at) => {
       const toleranceHz = (n: number): number => 1 / durationS(observation) + n * doppler / periodS;
       const found = candidates.find(({ frequency_hz }) =>

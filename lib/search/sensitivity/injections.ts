@@ -3,9 +3,9 @@ import { channelSmearS } from "../../signal/dedispersion/dispersion.ts";
 import type { Pulsar } from "../../signal/simulation/injection.ts";
 import type { Random } from "../../signal/statistics/random.ts";
 import { findRatio } from "../../candidates/harmonics.ts";
-import { type DmBatch, type SearchPlan, trialDms } from "../planning/plan_types.ts";
-import type { PlannedSearch } from "../planning/plan.ts";
+import type { DmBatch, SearchPlan } from "../planning/search_plan.ts";
 import type { Recording } from "../../formats/recording.ts";
+import { trialDms } from "../planning/dm_plan.ts";
 
 /** Each trial lands on other Fourier bins, and so on other noise. */
 export const PERIOD_SPREAD = 0.1;
@@ -28,9 +28,10 @@ export interface Target {
 export function whyOutOfReach(
   { periodS, dm }: Target,
   observation: Recording,
-  { plan, dmRange }: PlannedSearch,
+  plan: SearchPlan,
 ): string | null {
-  const { minHz, maxHz } = plan.periodic!;
+  const { dmRange } = plan;
+  const { minHz, maxHz } = plan.methods.fourier!;
   const smearS = channelSmearS(observation, (observation.numChannels - 1) / 2, dm);
   if (dm < dmRange.low || dm > dmRange.high) {
     return `the search covers DM ${dmRange.low} to ${dmRange.high}`;
@@ -56,7 +57,7 @@ export class CopyContents {
 
   constructor(
     private readonly observation: Recording,
-    private readonly planned: PlannedSearch,
+    private readonly plan: SearchPlan,
     private readonly random: Random,
     /** Of sources that the data hold already, which must not pass for a recovery. */
     private readonly occupiedHz: number[],
@@ -82,8 +83,8 @@ export class CopyContents {
 
   /** Null if this copy has no room for it. */
   add(target: Target, snr: number, dutyCycle: number): Pulsar | null {
-    const { plan, dmRange } = this.planned;
-    const { minHz, maxHz } = plan.periodic!;
+    const { plan, plan: { dmRange } } = this;
+    const { minHz, maxHz } = plan.methods.fourier!;
     // Anywhere between two trial DMs, as a real pulsar would be.
     const reachDm = batchAt(plan, target.dm).dmStep / 2;
     for (let draw = 0; draw < MOST_DRAWS; draw++) {

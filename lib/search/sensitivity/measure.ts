@@ -84,10 +84,10 @@ export async function measureSensitivity(
   original: OriginalSearch,
   measurement: Measurement,
 ): Promise<{ points: SensitivityPoint[]; injections: Injection[] }> {
-  const { observation, planned } = original;
+  const { observation, plan } = original;
   const { targets, trials, sefdJy, seed, occupiedHz } = measurement;
   const all = targets.map((target) => {
-    const why = whyOutOfReach(target, observation, planned);
+    const why = whyOutOfReach(target, observation, plan);
     if (why) warnUnmeasured(run, target, why);
     return new Series(target, why ? 0 : trials);
   });
@@ -97,7 +97,7 @@ export async function measureSensitivity(
   const injections: Injection[] = [];
   while (injections.length < total) {
     run.reportProgress("injecting pulsars", injections.length, total);
-    const contents = new CopyContents(observation, planned, random, occupiedHz);
+    const contents = new CopyContents(observation, plan, random, occupiedHz);
     const placed = fillCopy(contents, all, observation, measurement);
     if (placed.length === 0) break;
     const outcomes = await searcher.search(contents.pulsars);

@@ -12,7 +12,7 @@ import {
 } from "../../../lib/search/simulation/simulated_file.ts";
 import { makeHome } from "../../support/home.ts";
 import { publicDataTest, publicFile, test } from "../../support/tiers.ts";
-import { fileAt, LIMITS, openEngine, PLAN, searchAll } from "./support.ts";
+import { fileAt, LIMITS, METHODS, openEngine, PLAN, searchAll } from "./support.ts";
 
 const SMALL = { ...DEFAULT_SIMULATION, numChannels: 32, sampleTimeS: 1e-3, numSamples: 12_345 };
 const PULSAR = { periodS: 0.0913, dm: 200, snr: 25, widthS: 0.005 };
@@ -131,14 +131,14 @@ test("zapped bands are blank, and each segment is searched alone", async () => {
   );
   const passes = [1, 3].map((numSegments) => ({ zmax: 0, wmax: 0, numHarmonics: 4, numSegments }));
   await using session = await openEngine(home.dir, source, {
-    plan: { periodic: { ...PLAN.periodic, passes } },
+    plan: { methods: { ...PLAN.methods, fourier: { ...PLAN.methods.fourier, passes } } },
     zapped: [{ frequencyHz: 50, widthHz: 4, isBarycentric: false }],
   });
   const { periodic } = await searchAll(session, [{ dmLow: 0, dmStep: 1, numDms: 1 }]);
   const strong = periodic.filter((hit) => hit.power > 40);
   assert.deepEqual(
-    strong.map((hit) => [hit.frequencyHz.toFixed(0), hit.pass, hit.segment]),
-    [["159", 1, 0], ["159", 0, 0]],
+    strong.map((hit) => [hit.frequencyHz.toFixed(0), hit.startFraction, hit.endFraction]),
+    [["159", 0, 1 / 3], ["159", 0, 1]],
   );
 });
 
@@ -188,7 +188,7 @@ test("constant data, a vanished file, a time limit and a cancel each end the sea
   await using cancelled = await openEngine(home.dir, source, { signal: controller.signal });
   const hooks = { onDone: assert.fail, onProgress: () => controller.abort(new Error("cancelled")) };
   await assert.rejects(
-    cancelled.searchDms([{ ...many[0], downsample: 1 }], null, hooks),
+    cancelled.searchDms([{ ...many[0], downsample: 1, methods: METHODS }], null, hooks),
     /cancelled/,
   );
 
@@ -207,7 +207,7 @@ test("batches of a 4 GB file are planned to fit in 1 GB", () => {
         numSamples: 2 ** 32 / numChannels,
       },
     };
-    const pass = { dmLow: 0, dmStep: 0.1, numDms: 5000, downsample: 1 };
+    const pass = { dmLow: 0, dmStep: 0.1, numDms: 5000, downsample: 1, methods: METHODS };
     const batches = [{
       ...pass,
       numDms: builtinEngine.dmsPerBatch(source.observation, PLAN, pass, LIMITS),

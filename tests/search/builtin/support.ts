@@ -10,15 +10,19 @@ export const PLAN = {
   frame: "topocentric",
   mask: { source: "find", intervalS: 1 },
   batches: [],
-  periodic: {
-    minHz: 0.1,
-    maxHz: 1000,
-    passes: [{ zmax: 0, wmax: 0, numHarmonics: 16, numSegments: 1 }],
+  methods: {
+    fourier: {
+      minHz: 0.1,
+      maxHz: 1000,
+      passes: [{ zmax: 0, wmax: 0, numHarmonics: 16, numSegments: 1 }],
+    },
+    single_pulse: { thresholdSigma: 6, maxWidthS: 0.1 },
   },
-  singlePulse: { thresholdSigma: 6, maxWidthS: 0.1 },
   maxFolds: 10,
   keepIntermediates: false,
 };
+
+export const METHODS = Object.keys(PLAN.methods);
 
 export function fileAt(path) {
   return { path, name: basename(path) };
@@ -38,7 +42,7 @@ export async function openEngine(dir, source, options = {}) {
 export async function searchAll(session, batches, mask = null) {
   const results = [];
   await session.searchDms(
-    batches.map((batch, at) => ({ name: `b${at}`, downsample: 1, ...batch })),
+    batches.map((batch, at) => ({ name: `b${at}`, downsample: 1, methods: METHODS, ...batch })),
     mask,
     { onDone: (_batch, result) => void results.push(result), onProgress() {} },
   );

@@ -4,11 +4,11 @@ import { dedispersionCalls } from "../../../lib/search/engines/presto/costs.ts";
 import { prestoEngine } from "../../../lib/search/engines/presto/engine.ts";
 import { dedispersionSubbands, subbandSweepS } from "../../../lib/search/engines/presto/layout.ts";
 import { withPeriodicChannels } from "../../../lib/search/engines/presto/mask_review.ts";
-import { trialDms } from "../../../lib/search/planning/plan_types.ts";
 import { DEFAULT_SIMULATION } from "../../../lib/search/simulation/simulated_file.ts";
 import { assertNear } from "../../support/assertions.ts";
 import { planOf } from "../../support/engine_session.ts";
 import { test } from "../../support/tiers.ts";
+import { trialDms } from "../../../lib/search/planning/dm_plan.ts";
 
 const LIMITS = { cpus: 4, memoryMb: 8192, timeoutSeconds: 1800 };
 const observationOf = (changes) => ({
@@ -42,7 +42,7 @@ test("the calls of a batch hold each of its DMs once, and one each where names w
 test("disk follows the batch and not the number of DMs, and a batch fits the time limit", () => {
   const source = { observation: observationOf({ numSamples: 2 ** 24 }) };
   const passes = [{ zmax: 50, wmax: 0, numHarmonics: 8, numSegments: 1 }];
-  const plan = planOf({ periodic: { minHz: 0.05, maxHz: 2000, passes } });
+  const plan = planOf({ methods: { fourier: { minHz: 0.05, maxHz: 2000, passes } } });
   const size = prestoEngine.dmsPerBatch(source.observation, plan, dms(0, 0.01, 10_000), LIMITS);
   const estimateOf = (count) => {
     const batches = Array.from({ length: count }, (_, at) => dms(at * size / 100, 0.01, size));

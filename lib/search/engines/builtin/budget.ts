@@ -3,20 +3,21 @@ import { MAX_MEASURED_VALUES } from "../../../signal/interference/channel_statis
 import { chooseSubbands } from "../../../signal/dedispersion/dedisperser.ts";
 import { quickFftLength } from "../../../signal/fourier/fft.ts";
 import type { Estimate } from "../engine.ts";
-import type { DmBatch, SearchPlan } from "../../planning/plan_types.ts";
+import type { DmBatch, SearchPlan } from "../../planning/search_plan.ts";
 import { BLOCK_VALUES, downsampled } from "./source.ts";
 import type { Observation } from "../../../observation/observation.ts";
 
 const MB = 2 ** 20;
 /** With the Workers' own needs, two of them stay under 1 GB. */
 const MAX_SERIES_MB = 448;
-const WORKER_MB = 60 + 4 * (BLOCK_VALUES + MAX_MEASURED_VALUES) / MB;
+const IDLE_WORKER_MB = 60;
+const WORKER_MB = IDLE_WORKER_MB + 4 * (BLOCK_VALUES + MAX_MEASURED_VALUES) / MB;
 const MAX_BATCH_DMS = 256;
 const MIN_SERIES_SAMPLES = 64;
 const FOLD_BYTES = 2 * MB;
 const START_SECONDS = 0.5;
 /** On one core of a recent server. The first three count values of raw data, the rest samples. */
-const NANOSECONDS = { read: 4, mask: 6, fold: 1.5, addition: 0.5, periodic: 50, pulses: 20 };
+const NANOSECONDS = { read: 4, mask: 6, fold: 1.5, addition: 0.5, method: 35 };
 
 type Pass = Omit<DmBatch, "name">;
 type Plan = Omit<SearchPlan, "batches">;
@@ -25,24 +26,17 @@ export function workerCount({ cpus, memoryMb }: Limits): number {
   return Math.max(1, Math.floor(Math.min(cpus, memoryMb / 2 / WORKER_MB)));
 }
 
-/** The floats that one DM takes: its series, and the padding of its FFT. */
-export function rowLength(source: Observation, downsample: number): number {
-  return quickFftLength(downsampled(source, downsample).numSamples);
+/** The batch's series, and for each busy Worker a spectrum and its scratch. */
+function seriesMb(source: Observation, pass: Pass, limits: Limits): number {
+  const { numSamples } = downsampled(source, pass.downsample);
+  const busyCount = Math.min(pass.numDms, workerCount(limits));
+  return 4 * (pass.numDms * numSamples + 2 * busyCount * quickFftLength(numSamples)) / MB;
 }
 
-/** The batch's series, and for each busy Worker its scratch and perhaps a copy. */
-function seriesMb(source: Observation, plan: Plan, pass: Pass, limits: Limits): number {
-  const passes = plan.periodic?.passes ?? [];
-  const needsCopy = passes.length > 1 || passes.some(({ numSegments }) => numSegments > 1);
-  const extraRows = Math.min(pass.numDms, workerCount(limits)) * (needsCopy ? 2 : 1);
-  return (pass.numDms + extraRows) * 4 * rowLength(source, pass.downsample) / MB;
-}
-
-function batchSeconds(source: Observation, plan: Plan, pass: Pass, limits: Limits): number {
+function batchSeconds(source: Observation, pass: Pass, limits: Limits): number {
   const grid = downsampled(source, pass.downsample);
   const { additions } = chooseSubbands(grid, pass.dmStep, pass.numDms);
-  const perSample = NANOSECONDS.addition * additions + (plan.singlePulse ? NANOSECONDS.pulses : 0) +
-    NANOSECONDS.periodic * (plan.periodic?.passes.length ?? 0);
+  const perSample = NANOSECONDS.addition * additions + NANOSECONDS.method * pass.methods.length;
   const nanoseconds = NANOSECONDS.read * source.numSamples * source.numChannels +
     perSample * grid.numSamples * pass.numDms;
   return nanoseconds / 1e9 / workerCount(limits);
@@ -54,11 +48,11 @@ export function downsamplings({ numSamples }: Observation): number[] {
 }
 
 /** Each batch reads the whole file, so as many as memory and time allow. */
-export function dmsPerBatch(source: Observation, plan: Plan, pass: Pass, limits: Limits): number {
+export function dmsPerBatch(source: Observation, _plan: Plan, pass: Pass, limits: Limits): number {
   const allowedMb = Math.min(MAX_SERIES_MB, limits.memoryMb / 2);
   const fits = (numDms: number): boolean =>
-    seriesMb(source, plan, { ...pass, numDms }, limits) <= allowedMb &&
-    batchSeconds(source, plan, { ...pass, numDms }, limits) <= limits.timeoutSeconds / 4;
+    seriesMb(source, { ...pass, numDms }, limits) <= allowedMb &&
+    batchSeconds(source, { ...pass, numDms }, limits) <= limits.timeoutSeconds / 4;
   let numDms = MAX_BATCH_DMS;
   while (numDms > 1 && !fits(numDms)) numDms--;
   return numDms;
@@ -66,14 +60,23 @@ export function dmsPerBatch(source: Observation, plan: Plan, pass: Pass, limits:
 
 export function estimate(source: Observation, plan: SearchPlan, limits: Limits): Estimate {
   const workers = workerCount(limits);
-  const batches = plan.batches.map((batch) => batchSeconds(source, plan, batch, limits));
-  const largestMb = Math.max(...plan.batches.map((batch) => seriesMb(source, plan, batch, limits)));
+  const batches = plan.batches.map((batch) => batchSeconds(source, batch, limits));
+  const largestMb = Math.max(...plan.batches.map((batch) => seriesMb(source, batch, limits)));
   const measuring = NANOSECONDS.read + (plan.mask.source === "find" ? NANOSECONDS.mask : 0);
-  const folding = plan.periodic ? NANOSECONDS.read * workers + NANOSECONDS.fold * plan.maxFolds : 0;
+  const folding = plan.methods.fourier
+    ? NANOSECONDS.read * workers + NANOSECONDS.fold * plan.maxFolds
+    : 0;
   const rest = (measuring + folding) * source.numSamples * source.numChannels / 1e9 / workers;
   return {
     diskBytes: (plan.maxFolds + 1) * FOLD_BYTES,
-    memoryMb: Math.ceil(largestMb + workers * WORKER_MB),
+    // A Worker holds blocks of raw data or spectra, never both.
+    memoryMb: Math.ceil(
+      workers * IDLE_WORKER_MB +
+        Math.max(
+          largestMb,
+          Math.min(largestMb, MAX_SERIES_MB) + workers * (WORKER_MB - IDLE_WORKER_MB),
+        ),
+    ),
     seconds: batches.reduce((sum, seconds) => sum + seconds, START_SECONDS + rest),
     longestBatchSeconds: Math.max(...batches),
   };

@@ -4,6 +4,7 @@ import { BuiltinSession } from "./session.ts";
 
 /** Searches on Workers, with no PRESTO. It does no acceleration search. */
 export const builtinEngine: Engine = {
+  frame: (_run, observation) => Promise.resolve(observation.frame),
   downsamplings,
   dmsPerBatch,
   estimate,

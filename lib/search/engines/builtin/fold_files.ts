@@ -2,9 +2,10 @@ import { basename } from "path";
 import { newPfd, writePfd } from "../../../formats/folds/pfd.ts";
 import type { FoldCube } from "../../../signal/folding/fold_cube.ts";
 import { type FoldSpec, foldSubbandWidth } from "../../../signal/folding/folder.ts";
-import type { EngineJob, FoldRequest } from "../engine.ts";
+import type { EngineJob } from "../engine.ts";
 import { epochAfter } from "../../../observation/epoch.ts";
 import type { Observation } from "../../../observation/observation.ts";
+import type { FoldRequest } from "../../../candidates/periodic/family_folds.ts";
 
 export function toFoldSpec(request: FoldRequest, source: Observation): FoldSpec {
   const firstSample = Math.round(request.startFraction * source.numSamples);

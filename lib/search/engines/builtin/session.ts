@@ -7,22 +7,19 @@ import {
 } from "../../../signal/interference/channel_statistics.ts";
 import type { Cleaning } from "../../../signal/interference/cleaning.ts";
 import { MAX_DOPPLER } from "../../../signal/constants.ts";
-import type {
-  BatchResult,
-  EngineJob,
-  EngineSession,
-  FoldRequest,
-  FoldResult,
-  MaskFiles,
-} from "../engine.ts";
-import { type DmBatch, trialDms } from "../../planning/plan_types.ts";
-import { rowLength, workerCount } from "./budget.ts";
+import type { BatchResult, EngineJob, EngineSession, MaskFiles } from "../engine.ts";
+import type { DmBatch } from "../../planning/search_plan.ts";
+import { workerCount } from "./budget.ts";
 import { toFoldSpec, writeFold } from "./fold_files.ts";
 import { flagsOf, writeMaskFiles } from "./mask_files.ts";
-import { Pool } from "./pool.ts";
+import { Pool } from "../../workers/pool.ts";
 import { downsampled } from "./source.ts";
-import type { Report } from "./tasks.ts";
 import { type Observation, observationSchema } from "../../../observation/observation.ts";
+import type { FoldRequest, FoldResult } from "../../../candidates/periodic/family_folds.ts";
+import { mjdOf } from "../../../observation/epoch.ts";
+import { earthVelocityOverC } from "../../../signal/motion/earth_velocity.ts";
+import { trialDms } from "../../planning/dm_plan.ts";
+import type { Report } from "../../workers/report.ts";
 
 const MIN_INTERVAL_SAMPLES = 128;
 const DEDISPERSION_SHARE = 0.4;
@@ -52,7 +49,9 @@ export class BuiltinSession implements EngineSession {
     if (batches.length === 0) return;
     const { limits } = this.job.run;
     const cleaning = await this.#cleaningFor(mask);
-    const sizes = batches.map((batch) => batch.numDms * rowLength(this.#source, batch.downsample));
+    const sizes = batches.map((batch) =>
+      batch.numDms * downsampled(this.#source, batch.downsample).numSamples
+    );
     // One store serves every batch: shared memory is freed only when all Workers have let go of it.
     const store = new Float32Array(new SharedArrayBuffer(4 * Math.max(...sizes)));
     for (const batch of batches) {
@@ -155,8 +154,9 @@ export class BuiltinSession implements EngineSession {
   ): Promise<BatchResult> {
     const [source, dms, { downsample }] = [this.#source, trialDms(batch), batch];
     const { numSamples, sampleTimeS } = downsampled(source, downsample);
-    const length = rowLength(source, downsample);
-    const rows = dms.map((_, index) => store.subarray(index * length, (index + 1) * length));
+    const rows = dms.map((_, index) =>
+      store.subarray(index * numSamples, (index + 1) * numSamples)
+    );
     await this.#pool.all(
       "dedisperse",
       this.#pool.shares(numSamples).map(({ from, to }) => {
@@ -165,22 +165,34 @@ export class BuiltinSession implements EngineSession {
       }),
       (done) => report(DEDISPERSION_SHARE * done),
     );
-    const { periodic, singlePulse, frame } = this.job.plan;
+    const { methods: settings, frame } = this.job.plan;
     const zapped = this.job.zapped.map(({ frequencyHz, widthHz, isBarycentric }) => {
-      const shift = isBarycentric === (frame === "barycentric") ? 0 : MAX_DOPPLER;
+      const shift = isBarycentric === (source.frame === "barycentric") ? 0 : MAX_DOPPLER;
       return { frequencyHz, widthHz: widthHz + 2 * shift * frequencyHz };
     });
-    const common = { numSamples, sampleTimeS, downsample, periodic, singlePulse, zapped };
     const results = await this.#pool.all(
       "searchSeries",
-      dms.map((dm, index) => ({ ...common, dm, row: rows[index] })),
+      dms.map((dm, index) => {
+        const samples = rows[index];
+        const series = { samples, sampleTimeS, downsample, dm, zapped };
+        return { series, methods: batch.methods, settings };
+      }),
       (done) => report(DEDISPERSION_SHARE + (1 - DEDISPERSION_SHARE) * done),
     );
+    const hits = results.flatMap((found, at) =>
+      found?.map((one) => ({ ...one, dm: dms[at] })) ?? []
+    );
+    const { position, start } = source;
+    const doppler = frame === source.frame || !position
+      ? 1
+      : 1 + earthVelocityOverC(position.raDeg, position.decDeg, mjdOf(start));
     return {
-      periodic: results.flatMap((result) => result.periodic),
-      pulses: results.flatMap((result) => result.pulses),
-      failed: results.flatMap((result) => result.failed),
-      crowded: results.flatMap((result) => result.crowded ?? []),
+      periodic: hits.flatMap(({ periodic = [] }) => periodic)
+        .map((hit) => ({ ...hit, frequencyHz: doppler * hit.frequencyHz })),
+      pulses: hits.flatMap(({ pulses = [] }) => pulses),
+      failed: dms.filter((_, at) => !results[at])
+        .map((dm) => ({ dm, why: "its series is one constant value" })),
+      crowded: hits.flatMap(({ dm, crowded = [] }) => crowded.map((why) => ({ dm, why }))),
       blankSeconds: this.#blankSeconds,
       secondsSearched: numSamples * sampleTimeS,
     };

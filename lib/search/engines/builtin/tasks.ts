@@ -11,12 +11,11 @@ import { Dedisperser } from "../../../signal/dedispersion/dedisperser.ts";
 import type { FoldCube } from "../../../signal/folding/fold_cube.ts";
 import { Folder, type FoldSpec } from "../../../signal/folding/folder.ts";
 import { findInterference } from "../../../signal/interference/interference.ts";
-import { searchSeries } from "./series_search.ts";
+import type { Report } from "../../workers/report.ts";
 import { cleanBlocks, downsampled, openSpectra, readBlock } from "./source.ts";
 import type { Observation } from "../../../observation/observation.ts";
-
-/** Takes the share of a task that is done. */
-export type Report = (fractionDone: number) => void;
+import { type MethodName, METHODS, type MethodSettings } from "../../methods/index.ts";
+import type { Hits, Series } from "../../methods/method.ts";
 
 /** Measures the intervals `from` up to `to` into shared `stats`, and counts their blank samples. */
 async function measure(
@@ -98,9 +97,15 @@ function clean({ stats, flags }: { stats: ChannelStatistics; flags: Uint8Array }
   return planCleaning(stats, flags);
 }
 
-/** All that a Worker can be asked to do. */
-export const TASKS = { measure, findInterference, clean, dedisperse, searchSeries, fold };
+async function searchSeries(
+  { series, methods, settings }: {
+    series: Series;
+    methods: MethodName[];
+    settings: MethodSettings;
+  },
+): Promise<Hits[] | null> {
+  if (series.samples.every((value) => value === series.samples[0])) return null;
+  return await Array.fromAsync(methods, (name) => METHODS[name].search(series, settings[name]));
+}
 
-export type TaskName = keyof typeof TASKS;
-export type TaskInput<Name extends TaskName> = Parameters<typeof TASKS[Name]>[0];
-export type TaskOutput<Name extends TaskName> = Awaited<ReturnType<typeof TASKS[Name]>>;
+export const ENGINE_TASKS = { measure, findInterference, clean, dedisperse, searchSeries, fold };

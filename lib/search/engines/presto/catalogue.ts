@@ -1,7 +1,7 @@
 import { parsePosition, separationDeg, type SkyPosition } from "../../../observation/sky.ts";
 import { parseNumber } from "../../../formats/text.ts";
-import type { KnownSource } from "../engine.ts";
 import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../../../signal/constants.ts";
+import type { KnownSource } from "../../../candidates/known_sources.ts";
 
 // For a binary whose orbit is not listed: 300 km/s.
 const UNKNOWN_ORBIT_SHIFT = 3e5 / SPEED_OF_LIGHT_M_S;

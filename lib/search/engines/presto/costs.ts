@@ -2,16 +2,12 @@ import { stagedBytes } from "../../../presto/raw_data.ts";
 import type { Limits } from "../../../sandbox/batch.ts";
 import { sweepS } from "../../../signal/dedispersion/dispersion.ts";
 import type { Estimate } from "../engine.ts";
-import {
-  type DmBatch,
-  type FourierPass,
-  type SearchPlan,
-  trialDms,
-} from "../../planning/plan_types.ts";
+import type { SearchPlan } from "../../planning/search_plan.ts";
 import { dedispersionSubbands, type SeriesShape, seriesShape, splitEvenly } from "./layout.ts";
 import type { Recording } from "../../../formats/recording.ts";
+import type { FourierPass } from "../../methods/fourier/settings.ts";
+import { type DmPass, trialDms } from "../../planning/dm_plan.ts";
 
-type Dms = Omit<DmBatch, "name">;
 type Stages = Omit<SearchPlan, "batches">;
 
 /** CPU seconds of PRESTO 6.0.1 on one core of a small x86-64 cloud machine. */
@@ -64,7 +60,7 @@ function planeBytes(series: SeriesShape, pass: FourierPass): number {
   return pass.wmax === 0 && bytes < MAX_PLANE_BYTES ? bytes : 0;
 }
 
-function callSeconds(observation: Recording, dms: Dms): number {
+function callSeconds(observation: Recording, dms: DmPass): number {
   const { numSamples, numChannels } = observation;
   const subbandSamples = dedispersionSubbands(observation, dms) * numSamples / dms.downsample;
   return numSamples * numChannels * COST.readPerValue +
@@ -72,17 +68,18 @@ function callSeconds(observation: Recording, dms: Dms): number {
 }
 
 /** One prepsubband call per CPU, or more where narrower calls need so many fewer subbands. */
-export function dedispersionCalls(observation: Recording, batch: Dms, cpus: number): Dms[] {
-  const dms = trialDms({ ...batch, name: "" });
-  const split = (count: number): Dms[] =>
+export function dedispersionCalls(observation: Recording, batch: DmPass, cpus: number): DmPass[] {
+  const dms = trialDms(batch);
+  const split = (count: number): DmPass[] =>
     splitEvenly(dms, count).map((part) => ({ ...batch, dmLow: part[0], numDms: part.length }));
   if (batch.dmStep < MIN_NAMED_DM_STEP) return split(dms.length);
-  const cost = (calls: Dms[]): number => sum(calls.map((call) => callSeconds(observation, call)));
+  const cost = (calls: DmPass[]): number =>
+    sum(calls.map((call) => callSeconds(observation, call)));
   return [1, 2, 4].map((rounds) => split(Math.min(dms.length, rounds * cpus)))
     .reduce((best, calls) => cost(calls) < cost(best) ? calls : best);
 }
 
-function callBytes(observation: Recording, dms: Dms): number {
+function callBytes(observation: Recording, dms: DmPass): number {
   const { blockSamples, numChannels, sampleTimeS } = observation;
   const bufferSamples = blockSamples +
     sweepS(observation, dms.dmLow + dms.numDms * dms.dmStep) / sampleTimeS;
@@ -104,13 +101,13 @@ export interface BatchCost {
 export function batchCost(
   observation: Recording,
   plan: Stages,
-  batch: Dms,
+  batch: DmPass,
   limits: Limits,
 ): BatchCost {
   const cpus = Math.max(1, Math.floor(limits.cpus));
   const series = seriesShape(observation, plan, batch.downsample);
   const seriesBytes = 4 * series.numSamples;
-  const passes = plan.periodic?.passes ?? [];
+  const passes = plan.methods.fourier?.passes ?? [];
   const calls = observation.inf ? [] : dedispersionCalls(observation, batch, cpus)
     .map((call) => ({
       seconds: callSeconds(observation, call),
@@ -123,7 +120,9 @@ export function batchCost(
       ) / 2 ** 20;
   const workers = Math.max(1, Math.min(cpus, Math.floor(limits.memoryMb / workerMb)));
   const fourier = sum(passes.map((pass) => passSeconds(series, pass)));
-  const pulses = plan.singlePulse ? batch.numDms * series.numSamples * COST.pulsePerSample : 0;
+  const pulses = plan.methods.single_pulse
+    ? batch.numDms * series.numSamples * COST.pulsePerSample
+    : 0;
   const share = Math.max(COST.pulseStart, (pulses + batch.numDms * fourier) / workers);
   const pulseTasks = Math.min(workers, batch.numDms, Math.ceil(pulses / share));
   const searching = batch.numDms * fourier + pulses + pulseTasks * COST.pulseStart;
@@ -145,7 +144,7 @@ export function batchCost(
 export function dmsPerBatch(
   observation: Recording,
   plan: Stages,
-  pass: Dms,
+  pass: DmPass,
   limits: Limits,
 ): number {
   const costOf = (numDms: number): BatchCost =>
@@ -192,7 +191,7 @@ export function estimate(observation: Recording, plan: SearchPlan, limits: Limit
   const most = (key: keyof BatchCost): number =>
     costs.reduce((top, cost) => Math.max(top, cost[key]), 0);
   const masking = plan.mask.source === "find" ? maskSeconds(observation) : 0;
-  const folding = plan.periodic ? foldSeconds(observation, plan.maxFolds, limits) : 0;
+  const folding = plan.methods.fourier ? foldSeconds(observation, plan.maxFolds, limits) : 0;
   const staged = observation.inf ? 0 : stagedBytes(observation, highestDm(plan));
   const kept = plan.keepIntermediates ? sum(costs.map((cost) => cost.keptBytes)) : 0;
   return {

@@ -2,9 +2,9 @@ import { join } from "path";
 import { parseNumber, readText } from "../../../formats/text.ts";
 import { productError, type Workspace } from "../../../runs/workspace.ts";
 import type { Task } from "../../../sandbox/batch.ts";
-import { type DmBatch, trialDms } from "../../planning/plan_types.ts";
 import { dedispersionSubbands, type SeriesShape } from "./layout.ts";
 import type { Recording } from "../../../formats/recording.ts";
+import { type DmPass, trialDms } from "../../planning/dm_plan.ts";
 
 const DM_DECIMALS = 4;
 // C and JavaScript round a tie differently, and the file names must be foreseen.
@@ -20,7 +20,7 @@ export interface Dedispersion {
 /** `ending` holds the flags that all calls share, then the raw files. */
 export function dedispersion(
   observation: Recording,
-  call: DmBatch,
+  call: DmPass & { name: string },
   series: SeriesShape,
   { ending, editor }: { ending: string[]; editor: string[] },
 ): Dedispersion {

@@ -5,7 +5,7 @@ import { readInf } from "../../../formats/presto/inf.ts";
 import { keepInf } from "../../../presto/series.ts";
 import type { Batch, BatchReport, Task } from "../../../sandbox/batch.ts";
 import type { BatchResult, EngineJob, MaskFiles } from "../engine.ts";
-import type { DmBatch } from "../../planning/plan_types.ts";
+import type { DmBatch } from "../../planning/search_plan.ts";
 import { batchCost, dedispersionCalls } from "./costs.ts";
 import { type Dedispersion, dedispersion, readDedispersion } from "./dedispersion.ts";
 import { fourierCommands, type FourierSetup, readPeriodicHits } from "./fourier.ts";
@@ -54,7 +54,7 @@ export class DmBatchWork {
       searcher,
       wisdom,
     } = stage;
-    const { periodic, singlePulse } = plan;
+    const { fourier: periodic = null, single_pulse: singlePulse = null } = plan.methods;
     const series = seriesShape(observation, plan, dms.downsample);
     const { workers, pulseTasks, seconds, memoryMb } = batchCost(
       observation,
@@ -80,7 +80,7 @@ export class DmBatchWork {
         durationS: durationS(observation),
       };
     const ending = [
-      ...plan.frame === "topocentric" ? ["-nobary"] : [],
+      ...plan.frame === observation.frame ? ["-nobary"] : [],
       ...[...cleaning(mask).flags, ...staged.names],
     ];
     const calls = observation.inf ? [] : dedispersionCalls(observation, dms, workers)

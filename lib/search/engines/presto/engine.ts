@@ -2,16 +2,8 @@ import type { SkyPosition } from "../../../observation/sky.ts";
 import { readText } from "../../../formats/text.ts";
 import { stagedBlockSamples, type StagedRawData } from "../../../presto/raw_data.ts";
 import { MAX_DOPPLER } from "../../../signal/constants.ts";
-import type {
-  Engine,
-  EngineJob,
-  EngineSession,
-  FoldRequest,
-  FoldResult,
-  KnownSource,
-  MaskFiles,
-} from "../engine.ts";
-import type { DmBatch } from "../../planning/plan_types.ts";
+import type { Engine, EngineJob, EngineSession, MaskFiles } from "../engine.ts";
+import type { DmBatch } from "../../planning/search_plan.ts";
 import { parseCatalogue } from "./catalogue.ts";
 import { dmsPerBatch, estimate } from "./costs.ts";
 import { DmBatchWork } from "./dm_batch.ts";
@@ -24,6 +16,9 @@ import pulsesScript from "./python/pulses.py" with { type: "text" };
 import seriesScript from "./python/series.py" with { type: "text" };
 import { stageSource } from "./staged_source.ts";
 import { mjdOf } from "../../../observation/epoch.ts";
+import type { KnownSource } from "../../../candidates/known_sources.ts";
+import type { FoldRequest, FoldResult } from "../../../candidates/periodic/family_folds.ts";
+import { chooseFrame } from "../../../presto/frame.ts";
 
 const MAX_DOWNSAMPLING = 128;
 const MAX_CATALOGUE_BYTES = 64 * 2 ** 20;
@@ -34,7 +29,7 @@ function formatBands({ zapped, source, plan }: EngineJob): string {
   return zapped.map((band) => {
     // Only prepsubband's barycentring tells the velocity; without it, take in any that can be.
     const isShifted = band.isBarycentric !== isBarycentric;
-    const isShiftKnown = isBarycentric && !source.observation.inf;
+    const isShiftKnown = plan.frame !== source.observation.frame;
     const margin = isShifted && !isShiftKnown ? MAX_DOPPLER * band.frequencyHz : 0;
     const reachHz = band.widthHz / 2 + margin;
     return `${band.frequencyHz - reachHz} ${band.frequencyHz + reachHz} ${+band.isBarycentric}\n`;
@@ -99,6 +94,7 @@ class PrestoSession implements EngineSession {
 }
 
 export const prestoEngine: Engine = {
+  frame: chooseFrame,
   downsamplings: (observation) => divisors(stagedBlockSamples(observation), MAX_DOWNSAMPLING),
   dmsPerBatch,
   estimate,

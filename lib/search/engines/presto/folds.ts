@@ -2,13 +2,14 @@ import { createHash } from "node:crypto";
 import { join } from "path";
 import { partCount } from "../../../presto/fold_options.ts";
 import type { Batch, Task } from "../../../sandbox/batch.ts";
-import type { EngineJob, FoldRequest, FoldResult, MaskFiles } from "../engine.ts";
+import type { EngineJob, MaskFiles } from "../engine.ts";
 import { foldSeconds, readerMb } from "./costs.ts";
 import { chooseSubbands, splitEvenly } from "./layout.ts";
 import { taskFailure } from "./outcome.ts";
 import { cleaning } from "./staged_source.ts";
 import type { Recording } from "../../../formats/recording.ts";
 import type { StagedRawData } from "../../../presto/raw_data.ts";
+import type { FoldRequest, FoldResult } from "../../../candidates/periodic/family_folds.ts";
 
 const LEAST_SUBBANDS = 16;
 const USUAL_SUBBANDS = 32;
@@ -49,7 +50,7 @@ function rawFlags({ source, plan }: EngineJob, dm: number, mask: MaskFiles | nul
   const { numChannels } = source.observation;
   const least = numChannels % USUAL_SUBBANDS === 0 ? USUAL_SUBBANDS : LEAST_SUBBANDS;
   return [
-    ...plan.frame === "topocentric" ? ["-topo"] : [],
+    ...plan.frame === source.observation.frame ? ["-topo"] : [],
     ...["-nsub", String(chooseSubbands(source.observation, dm, (count) => count >= least))],
     ...cleaning(mask).flags,
   ];

@@ -7,9 +7,13 @@ import { accelSuffix } from "../../../presto/accel.ts";
 import { productError, type Workspace } from "../../../runs/workspace.ts";
 import type { Command } from "../../../sandbox/batch.ts";
 import { logChanceOfPower } from "../../../signal/statistics/significance.ts";
-import type { PeriodicHit } from "../engine.ts";
-import type { FourierPass, SearchPlan } from "../../planning/plan_types.ts";
 import { segmentShape, type SeriesShape } from "./layout.ts";
+import type { PeriodicHit } from "../../../candidates/detection.ts";
+import {
+  type FourierPass,
+  type FourierSettings,
+  toFourierHit,
+} from "../../methods/fourier/settings.ts";
 
 const MAX_CHANCE = 1e-6;
 // accelsearch leaves out the last step of its range, of up to this many bins.
@@ -21,7 +25,7 @@ const MAX_LOG_BYTES = 16 * 2 ** 20;
 export const BANDS_FILE = "zapped.txt";
 
 export interface FourierSetup {
-  periodic: NonNullable<SearchPlan["periodic"]>;
+  periodic: FourierSettings;
   series: SeriesShape;
   /** False where the series cannot go to realfft as it is. */
   isFftReady: boolean;
@@ -174,8 +178,11 @@ export async function readPeriodicHits(
     for (const pass of indices) {
       const peaks = await readPass(files, join(folder, name), pass, passes[pass]);
       for (const peak of strongestPeaks(peaks.filter(counts))) {
-        const { numHarmonics, summedPower: power } = peak;
-        hits.push({ dm, ...spinOf(peak, shape), numHarmonics, power, pass, segment });
+        const [{ numHarmonics, summedPower: power }, spin] = [peak, spinOf(peak, shape)];
+        // rednoise divides by a running median, over few bins at low frequencies.
+        const levelBins = spin.frequencyHz < 6 ? 4 * Math.log(peak.r + 4) : 70;
+        const where = { dm, segment, levelBins };
+        hits.push(toFourierHit({ ...spin, numHarmonics, power }, passes[pass], where));
       }
     }
   }

@@ -6,8 +6,8 @@ import type { Run } from "../../../runs/run.ts";
 import type { Batch, Task } from "../../../sandbox/batch.ts";
 import { cacheDir } from "../../../sandbox/probe.ts";
 import type { EngineJob } from "../engine.ts";
-import type { FourierPass } from "../../planning/plan_types.ts";
 import { segmentShape, seriesShape } from "./layout.ts";
+import type { FourierPass } from "../../methods/fourier/settings.ts";
 import script from "./python/image_data.py" with { type: "text" };
 
 const WISDOM = "fftw_wisdom.txt";
@@ -31,7 +31,7 @@ function correlationLengths(passes: FourierPass[]): number[] {
 
 /** As fftwf-wisdom names them: complex, in or out of place, forward or backward. */
 function transformsFor({ source, plan }: EngineJob): string[] {
-  const passes = plan.periodic?.passes ?? [];
+  const passes = plan.methods.fourier?.passes ?? [];
   const correlations = correlationLengths(passes);
   const spectra = plan.batches.map((batch) =>
     seriesShape(source.observation, plan, batch.downsample)

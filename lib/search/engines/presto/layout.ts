@@ -3,8 +3,9 @@ import { stagedBlockSamples } from "../../../presto/raw_data.ts";
 import { MAX_DOPPLER } from "../../../signal/constants.ts";
 import { channelDelayS, channelSmearS } from "../../../signal/dedispersion/dispersion.ts";
 import { goodFftLength } from "../../../signal/fourier/fft_length.ts";
-import type { DmBatch, SearchPlan } from "../../planning/plan_types.ts";
+import type { SearchPlan } from "../../planning/search_plan.ts";
 import type { Recording } from "../../../formats/recording.ts";
+import type { DmPass } from "../../planning/dm_plan.ts";
 
 export const MAX_SUBBANDS = 4096;
 // accelsearch works in steps of about 1000 bins, and searches nothing of a shorter spectrum.
@@ -83,7 +84,7 @@ export function chooseSubbands(
 }
 
 /** Subbands are formed at the middle DM. The error at the ends stays under half the blur. */
-export function dedispersionSubbands(band: Recording, dms: Omit<DmBatch, "name">): number {
+export function dedispersionSubbands(band: Recording, dms: DmPass): number {
   const halfSpan = (dms.numDms - 1) * dms.dmStep / 2;
   const blurS = Math.hypot(
     dms.downsample * band.sampleTimeS,

@@ -4,14 +4,15 @@ import { readSinglepulse } from "../../../formats/pulses/singlepulse.ts";
 import { readText } from "../../../formats/text.ts";
 import type { Run } from "../../../runs/run.ts";
 import { productError } from "../../../runs/workspace.ts";
-import type { BatchResult, PulseHit } from "../engine.ts";
-import type { SearchPlan } from "../../planning/plan_types.ts";
+import type { BatchResult } from "../engine.ts";
 import { pulseLevels, type SeriesShape } from "./layout.ts";
+import type { PulseHit } from "../../../candidates/detection.ts";
+import type { SinglePulseSettings } from "../../methods/single_pulse/method.ts";
 
 const MAX_PULSES_PER_DM = 5000;
 
 export interface PulseSetup {
-  singlePulse: NonNullable<SearchPlan["singlePulse"]>;
+  singlePulse: SinglePulseSettings;
   series: SeriesShape;
   downsample: number;
   durationS: number;
@@ -50,7 +51,9 @@ export async function readPulseHits(
       const centre = sample - (widthSamples + 1) % 2 / 2 + (1 - 1 / (factor * downsample)) / 2;
       const timeS = Math.max(0, centre * sampleTimeS * (1 + velocity));
       const isReal = timeS < durationS && sample < Math.floor(series.realSamples / factor);
-      if (isReal) hits.push({ dm, sigma, timeS, widthS: widthSamples * sampleTimeS });
+      if (isReal) {
+        hits.push({ method: "single_pulse", dm, sigma, timeS, widthS: widthSamples * sampleTimeS });
+      }
     }
   }
   return hits;

@@ -1,5 +1,6 @@
-import { type CodedError, toCodedError } from "../../../errors.ts";
-import { type Report, type TaskName, TASKS } from "./tasks.ts";
+import { type CodedError, toCodedError } from "../../errors.ts";
+import type { Report } from "./report.ts";
+import { type TaskName, TASKS } from "./tasks.ts";
 
 const REPORT_EVERY_MS = 200;
 

@@ -1,7 +1,8 @@
 import pLimit, { type LimitFunction } from "p-limit";
-import { CodedError } from "../../../errors.ts";
-import type { Report, TaskInput, TaskName, TaskOutput } from "./tasks.ts";
+import { CodedError } from "../../errors.ts";
 import type { FromWorker, ToWorker } from "./worker.ts";
+import type { Report } from "./report.ts";
+import type { TaskInput, TaskName, TaskOutput } from "./tasks.ts";
 
 /** Workers that start when first needed. Any failure stops them all, for good. */
 export class Pool implements Disposable {
@@ -58,7 +59,7 @@ export class Pool implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    this.stop(new Error("the built-in engine was closed"));
+    this.stop(new Error("the Workers were closed"));
   }
 
   #idleWorker(): Worker {
@@ -68,7 +69,7 @@ export class Pool implements Disposable {
     worker.onerror = (event) => {
       // Otherwise the error would end the server.
       event.preventDefault();
-      this.stop(new Error(`a Worker of the built-in engine failed: ${event.message}`));
+      this.stop(new Error(`a Worker failed: ${event.message}`));
     };
     this.#workers.push(worker);
     return worker;

@@ -1,0 +1,29 @@
+import { sigmaOfLogChance } from "../signal/statistics/significance.ts";
+import type { PeriodicDetection } from "./detection.ts";
+
+/** The chance that noise alone gives a strong candidate of one kind in a whole search. */
+const FALSE_ALARM_CHANCE = 1e-3;
+// Real data are never quite Gaussian, however few the trials.
+export const LEAST_STRONG_SNR = 7;
+// A fold is free in phase and width, and finer in period, than the Fourier search before it.
+const FOLD_FREEDOM = 30;
+// The fold's S/N is the strict test. This one stops red noise, which a fold takes for signal.
+const MAX_STRONG_FALSE_ALARMS = 0.05;
+
+/** The log of how many detections as good as this one the whole search would find in noise. */
+export function logFalseAlarms({ logChance, logTrials }: PeriodicDetection): number {
+  return logChance + logTrials;
+}
+
+/** Whether it stood out enough in the search itself for a strong candidate. */
+export function isSignificant(detection: PeriodicDetection): boolean {
+  return logFalseAlarms(detection) <= Math.log(MAX_STRONG_FALSE_ALARMS);
+}
+
+export function strongFoldSnr({ logTrials }: PeriodicDetection): number {
+  return strongSnr(logTrials + Math.log(FOLD_FREEDOM));
+}
+
+export function strongSnr(logTrials: number): number {
+  return Math.max(LEAST_STRONG_SNR, sigmaOfLogChance(Math.log(FALSE_ALARM_CHANCE) - logTrials));
+}

@@ -1,0 +1,75 @@
+import { z } from "zod";
+import type { Gaps } from "../../candidates/candidate.ts";
+import type { PeriodicHit, PulseHit } from "../../candidates/detection.ts";
+import type { Observation } from "../../observation/observation.ts";
+import type { DmPass, DmRange } from "../planning/dm_plan.ts";
+
+/** What the caller asked for; whatever is absent is chosen as the big surveys do. */
+export interface SearchWishes {
+  mode?: "both" | "periodic" | "single_pulse";
+  dmLow?: number;
+  dmHigh?: number;
+  dmStep?: number;
+  zmax?: number;
+  wmax?: number;
+  numHarmonics?: number;
+  minPeriodS?: number;
+  maxPeriodS?: number;
+  numSegments?: number;
+  maxFolds?: number;
+  hasMask?: boolean;
+  keepIntermediates?: boolean;
+}
+
+export interface PlanContext {
+  wishes: SearchWishes;
+  observation: Observation;
+  /** Whether the engine can try drifts of the frequency. */
+  searchesDrift: boolean;
+  /** A method adds what it cannot find. */
+  gaps: Gaps;
+}
+
+/** A stretch of the spectrum to leave out; topocentric unless it says otherwise. */
+export interface ZappedBand {
+  frequencyHz: number;
+  widthHz: number;
+  isBarycentric: boolean;
+}
+
+/** The data at one trial DM. */
+export interface Series {
+  /** Shared by the methods, so none may change them. */
+  samples: Float32Array;
+  /** After downsampling. */
+  sampleTimeS: number;
+  downsample: number;
+  dm: number;
+  /** In the frame of the samples. */
+  zapped: Omit<ZappedBand, "isBarycentric">[];
+}
+
+export interface Hits {
+  periodic?: PeriodicHit[];
+  pulses?: PulseHit[];
+  /** Each limit that cut the list short, in words. */
+  crowded?: string[];
+}
+
+/** A way to search: series in, hits out. It knows no engine, and judges nothing. */
+export interface Method<Settings = unknown> {
+  settings: z.ZodType<Settings>;
+  /** Null if it has nothing to search. */
+  plan(context: PlanContext): Settings | null;
+  /** Its own trial DMs, where the common ones are finer than it needs. */
+  dmPasses?(settings: Settings, observation: Observation, range: DmRange): DmPass[];
+  /** Runs on a Worker. It imports its arithmetic on use, which planning has no need of. */
+  search(series: Series, settings: Settings): Promise<Hits>;
+  /** The log of how many chances noise had to imitate this hit, over the DMs that it searched. */
+  logTrials(
+    hit: PeriodicHit | PulseHit,
+    settings: Settings,
+    observation: Observation,
+    passes: DmPass[],
+  ): number;
+}
