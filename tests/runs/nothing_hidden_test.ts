@@ -4,7 +4,7 @@ import { addLabel } from "../../lib/candidates/labels.ts";
 import { findEarlier } from "../../lib/cli/search_earlier.ts";
 import { RunStore } from "../../lib/runs/store.ts";
 import { sha256OfFile } from "../../lib/runs/hashes.ts";
-import { until } from "../harness/support.ts";
+import { makeWorkspace, until } from "../harness/support.ts";
 import { burst, pulsar, writeRun, writeSearch } from "../report/support.ts";
 import { assertNear } from "../support/assertions.ts";
 import { runCommand } from "../support/command_line.ts";
@@ -102,6 +102,14 @@ test("a damaged or missing manifest is named wherever runs are listed or built o
   assert.deepEqual(named(await server.run("search", { ...SEARCH, input_file, dry_run: true })), [
     damaged,
   ]);
+});
+
+test("a damaged record of the harness is named by its list", async () => {
+  await using workspace = await makeWorkspace({});
+  const id = "20260105-100000-0123456789";
+  await Deno.mkdir(workspace.evidence(id), { recursive: true });
+  await Deno.writeTextFile(workspace.evidence(id, "run.json"), '{"id": "2026');
+  assert.ok((await workspace.harness("runs list")).text.includes(`${id} is left out`));
 });
 
 test("a damaged line of labels is named by the list and by the report", async () => {

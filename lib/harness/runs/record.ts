@@ -1,6 +1,7 @@
 import { join } from "path";
 import { quote } from "../../errors.ts";
 import { ifFound, readJson, removeTree, writeAtomically, writeJson } from "../../files.ts";
+import { writeStderr } from "../../log/stderr.ts";
 import { requireId, timestamp } from "../ids.ts";
 import { findOperation } from "../operations/journal.ts";
 import { isAlive } from "../process/identity.ts";
@@ -60,8 +61,12 @@ export async function listRecords(workspace: Workspace, limit = Infinity): Promi
   for (const id of ids.reverse()) {
     // Ids tell the order only to the second, so that second is read whole.
     if (records.length >= limit && records.at(-1)?.id.slice(0, 15) !== id.slice(0, 15)) break;
+    const isStored = await ifFound(Deno.lstat(join(workspace.outputDir, id, "run.json")));
     const record = await readRecord(join(workspace.outputDir, id));
     if (record?.id === id) records.push(record);
+    else if (isStored && !record) {
+      writeStderr(`Warning: the run ${id} is left out: its run.json is damaged.\n`);
+    }
   }
   return records.sort((a, b) => a.started.localeCompare(b.started)).slice(-limit);
 }
