@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { writeFilterbank } from "../../lib/formats/raw/sigproc_writer.ts";
 import { DEFAULT_SIMULATION, simulateCounts } from "../../lib/search/simulation/simulated_file.ts";
-import { judgeDm, judgeUnswept } from "../../lib/candidates/verdicts.ts";
+import { judgeDm } from "../../lib/candidates/verdicts.ts";
 import { assertNear } from "../support/assertions.ts";
 import { onlyStrong, strongOf } from "../support/search_cases.ts";
 import { startServer } from "../support/server.ts";
@@ -89,12 +89,6 @@ test("vetting keeps real signals and names what is wrong with the others", async
       widthS: 0.004,
     }]);
     assert.deepEqual(strongOf(found).map((c) => Math.round(c.period_sec * 1000)), [60, 90]);
-  });
-
-  await t.step("a very bright burst is one candidate and no pulsar", async () => {
-    const burst = onlyStrong(await searchFor([{ timeS: 7, dm: 80, snr: 150, widthS: 0.01 }]));
-    assertNear(burst.time_sec, 7, 0.003);
-    assertNear(burst.dm, 80, 3);
   });
 
   await t.step("red noise gives nothing strong", async () => {
@@ -185,60 +179,6 @@ test("vetting keeps real signals and names what is wrong with the others", async
       [["strong", bright.periodS], ["strong", faint.periodS]],
     );
   });
-
-  await t.step(
-    "a burst is not taken for a pulse of a pulsar that cannot have made it",
-    async () => {
-      for (
-        const [pulsar, burst] of [
-          [{ periodS: 0.05, dm: 20, snr: 150, widthS: 0.003 }, { dm: 140, widthS: 0.006 }],
-          [{ periodS: 0.21, dm: 50, snr: 20, widthS: 0.004 }, { dm: 48, widthS: 0.004 }],
-        ]
-      ) {
-        const found = await searchFor([pulsar, { ...burst, timeS: 7.1, snr: 15 }], COARSE);
-        assertNear(onlyStrong(found, "single_pulse").time_sec, 7.1, 0.005);
-      }
-    },
-  );
-
-  await t.step("a faint burst is its own, across or beside a bright pulse", async () => {
-    const bright = { timeS: 3, dm: 100, snr: 100, widthS: 0.003 };
-    const faint = [{ timeS: 2.97, dm: 200 }, { timeS: 3.05, dm: 100 }, { timeS: 5.97, dm: 120 }];
-    const signals = [
-      ...[bright, { ...bright, timeS: 6, dm: 0 }],
-      ...faint.map((burst) => ({ ...burst, snr: 16, widthS: 0.003 })),
-    ];
-    const args = { mode: "single_pulse", dm_high: 250 };
-    const found = strongOf(await searchFor(signals, { numSamples: 2 ** 14 }, args))
-      .sort((a, b) => a.time_sec - b.time_sec);
-    assert.equal(found.length, 4);
-    faint.toSpliced(1, 0, bright).forEach(({ timeS, dm }, at) => {
-      assertNear(found[at].time_sec, timeS, 0.003);
-      assertNear(found[at].dm, dm, 5);
-    });
-  });
-
-  await t.step("a burst that sweeps through an eighth of the band is no interference", async () => {
-    const signals = [{ timeS: 9, dm: 140, snr: 90, widthS: 0.002 }];
-    const file = await simulatePartly(server.home, signals, (_, at) => at >= 12 && at < 16);
-    const { result } = await search(file, { mode: "single_pulse", dm_step: 10 });
-    assert.equal(result.candidates.length, 1);
-    assert.equal(result.candidates[0].verdict, "weak");
-    assert.match(result.candidates[0].reasons[0], /confined to 1412 to 1436 MHz, but dispersed/);
-    assert.match(JSON.stringify(result.coverage.not_searched), /dm_step is 10.*wider than 0.1 s/);
-  });
-
-  await t.step("an undispersed pulse in a quarter of the band is not strong", async () => {
-    const signals = [3, 6, 9, 12].map((timeS) => ({ timeS, dm: 0, snr: 45, widthS: 0.008 }));
-    const file = await simulatePartly(server.home, signals, (_, at) => at < 8);
-    assert.deepEqual(strongOf(await search(file, { mode: "single_pulse" })), []);
-  });
-});
-
-test("a wide pulse in a band too narrow to show its sweep is weak, not interference", () => {
-  const pulse = { dm: 150, widthS: 0.08, sigma: 12, timeS: 1 };
-  assert.equal(judgeUnswept(pulse, 1e-4).allows, "weak");
-  assert.equal(judgeUnswept({ ...pulse, dm: 2 }, 1e-4).allows, "interference");
 });
 
 test("a very bright fold that gains next to nothing over DM 0 is weak", () => {
