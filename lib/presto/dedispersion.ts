@@ -4,6 +4,7 @@ import { durationS } from "../observation/observation.ts";
 import type { Run } from "../runs/run.ts";
 import { sweepS } from "../signal/dedispersion/dispersion.ts";
 import { goodFftLength } from "../signal/fourier/fft_length.ts";
+import { inOwnFrame } from "./barycentred_input.ts";
 import { keepSeries } from "./series.ts";
 import type { Recording } from "../formats/recording.ts";
 
@@ -44,6 +45,6 @@ export async function keepDedispersed(
     run.warn(`PRESTO left out the last ${lostS.toPrecision(2)} s of the observation.`);
   }
   // PRESTO loses the sign of a declination between 0 and -1 degree.
-  const inf = { ...written, onOffPairs, position: observation.position };
+  const inf = { ...inOwnFrame(written, observation), onOffPairs, position: observation.position };
   return { ...await keepSeries(run, `${stem}.dat`, inf, keptStem), inf };
 }

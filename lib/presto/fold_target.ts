@@ -2,6 +2,7 @@ import { invalidArgument, quote } from "../errors.ts";
 import { durationS, type Frame } from "../observation/observation.ts";
 import { spinPeriodAtS } from "../formats/timing/par.ts";
 import type { AccelInput } from "./accel.ts";
+import { keepsTimes } from "./barycentred_input.ts";
 import { type ParInput, requireFoldable, stageEphemeris } from "./fold_ephemeris.ts";
 import { chooseFrame, startsTogether } from "./frame.ts";
 import { type MaskInput, requireMaskFits } from "./mask.ts";
@@ -39,8 +40,8 @@ function checkCandidate({ input_file, candidate_number }: FoldRequest, accel: Ac
   const { observation } = input_file;
   const frame = accel.inf.isBarycentred ? "barycentric" : "topocentric";
   const remedy = "Fold the data that were searched, or give period_seconds.";
-  if (observation.inf && observation.frame !== frame) {
-    throw invalidArgument(`${name} holds ${frame} frequencies, but the series is not so`, remedy);
+  if ((observation.inf || observation.frame === "barycentric") && observation.frame !== frame) {
+    throw invalidArgument(`${name} holds ${frame} frequencies, but the data are not so`, remedy);
   }
   if (!startsTogether(accel.inf, observation)) {
     throw invalidArgument(`${name} comes from data that start at another time`, remedy);
@@ -55,8 +56,10 @@ function askedPeriodS(request: FoldRequest): number {
 
 /** A series has its own DM. Null if nothing gives one. */
 export function foldDm({ input_file, dm, accel_file, par_file }: FoldRequest): number | null {
-  if (input_file.observation.inf) return input_file.observation.dedispersedDm;
-  return dm ?? accel_file?.inf.radio?.dm ?? par_file?.par.dm ?? null;
+  const { inf, dedispersedDm } = input_file.observation;
+  // A SIGPROC series need not state it.
+  if (inf || dedispersedDm) return dedispersedDm;
+  return dm ?? accel_file?.inf.radio?.dm ?? par_file?.par.dm ?? dedispersedDm;
 }
 
 function checkSampling(request: FoldRequest): void {
@@ -121,7 +124,7 @@ export async function stageFoldTarget(run: Run, request: FoldRequest): Promise<F
     const ephemeris = await stageEphemeris(run, par_file, input_file.observation);
     return { ...target, ...ephemeris, name: `PSR_${ephemeris.name}` };
   }
-  const frameFlags = target.frame === "topocentric" ? ["-topo"] : [];
+  const frameFlags = keepsTimes(input_file.observation, target.frame) ? ["-topo"] : [];
   if (!accel_file) {
     const name = `${(1000 * target.periodS).toFixed(2)}ms_Cand`;
     return { ...target, flags: [...frameFlags, "-p", String(target.periodS)], name };

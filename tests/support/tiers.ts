@@ -10,9 +10,6 @@ export function publicFile(name) {
   return join(PUBLIC_DATA_DIR, name);
 }
 
-/** One of the files that were made after public reports and other programs' writers. */
-export const caseFile = (name) => publicFile(`../cases/files/${name}`);
-
 export function onPath(program) {
   return findProgram(program, searchPath(Deno.env.toObject()));
 }

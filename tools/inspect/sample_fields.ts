@@ -60,6 +60,7 @@ export async function rawFields(inspection: Inspection): Promise<Fields> {
   }
   return {
     ...headerFields(observation),
+    frame: observation.frame,
     num_samples: numSamples,
     num_polarisations: observation.numPolarisations,
     band_order: observation.isAscending ? "ascending" : "descending",

@@ -3,6 +3,7 @@ import { readBestprof } from "../../lib/formats/folds/bestprof.ts";
 import { durationS } from "../../lib/observation/observation.ts";
 import { readPfd } from "../../lib/formats/folds/pfd.ts";
 import { openAccel } from "../../lib/presto/accel.ts";
+import { putFoldInOwnFrame } from "../../lib/presto/barycentred_input.ts";
 import { openPar } from "../../lib/presto/fold_ephemeris.ts";
 import { markFoldsIfSynthetic } from "../../lib/presto/fold_files.ts";
 import { openRawOrSeries, stageFoldInput } from "../../lib/presto/fold_input.ts";
@@ -109,6 +110,7 @@ export const prepfold: Tool = defineRunTool({
     }
     const pfd_file = `${output_prefix}_${name}.pfd`;
     const kept = await keepAllAs(run.files, pfd, pfd_file);
+    await putFoldInOwnFrame(run, pfd_file, observation);
     await markFoldsIfSynthetic(run, pfd_file, `${pfd_file}.bestprof`);
     // Arrival times need both: a fold holds neither its ephemeris nor a series' band.
     if (polycos) await run.files.writeArtifact(`${pfd_file}.polycos`, polycos);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { keepDedispersed, requireSweepFits, seriesLength } from "../../lib/presto/dedispersion.ts";
+import { keepsTimes } from "../../lib/presto/barycentred_input.ts";
 import { chooseFrame } from "../../lib/presto/frame.ts";
 import { openMask, requireMaskFits, stageMask } from "../../lib/presto/mask.ts";
 import { openRawData, stageRawData } from "../../lib/presto/raw_data.ts";
@@ -37,7 +38,7 @@ export const prepdata: Tool = defineRunTool({
     const { names } = await stageRawData(run, input_file, { wholeToDm: dm });
     await run.exec([
       "prepdata",
-      ...frame === "topocentric" ? ["-nobary"] : [],
+      ...keepsTimes(observation, frame) ? ["-nobary"] : [],
       ...["-dm", String(dm), "-numout", String(seriesLength(observation))],
       ...stageMask(run, mask_file, observation),
       ...["-o", "series", ...names],

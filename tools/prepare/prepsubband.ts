@@ -2,6 +2,7 @@ import { z } from "zod";
 import { invalidArgument } from "../../lib/errors.ts";
 import { keepDedispersed, requireSweepFits, seriesLength } from "../../lib/presto/dedispersion.ts";
 import { subbandCount } from "../../lib/presto/fold_options.ts";
+import { keepsTimes } from "../../lib/presto/barycentred_input.ts";
 import { chooseFrame } from "../../lib/presto/frame.ts";
 import { openMask, requireMaskFits, stageMask } from "../../lib/presto/mask.ts";
 import { stemOf } from "../../lib/presto/names.ts";
@@ -113,7 +114,7 @@ export const prepsubband: Tool = defineRunTool({
       ? 2
       : Math.min(MAX_DM_DECIMALS, Math.ceil(-Math.log10(dm_step)) + 1);
     const common = [
-      ...frame === "topocentric" ? ["-nobary"] : [],
+      ...keepsTimes(observation, frame) ? ["-nobary"] : [],
       ...["-dmstep", String(dm_step), "-dmprec", String(decimals), "-nsub", String(num_subbands)],
       ...[
         "-downsamp",

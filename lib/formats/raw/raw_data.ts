@@ -69,6 +69,9 @@ function checkSameSetup(first: Recording, part: Recording): void {
   if (part.format !== first.format || !SETUP_KEYS.every((key) => isNear(first[key], part[key]))) {
     throw notOneObservation(part, "differs from the first part in format, band or sampling");
   }
+  if (part.frame !== first.frame) {
+    throw notOneObservation(part, `is ${part.frame}, and the first part is not`);
+  }
   const [here, there] = [first.position, part.position];
   if (here && there && separationDeg(here, there) > SAME_POINTING_DEG) {
     throw notOneObservation(part, "points elsewhere than the first part");

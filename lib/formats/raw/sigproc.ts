@@ -122,7 +122,7 @@ export async function readSigproc(path: string): Promise<Recording> {
     position,
     beam: numbers.get("ibeam") ?? null,
     start: epochOf(numbers.get("tstart") ?? 0),
-    frame: "topocentric",
+    frame: numbers.get("barycentric") === 1 ? "barycentric" : "topocentric",
     bitsPerSample: bits,
     numChannels,
     topChannelMhz: isAscending ? firstMhz + (numChannels - 1) * stepMhz : firstMhz,
@@ -140,10 +140,9 @@ export async function readSigproc(path: string): Promise<Recording> {
     open,
   };
   checkHeader(path, observation);
-  if (numbers.get("barycentric") === 1) {
-    observation.warnings.push(
-      "The header says that the data are barycentred already: give barycenter off, " +
-        "and take periods and times as barycentric.",
+  if (numbers.get("pulsarcentric") === 1) {
+    warnings.push(
+      "The header says that an orbit was taken out: periods and times are the pulsar's own.",
     );
   }
   const declared = numbers.get("nsamples") ?? 0;

@@ -12,7 +12,8 @@ const BLOCK_VALUES = 2 ** 20;
 
 export type FilterbankHeader =
   & SampledBand
-  & Pick<Observation, "sourceName" | "telescope" | "position" | "start" | "bitsPerSample">;
+  & Pick<Observation, "sourceName" | "telescope" | "position" | "start" | "bitsPerSample">
+  & Partial<Pick<Observation, "frame" | "dedispersedDm">>;
 
 function toPackedAngle(angle: number): number {
   return Number(formatSexagesimal(angle).replaceAll(":", ""));
@@ -37,6 +38,8 @@ export function sigprocFields(header: FilterbankHeader): Map<string, string | nu
     nchans: header.numChannels,
     nifs: 1,
     nbits: header.bitsPerSample,
+    ...header.frame === "barycentric" && { barycentric: 1 },
+    ...header.dedispersedDm ? { refdm: header.dedispersedDm } : {},
   }));
 }
 

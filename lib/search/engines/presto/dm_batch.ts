@@ -2,6 +2,7 @@ import { join } from "path";
 import { CodedError } from "../../../errors.ts";
 import { removeTree } from "../../../files.ts";
 import { readInf } from "../../../formats/presto/inf.ts";
+import { inOwnFrame, keepsTimes } from "../../../presto/barycentred_input.ts";
 import { keepInf } from "../../../presto/series.ts";
 import type { Batch, BatchReport, Task } from "../../../sandbox/batch.ts";
 import type { BatchResult, EngineJob, MaskFiles } from "../engine.ts";
@@ -80,7 +81,7 @@ export class DmBatchWork {
         durationS: durationS(observation),
       };
     const ending = [
-      ...plan.frame === observation.frame ? ["-nobary"] : [],
+      ...keepsTimes(observation, plan.frame) ? ["-nobary"] : [],
       ...[...cleaning(mask).flags, ...staged.names],
     ];
     const calls = observation.inf ? [] : dedispersionCalls(observation, dms, workers)
@@ -181,7 +182,14 @@ export class DmBatchWork {
       if (!KEPT_PRODUCT.test(name)) continue;
       const [path, as] = [join(this.batch.name, name), name.replace(/^[^_]+/, "search")];
       if (!name.endsWith(".inf")) await run.files.keep(path, { as, mayBeEmpty: true });
-      else await keepInf(run, await readInf(await run.files.product(path)), as.slice(0, -4));
+      else {await keepInf(
+          run,
+          inOwnFrame(
+            await readInf(await run.files.product(path)),
+            this.stage.job.source.observation,
+          ),
+          as.slice(0, -4),
+        );}
     }
   }
 }

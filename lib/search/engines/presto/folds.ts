@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { join } from "path";
+import { keepsTimes } from "../../../presto/barycentred_input.ts";
 import { partCount } from "../../../presto/fold_options.ts";
 import type { Batch, Task } from "../../../sandbox/batch.ts";
 import type { EngineJob, MaskFiles } from "../engine.ts";
@@ -50,7 +51,7 @@ function rawFlags({ source, plan }: EngineJob, dm: number, mask: MaskFiles | nul
   const { numChannels } = source.observation;
   const least = numChannels % USUAL_SUBBANDS === 0 ? USUAL_SUBBANDS : LEAST_SUBBANDS;
   return [
-    ...plan.frame === source.observation.frame ? ["-topo"] : [],
+    ...keepsTimes(source.observation, plan.frame) ? ["-topo"] : [],
     ...["-nsub", String(chooseSubbands(source.observation, dm, (count) => count >= least))],
     ...cleaning(mask).flags,
   ];
