@@ -25,6 +25,19 @@ export const candidateSchema = z.object({
   reasons: z.array(z.string()),
   known_source: z.string().nullable(),
   label: z.string().nullable(),
+  // The rest are null in the searches of the first release.
+  method: z.string().nullable().default(null),
+  /** A period holds in this frame, at this epoch; a burst arrived then, at the top of the band. */
+  frame: frameSchema.nullable().default(null),
+  epoch_mjd: maybeNumber.default(null),
+  /** Errors are at one sigma, and null for what was not measured again. */
+  period_error_sec: maybeNumber.default(null),
+  dm_error: maybeNumber.default(null),
+  acceleration_error_m_s2: maybeNumber.default(null),
+  /** The lowest and highest frequency of the part of the band that holds it. */
+  band_mhz: z.array(z.number()).nullable().default(null),
+  /** The candidate that explains it. */
+  merged_into: z.string().nullable().default(null),
 });
 export type Candidate = z.infer<typeof candidateSchema>;
 
@@ -63,6 +76,8 @@ const candidatesFileSchema = z.object({
   observation: observationSchema.optional(),
   coverage: coverageSchema,
   candidates: z.array(storedCandidateSchema),
+  /** Signals that one of those explains, such as its harmonics and its single pulses. */
+  merged: z.array(storedCandidateSchema).default(() => []),
 });
 export type CandidatesFile = z.infer<typeof candidatesFileSchema>;
 

@@ -39,10 +39,10 @@ function compare(
   if (offsetDeg !== null && offsetDeg > matchRadiusDeg(observation)) return null;
   const dmOffset = known.dm === null
     ? null
-    : Math.abs(draft.dm - known.dm) / (2 + 0.05 * known.dm + 3 * draft.dmError);
+    : Math.abs(draft.dm - known.dm) / (2 + 0.05 * known.dm + 3 * (draft.dm_error ?? 0));
   if (dmOffset !== null && dmOffset > 1) return null;
   const criteria = [...offsetDeg === null ? [] : ["position"], ...dmOffset === null ? [] : ["DM"]];
-  if (draft.frequency_hz === null) {
+  if (!draft.frequency_hz) {
     return criteria.length === 2 ? { cost: dmOffset!, how: "position and DM" } : null;
   }
   const tolerance = (n: number, m: number): number =>

@@ -24,11 +24,13 @@ export async function judgeSearches(
     const labels = isRunId(search.runId)
       ? await readLabels(services.store, search.runId, services.warnings)
       : new Map();
-    const candidates = search.candidates.map((stored) => ({
-      ...withFinding(stored, findings.get(stored.candidate_id)),
-      label: labels.get(stored.candidate_id)?.label ?? null,
-    }));
-    return { ...search, candidates, labels };
+    const [candidates, merged] = [search.candidates, search.merged].map((list) =>
+      list.map((stored) => ({
+        ...withFinding(stored, findings.get(stored.candidate_id)),
+        label: labels.get(stored.candidate_id)?.label ?? null,
+      }))
+    );
+    return { ...search, candidates, merged, labels };
   });
 }
 
@@ -55,11 +57,13 @@ export async function readSearchCandidates(
 
 /** Case does not matter. */
 export function requireCandidate(
-  { candidates, runId }: JudgedSearch,
+  { candidates, merged, runId }: JudgedSearch,
   candidateId: string,
 ): StoredCandidate {
   const wanted = candidateId.toLowerCase();
-  const found = candidates.find(({ candidate_id }) => candidate_id.toLowerCase() === wanted);
+  const found = [...candidates, ...merged].find(({ candidate_id }) =>
+    candidate_id.toLowerCase() === wanted
+  );
   if (found) return found;
   const problem = `the search ${runId} has no candidate ${quote(candidateId)}`;
   throw new CodedError("CANDIDATE_NOT_FOUND", problem, "Take an id from presto_list_candidates.");

@@ -10,14 +10,15 @@ export interface Finding {
 }
 
 /** A candidate before it has its rank and id. */
-export interface Draft extends
-  Omit<
-    StoredCandidate,
-    "candidate_id" | "rank" | "verdict" | "reasons" | "label" | "evidence_file"
-  > {
+export interface Draft
+  extends
+    Pick<StoredCandidate, "candidate_type" | "method" | "dm" | "snr_or_sigma" | "dm_curve">,
+    Partial<
+      Omit<StoredCandidate, "candidate_type" | "method" | "dm" | "snr_or_sigma" | "dm_curve">
+    > {
   findings: Finding[];
-  /** How far the true DM may be from `dm`. */
-  dmError: number;
+  /** Other signals that it explains, and that are listed only on request. */
+  absorbed?: Draft[];
   /** Writes its fold or its burst to a path, which ends in `suffix`. */
   evidence?: { suffix: string; write(path: string): Promise<unknown> };
 }

@@ -29,6 +29,9 @@ export const listCandidates: Tool = defineTool({
     max_dm: bound,
     min_period_s: bound,
     max_period_s: bound,
+    include_merged: z.boolean().default(false).describe(
+      "Also the harmonics, pulses and such that a candidate explains",
+    ),
     limit: z.int().min(1).max(1000).default(20),
     offset: z.int().min(0).default(0),
   },
@@ -38,7 +41,8 @@ export const listCandidates: Tool = defineTool({
   },
   restHint: "Go on with offset.",
   async handle(args, call) {
-    const found = (await readSearchCandidates(call, args.run_id)).candidates
+    const { candidates, merged } = await readSearchCandidates(call, args.run_id);
+    const found = [...candidates, ...args.include_merged ? merged : []]
       .filter((candidate) =>
         (["verdict", "candidate_type", "label"] as const).every((key) =>
           [undefined, candidate[key]].includes(args[key])

@@ -22,14 +22,10 @@ export function draftOf({ best, members }: PulseGroup, findings: Finding[]): Dra
   return {
     candidate_type: "single_pulse",
     dm: best.dm,
-    dmError: 0,
+    method: "single_pulse",
     snr_or_sigma: best.sigma,
-    period_sec: null,
-    frequency_hz: null,
-    acceleration_m_s2: null,
     time_sec: best.timeS,
     width_sec: best.widthS,
-    known_source: null,
     dm_curve: [...sigmaByDm].sort(([a], [b]) => a - b),
     findings,
   };
@@ -48,7 +44,7 @@ function isSamePulse(brighter: VettedBurst, other: VettedBurst, band: Band): boo
 }
 
 function vettedDraft(draft: Draft, { dm, dmError, timeS, widthS, findings }: VettedBurst): Draft {
-  const measured = { dm, dmError, time_sec: timeS, width_sec: widthS };
+  const measured = { dm, dm_error: dmError, time_sec: timeS, width_sec: widthS };
   return { ...draft, ...measured, findings: [...draft.findings, ...findings] };
 }
 

@@ -33,7 +33,7 @@ export function pulsesOf(
     group.best.sigma <= NOISE_SIGMA + Math.min(meanSnr, 2 * spreadSnr(Math.abs(offsetS(group))));
   // The brighter a pulse, the nearer to its true DM it peaks.
   const atDm = groups.filter((group) =>
-    Math.abs(offsetS(group)) <= 3 * pulsar.dmError * sweepS(observation, 1) +
+    Math.abs(offsetS(group)) <= 3 * (pulsar.dm_error ?? 0) * sweepS(observation, 1) +
         Math.max(group.best.widthS, pulseS) * (0.5 + 12 / group.best.sigma)
   );
   function isOrdinary({ best }: PulseGroup): boolean {

@@ -31,16 +31,13 @@ function unfoldedDraft(family: Family, group: HitGroup): Draft {
   return {
     candidate_type: "periodic",
     dm: best.dm,
-    dmError: 0,
+    method: best.method,
     snr_or_sigma: sigma,
     period_sec: 1 / best.frequencyHz,
     frequency_hz: best.frequencyHz,
     acceleration_m_s2: best.numDrifts > 1
       ? SPEED_OF_LIGHT_M_S * best.frequencyDerivativeHzS / best.frequencyHz
       : null,
-    time_sec: null,
-    width_sec: null,
-    known_source: null,
     dm_curve: [...sigmaByDm].sort(([a], [b]) => a - b),
     findings: [
       (isSignificant(best) ? passes : doubts)(fourier),

@@ -180,7 +180,7 @@ export class MeasuredFold {
     const { frequencyHz } = this.signal;
     return {
       dm: trial.dm,
-      dmError: dmError ?? 0,
+      dm_error: dmError,
       snr_or_sigma: this.snr,
       period_sec: 1 / frequencyHz,
       frequency_hz: frequencyHz,

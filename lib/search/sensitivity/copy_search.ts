@@ -9,12 +9,12 @@ import type { MaskFiles } from "../engines/engine.ts";
 import { findRatio } from "../../candidates/harmonics.ts";
 import { writeInjectedFilterbank } from "../simulation/injected_file.ts";
 import { runPipeline } from "../pipeline.ts";
-import { rankDrafts } from "../publish.ts";
 import { batchesNear } from "./injections.ts";
 import type { Recording } from "../../formats/recording.ts";
 import type { SearchEngines } from "../engines/index.ts";
 import type { ZappedBand } from "../methods/method.ts";
 import type { SearchPlan } from "../planning/search_plan.ts";
+import { rankDrafts } from "../../candidates/ranking.ts";
 
 /** The search whose sensitivity is measured. */
 export interface OriginalSearch {
@@ -92,7 +92,9 @@ export class CopySearcher {
     });
     this.#mask = mask?.files ?? null;
     await run.files.removeIntermediates();
-    const candidates = rankDrafts(drafts).map(({ candidate }) => candidate);
+    const candidates = rankDrafts(drafts, observation, plan.frame).map(({ candidate }) =>
+      candidate
+    );
     const doppler = plan.frame === "barycentric" ? MAX_DOPPLER : 0;
     return pulsars.map(({ periodS }, at) => {
       const toleranceHz = (n: number): number => 1 / durationS(observation) + n * doppler / periodS;
