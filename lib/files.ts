@@ -88,6 +88,11 @@ export function identityOf({ ino, ctime }: Deno.FileInfo): string {
   return `${ino}:${ctime?.getTime()}`;
 }
 
+/** Deno gives the time of change in whole seconds, so until one has passed a write can go unseen. */
+export function wasSettledAt({ ctime }: Deno.FileInfo, timeMs: number): boolean {
+  return timeMs - (ctime?.getTime() ?? 0) > 1100;
+}
+
 export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path);
   return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import pLimit from "p-limit";
 import { join } from "path";
-import { identityOf, ifFound, writeAtomically } from "../files.ts";
+import { identityOf, ifFound, wasSettledAt, writeAtomically } from "../files.ts";
 
 const CHUNK_BYTES = 2 ** 20;
 /** Smaller files hash faster than a container starts, so a run waits for them. */
@@ -30,7 +30,7 @@ export class HashCache {
   async sha256(path: string): Promise<string> {
     const info = await Deno.stat(path);
     const { size, mtime } = info;
-    if (size <= CHUNK_BYTES) return await this.#quick(sha256OfFile, path);
+    if (size <= CHUNK_BYTES || !wasSettledAt(info, Date.now())) return await this.#hash(path, size);
     const state = [path, size, mtime?.getTime(), identityOf(info)].join();
     const key = createHash("sha256").update(state).digest("hex");
     if (!this.#underWay.has(key)) {
@@ -42,12 +42,17 @@ export class HashCache {
     return await this.#underWay.get(key)!;
   }
 
+  #hash(path: string, sizeBytes: number): Promise<string> {
+    // A run that is stopped by a shutdown needs its inputs' hashes in order to be resumed.
+    if (sizeBytes <= QUICK_HASH_BYTES) return this.#quick(sha256OfFile, path);
+    return this.#slow(sha256OfFile, path, this.signal);
+  }
+
   async #lookUp(key: string, path: string, sizeBytes: number): Promise<string> {
     const entry = join(this.folder, key);
     const known = await ifFound(Deno.readTextFile(entry));
     if (known) return known;
-    const inTurn = sizeBytes <= QUICK_HASH_BYTES ? this.#quick : this.#slow;
-    const digest = await inTurn(sha256OfFile, path, this.signal);
+    const digest = await this.#hash(path, sizeBytes);
     await Deno.mkdir(this.folder, { recursive: true });
     await writeAtomically(entry, digest);
     return digest;

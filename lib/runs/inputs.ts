@@ -1,5 +1,5 @@
 import { CodedError, quote } from "../errors.ts";
-import { identityOf, ifFound } from "../files.ts";
+import { identityOf, ifFound, wasSettledAt } from "../files.ts";
 import { sha256OfFile } from "./hashes.ts";
 import type { Manifest } from "./manifest.ts";
 
@@ -24,11 +24,17 @@ export async function isSameInput(input: Input): Promise<boolean> {
   return await sha256OfFile(path) === sha256;
 }
 
-/** Stricter while a run reads them: a file written again may have been read half written. */
-export async function requireUnchanged(inputs: Input[]): Promise<void> {
-  for (const input of inputs) {
-    const info = await ifFound(Deno.stat(input.path));
-    if (hasSameTime(input, info) && await isSameInput(input)) continue;
+/** Stricter while a run reads it: a file written again may have been read half written. */
+async function hasStayed(input: Input, startMs: number): Promise<boolean> {
+  const info = await ifFound(Deno.stat(input.path));
+  if (!info || !hasSameTime(input, info)) return false;
+  if (wasSettledAt(info, startMs) || input.sha256 === null) return await isSameInput(input);
+  return await sha256OfFile(input.path) === input.sha256;
+}
+
+export async function requireUnchanged({ input_files, started_at }: Manifest): Promise<void> {
+  for (const input of input_files) {
+    if (await hasStayed(input, Date.parse(started_at))) continue;
     throw new CodedError(
       "INPUT_CHANGED",
       `${quote(input.given)} was changed or deleted during the run`,

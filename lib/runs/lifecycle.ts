@@ -67,9 +67,9 @@ export async function carryOut(run: Run, work: RunWork, queue: LimitFunction): P
     manifest.queued_s = Math.round(startMs - queuedMs) / 1000;
     run.beginStage(manifest.tool, [0, 100]);
     run.log({ event_type: "step_started", message: manifest.label ?? "", status: "running" });
-    await requireUnchanged(manifest.input_files);
+    await requireUnchanged(manifest);
     // A changed input explains a failure better than the failure does.
-    const result = await work.step(run).finally(() => requireUnchanged(manifest.input_files));
+    const result = await work.step(run).finally(() => requireUnchanged(manifest));
     conclude = () => {
       Object.assign(manifest, { status: "SUCCESS", progress: null, result });
       const duration_ms = Math.round((manifest.duration_s ?? 0) * 1000);

@@ -2,8 +2,11 @@ import assert from "node:assert/strict";
 import { globSync } from "node:fs";
 import { addLabel } from "../../lib/candidates/labels.ts";
 import { findEarlier } from "../../lib/cli/search_earlier.ts";
+import { requireUnchanged } from "../../lib/runs/inputs.ts";
+import { PathGuard } from "../../lib/runs/path_guard.ts";
 import { RunStore } from "../../lib/runs/store.ts";
 import { sha256OfFile } from "../../lib/runs/hashes.ts";
+import { sleep } from "../../lib/waiting.ts";
 import { makeWorkspace, until } from "../harness/support.ts";
 import { burst, pulsar, writeRun, writeSearch } from "../report/support.ts";
 import { assertNear } from "../support/assertions.ts";
@@ -67,14 +70,35 @@ test("a new hard link changes no input; another file under its name is searched 
 test("a run records the hash of the file that it read, not of one that had its size and time", async () => {
   await using server = await startServer();
   const path = server.home.path("data", "a.fil");
-  for (const seed of [1, 2]) {
-    // Only the hashes of files over 1 MB are remembered.
+  for (const seed of [1, 2, 3]) {
+    // Only the hashes of files over 1 MB, and a second old, are remembered.
     await server.home.simulate("a.fil", { numSamples: 2 ** 14, seed });
     await Deno.utime(path, TIME, TIME);
+    await sleep(seed === 3 ? 0 : 1.2);
     const { run_id } = await server.run("search", { ...SEARCH, dry_run: true });
     const { input_files } = await server.call("get_run_manifest", { run_id });
     assert.equal(input_files[0].sha256, await sha256OfFile(path));
   }
+});
+
+test("an input is seen to change within the second in which it was written", async () => {
+  await using home = await makeHome();
+  const path = home.path("data", "a");
+  const write = (text) => home.write("a", text).then(() => Deno.utime(path, TIME, TIME));
+  await write("old");
+  const { identity } = await new PathGuard({ dataDir: home.path("data"), linkedDataDirs: [] })
+    .resolve("a");
+  const input = {
+    path,
+    identity,
+    size_bytes: 3,
+    modified_ms: +TIME,
+    sha256: await sha256OfFile(path),
+  };
+  const manifest = { input_files: [input], started_at: new Date().toISOString() };
+  await requireUnchanged(manifest);
+  await write("new");
+  await assert.rejects(requireUnchanged(manifest), { code: "INPUT_CHANGED" });
 });
 
 test("a damaged or missing manifest is named wherever runs are listed or built on", async () => {
