@@ -5,6 +5,7 @@ import { Draws, lengthOf } from "./draws.ts";
 
 export const DM_HIGH = 300;
 const DM_RANGE = [2.5, 0.95 * DM_HIGH];
+const MOST_LOW_DM = 25;
 const LEAST_TURNS = 10;
 // With less, no search could tell a source from interference.
 const LEAST_SWEEP_WIDTHS = 2;
@@ -110,6 +111,7 @@ export function drawSources(kinds, { seed, snr, grid, lost = [] }) {
       source.dm = trait === "low DM"
         ? draws.between(2, 4) * seenWidthS(grid, { ...source, dm: 0 }) / sweepPerDmS(grid, source)
         : draws.logBetween(15, DM_RANGE[1]);
+      if (trait === "low DM" && source.dm > MOST_LOW_DM) continue;
       if (!isFindable(source, grid, lost, sources)) continue;
       const gainAt = GAINS[trait]?.(draws, grid, source) ?? (() => 1);
       const isLost = (timeS) => lost.some(({ fromS, toS }) => timeS >= fromS && timeS < toS);

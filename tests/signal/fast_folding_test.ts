@@ -104,8 +104,9 @@ test("a bright pulsar is one peak, at its own period, and hides no faint one", (
   }
 });
 
-test("a burst, a hum, a zapped pulsar and a constant give no peak", () => {
-  const series = seriesWith(2, { timeS: 41, widthS: 0.02, snr: 80 })
+test("bursts, a hum, a zapped pulsar and a constant give no peak", () => {
+  const bursts = [3, 21, 41, 61, 77].map((timeS) => ({ timeS, widthS: 0.02, snr: 30 }));
+  const series = seriesWith(2, ...bursts)
     .map((value, at) => value + 0.3 * Math.sin(2 * Math.PI * 50 * at * GRID.sampleTimeS));
   assertPeriods(searchByFolding(series, RANGE));
   const zapped = Array.from({ length: 60 }, (_, at) => [2 * at + 1.95, 2 * at + 2.05]);

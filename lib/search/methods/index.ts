@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { fastFolding } from "./fast_folding/method.ts";
 import { fourier } from "./fourier/method.ts";
 import { singlePulse } from "./single_pulse/method.ts";
 import type { Method } from "./method.ts";
@@ -6,6 +7,7 @@ import type { Method } from "./method.ts";
 const BY_NAME = {
   fourier,
   single_pulse: singlePulse,
+  fast_folding: fastFolding,
 };
 
 export type MethodName = keyof typeof BY_NAME;

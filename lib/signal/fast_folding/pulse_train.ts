@@ -3,6 +3,8 @@ import { runningTotals } from "./box_noise.ts";
 
 export const MOST_DUTY = 0.2;
 const MOST_DIVISOR = 64;
+/** Among many stray pulses, some period always joins this many. */
+const STRAY_PULSES = 3;
 
 /** In samples. */
 export interface PulseTrain {
@@ -24,6 +26,19 @@ function fold(series: Float32Array, period: number, start: number, count: number
   return sums;
 }
 
+/** The S/N without what the brightest few turns have over the next, beyond one sigma. */
+function steadySnr(series: Float32Array, train: PulseTrain, sigma: number): number {
+  const { period, start, width, snr } = train;
+  const pulses = new Float64Array(Math.floor((series.length - start - width) / period) + 1)
+    .map((_, turn) => {
+      const first = Math.round(start + turn * period);
+      return meanOf(series, first, first + width) * width / sigma;
+    }).sort();
+  const [next, ...brightest] = pulses.subarray(-1 - Math.min(STRAY_PULSES, pulses.length >> 1));
+  const excess = brightest.reduce((sum, pulse) => sum + Math.max(0, pulse - next - 1), 0);
+  return snr - excess / Math.sqrt(series.length / period);
+}
+
 /** The best boxcar on a plain fold at one period. */
 export function measureTrain(
   series: Float32Array,
@@ -35,14 +50,14 @@ export function measureTrain(
   for (const [width, sigma] of noise) {
     if (width > MOST_DUTY * period) break;
     let start = 0, most = 0;
-    for (let at = 0; at < period; at++) {
+    for (let at = 0; at < period; at += 1 + (width >> 3)) {
       const sum = totals[at + width] - totals[at];
       if (sum > most) [start, most] = [at, sum];
     }
     const snr = most / sigma / Math.sqrt(series.length / period);
     if (snr > best.snr) best = { period, start, width, snr };
   }
-  return best;
+  return { ...best, snr: steadySnr(series, best, noise.get(best.width)!) };
 }
 
 /**

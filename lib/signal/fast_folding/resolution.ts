@@ -12,3 +12,8 @@ export function longestBinS(periodS: number): number {
 export function periodForBinS(binS: number): number {
   return (binS / BIN_AT_ONE_SECOND_S) ** 2;
 }
+
+/** Peaks are measured again in bins this short. */
+export function finestBinS(minPeriodS: number): number {
+  return longestBinS(minPeriodS) / 2;
+}

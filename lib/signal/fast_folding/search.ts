@@ -6,7 +6,7 @@ import {
   refineTrain,
   removeTrain,
 } from "./pulse_train.ts";
-import { longestBinS, periodForBinS } from "./resolution.ts";
+import { finestBinS, periodForBinS } from "./resolution.ts";
 import { foldAtAllPeriods, LEAST_BINS } from "./transform.ts";
 import { WeightedSeries } from "./weighting.ts";
 
@@ -19,7 +19,8 @@ const MOST_PULSE_SNR = 5.5;
 const MOST_LINE_POWER = 12;
 /** With this S/N in spite of those limits a signal is no accident, and counts in full. */
 const SURE_SNR = 9;
-const MAX_PEAKS = 200;
+/** For each length of bin, so that stray pulses, which show at long periods, crowd out no others. */
+const MAX_PEAKS = 40;
 export const MAX_TRAINS = 8;
 
 export interface FoldingRange {
@@ -36,6 +37,8 @@ export interface FoldingPeak {
   widthS: number;
   snr: number;
 }
+
+const bySnr = (a: { snr: number }, b: { snr: number }): number => b.snr - a.snr;
 
 function addUp(series: Float32Array, factor: number): Float32Array {
   const sums = new Float32Array(Math.floor(series.length / factor));
@@ -60,14 +63,15 @@ function findPeaks(
     const [from, to] = [Math.max(LEAST_BINS, Math.floor(fromS / binS)), Math.ceil(toS / binS)];
     if (fromS < toS && from < to) {
       const sigmaOf = (width: number): number => noise.get(width * factor)!;
-      const found = foldAtAllPeriods(series, [from, to], sigmaOf, LEAST_PEAK_SNR);
+      const found = foldAtAllPeriods(series, [from, to], sigmaOf, LEAST_PEAK_SNR)
+        .sort(bySnr).slice(0, MAX_PEAKS);
       peaks = peaks.concat(
         found.map(({ period, snr }) => ({ period: period * factor, snr, factor })),
       );
     }
     [series, fromS] = [addUp(series, 2), Math.max(fromS, toS)];
   }
-  return peaks.sort((a, b) => b.snr - a.snr).slice(0, MAX_PEAKS);
+  return peaks.sort(bySnr);
 }
 
 /**
@@ -75,7 +79,7 @@ function findPeaks(
  * measured, so that its harmonics and side lobes are not listed. A period may lie under the range.
  */
 export function searchByFolding(samples: Float32Array, range: FoldingRange): FoldingPeak[] {
-  const factor = Math.max(1, Math.floor(longestBinS(range.minPeriodS) / 2 / range.sampleTimeS));
+  const factor = Math.max(1, Math.floor(finestBinS(range.minPeriodS) / range.sampleTimeS));
   const sampleTimeS = factor * range.sampleTimeS;
   const weighted = new WeightedSeries(
     addUp(samples, factor),
@@ -99,7 +103,7 @@ export function searchByFolding(samples: Float32Array, range: FoldingRange): Fol
     removeTrain(limited, train);
     if (trains.push(train) === MAX_TRAINS) break;
   }
-  return trains.sort((a, b) => b.snr - a.snr).map(({ period, width, snr }) => (
+  return trains.sort(bySnr).map(({ period, width, snr }) => (
     { periodS: period * sampleTimeS, widthS: width * sampleTimeS, snr }
   ));
 }

@@ -4,10 +4,9 @@ import { invalidArgument } from "../../../errors.ts";
 import { durationS } from "../../../observation/observation.ts";
 import { countDistinctDms } from "../../planning/dm_plan.ts";
 import type { Method, PlanContext } from "../method.ts";
+import { LEAST_SAMPLES, LEAST_TURNS, periodRange } from "../periods.ts";
 import { type FourierPass, type FourierSettings, fourierSettingsSchema } from "./settings.ts";
 
-const LEAST_TURNS = 4;
-const LEAST_FOURIER_SAMPLES = 2048;
 // In less time no known orbit moves a signal by a Fourier bin.
 const LEAST_DRIFT_LENGTH_S = 8;
 
@@ -39,16 +38,14 @@ function planPasses({ wishes, observation, searchesDrift, gaps }: PlanContext): 
 
 function plan(context: PlanContext): FourierSettings | null {
   const { wishes, observation, gaps } = context;
-  const { minPeriodS = 0.0005, maxPeriodS = 20, numSegments = 1, mode } = wishes;
+  const { numSegments = 1, mode } = wishes;
+  const { minPeriodS, maxPeriodS, shortestS, longestS, isPossible } = periodRange(context);
   if (minPeriodS >= maxPeriodS) {
     throw invalidArgument(
       `the periods run from ${minPeriodS} to ${maxPeriodS} s`,
       "Give max_period_s above min_period_s.",
     );
   }
-  const shortestS = Math.max(minPeriodS, 2 * observation.sampleTimeS);
-  const longestS = Math.min(maxPeriodS, durationS(observation) / LEAST_TURNS);
-  const isPossible = shortestS < longestS && observation.numSamples >= LEAST_FOURIER_SAMPLES;
   const why = `the file has ${observation.numSamples} samples over ${
     brief(durationS(observation))
   } s`;
@@ -65,7 +62,7 @@ function plan(context: PlanContext): FourierSettings | null {
     });
     return null;
   }
-  if (observation.numSamples / numSegments < LEAST_FOURIER_SAMPLES) {
+  if (observation.numSamples / numSegments < LEAST_SAMPLES) {
     throw invalidArgument(
       `${numSegments} segments would be too short: ${why}`,
       "Ask for fewer segments.",
