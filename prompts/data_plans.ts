@@ -62,7 +62,7 @@ export const DATA_PLANS: Prompt[] = [
     arguments: { task: { description: "What is to be done", required: true } },
     steps: () => [
       "The task is $task. Pick the fewest tools below that do it, and say why.",
-      "Finding pulsars or bursts: `presto_search`, then `presto_view` and `presto_list_candidates`.",
+      "Finding pulsars or bursts: `presto_search`, then `presto_view` and `presto_list_candidates`. A whole night: `presto_search_folder`.",
       "What a file holds: `presto_list_data_files`, `presto_inspect_file`.",
       "A known pulsar: `presto_prepfold`, `presto_get_toas`, `presto_compare_periods`, `presto_binary_info`.",
       "A known burst: `presto_waterfaller`.",

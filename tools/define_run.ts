@@ -2,6 +2,7 @@ import { z } from "zod";
 import { CodedError } from "../lib/errors.ts";
 import { holdsSyntheticData } from "../lib/formats/synthetic.ts";
 import { envelopeShape, toEnvelope } from "../lib/runs/envelope.ts";
+import type { RunWork } from "../lib/runs/lifecycle.ts";
 import { PathGuard } from "../lib/runs/path_guard.ts";
 import type { Run } from "../lib/runs/run.ts";
 import { type Needs, requireNeeds } from "../lib/sandbox/capabilities.ts";
@@ -30,6 +31,7 @@ interface RunTool<I extends Shape, F extends FileParameters, R extends Shape>
   needs: Needs | null;
   /** For a tool whose needs depend on its arguments; `needs` is then the usual case. */
   needsFor?(args: Arguments<I, F>, call: Call): Needs | null | Promise<Needs | null>;
+  startsRuns?: RunWork["startsRuns"];
   /** The run to go on with and the arguments it had, if the call asks to resume one. */
   resume?(args: Structure, call: Call): Promise<{ runId: string; args: Structure } | null>;
   /** Refuses what the schema cannot, before a run is made. */
@@ -82,6 +84,7 @@ export function defineRunTool<
       needs,
       resumeRunId: resumed?.runId,
       isResumable: tool.resume !== undefined,
+      startsRuns: tool.startsRuns,
       workflowRunId: call.workflowRunId,
       warnings: call.warnings,
       log: call.log,

@@ -33,3 +33,4 @@ export const texts = z.array(z.string());
 export const harmonicCount = z.int().min(1).max(32)
   .refine((count) => Number.isInteger(Math.log2(count)), "expected one of 1, 2, 4, 8, 16, 32")
   .describe("Harmonics summed: a power of 2");
+export const sefdJy = z.number().min(1e-3).max(1e8).optional().describe("Gives mJy");

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { CodedError, listSome } from "../errors.ts";
 import { ifFound, parseJson, statPlainFile, writeAll } from "../files.ts";
 import type { RunStore } from "../runs/store.ts";
+import { forgetRun } from "./beams/journal.ts";
 
 /** Beside artifacts/, not in it, so that no program in a container can write a label. */
 const LABELS_FILE = "labels.jsonl";
@@ -34,6 +35,9 @@ export async function addLabel(
   await file.lock(true);
   // The first line end closes any line that a killed server left unfinished.
   await writeAll(file, new TextEncoder().encode(`\n${JSON.stringify(label)}\n`));
+  // Whoever indexes the run holds the journal, and waits for this lock.
+  await file.unlock();
+  await forgetRun(store, runId);
   return label;
 }
 

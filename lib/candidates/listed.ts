@@ -1,3 +1,4 @@
+import type { Observation } from "../observation/observation.ts";
 import type { RunFile } from "../runs/run_folders.ts";
 import type { StoredCandidate } from "./candidate.ts";
 import type { Label } from "./labels.ts";
@@ -28,7 +29,11 @@ export interface Listed
   /** What it is called in its run: a search's id, or a file's name and row. */
   source_candidate_id: string;
   native_rank: number;
+  /** Its place by verdict and then by strength, where `rank` goes by strength alone. */
+  night_rank?: number;
+  source_id?: string;
   input_file: string | null;
+  observation?: Observation;
   /** The stronger row that is the same signal, at another DM or stage. */
   duplicate_of?: string;
   sample?: number;

@@ -1,15 +1,17 @@
 import { CodedError, quote } from "../errors.ts";
-import { isUnfinished } from "../runs/manifest.ts";
+import { isUnfinished, type Manifest } from "../runs/manifest.ts";
 import { readFolder } from "../runs/run_folders.ts";
 import { isRunId } from "../runs/run_id.ts";
 import type { Services } from "../runs/services.ts";
 import { withFinding } from "./beams/coincidence.ts";
-import { readBeams, Survey } from "./beams/survey.ts";
+import { toBeam } from "./beams/beam.ts";
+import { readSurvey } from "./beams/beam_index.ts";
+import { Survey } from "./beams/survey.ts";
 import type { StoredCandidate } from "./candidate.ts";
 import { type Label, readLabels } from "./labels.ts";
 import { readStoredSearch, type StoredSearch } from "./stored_search.ts";
 
-type Reader = Services & { warnings: string[] };
+export type Reader = Services & { warnings: string[] };
 export type JudgedSearch = StoredSearch & { labels: Map<string, Label> };
 
 /** Every reader of candidates comes this way. It adds labels, and what all the stored beams say. */
@@ -17,17 +19,21 @@ export async function judgeSearches(
   services: Reader,
   searches: StoredSearch[],
 ): Promise<JudgedSearch[]> {
-  const beams = new Map([...await readBeams(services), ...searches].map((one) => [one.runId, one]));
-  const survey = new Survey([...beams.values()]);
+  const stored = await readSurvey(services);
+  // A search that is still writing its report, and one in a folder of copies.
+  const others = searches.filter(({ runId }) => !stored.runIds.has(runId));
+  const survey = others.length === 0
+    ? stored
+    : new Survey([...stored.beams, ...others.map((search) => toBeam(search, new Map()))]);
   return await Array.fromAsync(searches, async (search) => {
     const findings = survey.findingsOn(search.runId);
     const labels = isRunId(search.runId)
       ? await readLabels(services.store, search.runId, services.warnings)
       : new Map();
     const [candidates, merged] = [search.candidates, search.merged].map((list) =>
-      list.map((stored) => ({
-        ...withFinding(stored, findings.get(stored.candidate_id)),
-        label: labels.get(stored.candidate_id)?.label ?? null,
+      list.map((one) => ({
+        ...withFinding(one, findings.get(one.candidate_id)),
+        label: labels.get(one.candidate_id)?.label ?? null,
       }))
     );
     return { ...search, candidates, merged, labels };
@@ -51,7 +57,15 @@ export async function readSearchCandidates(
   if (manifest.status !== "SUCCESS") {
     throw refusal("did not finish", "Call presto_search with it as resume_run_id.");
   }
-  const folder = await readFolder(services.store, runId, manifest);
+  return await readOwnCandidates(services, manifest);
+}
+
+/** The same for a search that has written its list, whether or not its run has ended. */
+export async function readOwnCandidates(
+  services: Reader,
+  manifest: Manifest,
+): Promise<JudgedSearch> {
+  const folder = await readFolder(services.store, manifest.run_id, manifest);
   return (await judgeSearches(services, [await readStoredSearch(services.settings, folder)]))[0];
 }
 

@@ -5,7 +5,11 @@ import { fileNamed, type RunFolder } from "../runs/run_folders.ts";
 import { CANDIDATES_FILE, type CandidatesFile, readCandidatesFile } from "./candidate.ts";
 import { recoverObservation } from "./run_observation.ts";
 
-export type StoredSearch = CandidatesFile & { runId: string; isSynthetic: boolean };
+export type StoredSearch = CandidatesFile & {
+  runId: string;
+  finishedAt: string;
+  isSynthetic: boolean;
+};
 
 /** With the verdicts of that search alone: readers go through search_candidates.ts. */
 export async function readStoredSearch(
@@ -20,5 +24,5 @@ export async function readStoredSearch(
   const file = await readCandidatesFile(found.path);
   file.observation ??= await recoverObservation(settings, file.input_files, [folder]);
   const isSynthetic = folder.manifest?.synthetic || isSyntheticName(file.observation?.sourceName);
-  return { ...file, runId: folder.id, isSynthetic };
+  return { ...file, runId: folder.id, finishedAt: folder.manifest?.finished_at ?? "", isSynthetic };
 }

@@ -1,80 +1,111 @@
-import pLimit from "p-limit";
-import { resolve } from "path";
+import { z } from "zod";
 import { search } from "../../tools/search/search.ts";
+import { searchFolderResult } from "../../tools/search/search_folder.ts";
+import { summarise } from "../../tools/search/search_result.ts";
+import { candidateSchema } from "../candidates/candidate.ts";
 import type { Settings } from "../config/settings.ts";
 import { CodedError, toCodedError } from "../errors.ts";
-import type { CallOptions, Connection } from "../mcp/client.ts";
-import { isUnfinished, type Manifest } from "../runs/manifest.ts";
+import type { Connection } from "../mcp/client.ts";
+import type { Manifest } from "../runs/manifest.ts";
 import { RunStore } from "../runs/store.ts";
+import type { SourceRecord } from "../sources/record.ts";
 import { openHome, withServer } from "./connect.ts";
 import { type Args, environmentOfRun, type Placement, placeSearches } from "./placement.ts";
-import { ProgressBar } from "./progress_bar.ts";
-import { findEarlier } from "./search_earlier.ts";
+import { withProgressBar } from "./progress_bar.ts";
+import { findEarlier, mustResume } from "../search/folder/earlier.ts";
 import { parseSearchFlags } from "./search_flags.ts";
 import { findObservations } from "./search_inputs.ts";
-import { type Outcome, printOutcomes, searchResultSchema } from "./search_output.ts";
+import { type Outcome, printOutcomes, printSources, searchResultSchema } from "./search_output.ts";
 import { type Invocation, print, printJson, printWarnings, usageError } from "./terminal.ts";
 
 export { describeSearchFlags as helpDetails } from "./search_flags.ts";
 
-// Far below the server's queue, and enough to keep every slot busy.
-const MAX_CALLS_AT_ONCE = 32;
 const LONGEST_WAIT_S = 86_400;
 const WITHOUT_PRESTO = "Or add --engine builtin, which needs no PRESTO.";
 
-interface Request {
-  args: Args;
-  earlier: Manifest | null;
+interface Results {
+  outcomes: Outcome[];
+  sources?: SourceRecord[];
+  report_html: string | null;
 }
 
-function callFor({ args, earlier }: Request): [tool: string, args: Args] {
-  if (!earlier) return ["search", args];
-  return earlier.status === "SUCCESS" || isUnfinished(earlier)
-    ? ["wait_for_run", { run_id: earlier.run_id, timeout_s: LONGEST_WAIT_S }]
-    : ["search", { resume_run_id: earlier.run_id }];
+function failures({ searches }: Placement, error: unknown): Results {
+  const { code, problem, steps } = toCodedError(error);
+  const forTerminal = steps.map((step) => step === search.withoutPresto ? WITHOUT_PRESTO : step);
+  const { message } = new CodedError(code, problem, forTerminal);
+  const outcomes = searches.map(({ args }) => ({ input_file: nameOf(args), error: message }));
+  return { outcomes, report_html: null };
 }
 
+function nameOf(args: Args): string {
+  return String(args.input_file ?? args.resume_run_id);
+}
+
+/** With the verdicts of now, which beams that were searched later may have changed. */
+async function readOutcome(
+  server: Connection,
+  args: Args,
+  run_id: string,
+  skipped: boolean,
+): Promise<Outcome> {
+  const { warnings, result: stored } = await server.run("wait_for_run", {
+    run_id,
+    timeout_s: LONGEST_WAIT_S,
+  });
+  const result = searchResultSchema.parse(stored);
+  if (result.coverage) {
+    const listed = await server.call("list_candidates", { run_id, limit: 1000 });
+    const candidates = z.array(candidateSchema).parse(listed.candidates);
+    result.candidates = candidates.slice(0, result.candidates.length);
+    result.strong_count = candidates.filter(({ verdict }) => verdict === "strong").length;
+    result.summary = summarise(candidates);
+  }
+  return { input_file: nameOf(args), run_id, skipped, warnings, result };
+}
+
+/** One file needs no run of its own for the folder. */
 async function searchOne(
   server: Connection,
-  request: Request,
-  options: CallOptions,
-): Promise<Outcome> {
-  const input_file = String(request.args.input_file ?? request.args.resume_run_id);
-  const skipped = request.earlier?.status === "SUCCESS";
-  try {
-    const { run_id, warnings, result } = await server.run(...callFor(request), options);
-    return { input_file, run_id, skipped, warnings, result: searchResultSchema.parse(result) };
-  } catch (error) {
-    const { code, problem, steps } = toCodedError(error);
-    const forTerminal = steps.map((step) => step === search.withoutPresto ? WITHOUT_PRESTO : step);
-    return { input_file, error: new CodedError(code, problem, forTerminal).message };
-  }
+  [{ args, realPath }]: Placement["searches"],
+  stored: Manifest[],
+): Promise<Results> {
+  const earlier = await findEarlier(stored.filter(({ tool }) => tool === "search"), args, realPath);
+  const { run_id } = earlier && !mustResume(earlier)
+    ? earlier
+    : await withProgressBar((progress) =>
+      server.run("search", earlier ? { resume_run_id: earlier.run_id } : args, progress)
+    );
+  const outcome = await readOutcome(server, args, run_id, earlier?.status === "SUCCESS");
+  return {
+    outcomes: [outcome],
+    report_html: "result" in outcome ? outcome.result.report_html : null,
+  };
 }
 
-async function searchAll(server: Connection, requests: Request[]): Promise<Outcome[]> {
-  using bar = new ProgressBar();
-  const percents = requests.map(() => 0);
-  return await pLimit(MAX_CALLS_AT_ONCE).map(requests, async (request, at) => {
-    const prefix = requests.length > 1 ? `${request.args.input_file}: ` : "";
-    const outcome = await searchOne(server, request, {
-      onProgress({ progress = 0, message = "" }) {
-        percents[at] = progress;
-        bar.show(percents.reduce((a, b) => a + b) / percents.length, prefix + message);
-      },
-    });
-    percents[at] = 100;
-    return outcome;
-  });
-}
-
-async function reportFor(server: Connection, outcomes: Outcome[]): Promise<string | null> {
-  const done = outcomes.filter((outcome) => "result" in outcome).filter(({ result }) =>
-    result.coverage
+async function searchMany(
+  server: Connection,
+  searches: Placement["searches"],
+  again: boolean,
+): Promise<Results> {
+  const { input_file: _, ...options } = searches[0].args;
+  const request = {
+    ...options,
+    folder: ".",
+    only_files: searches.map(({ args }) => args.input_file),
+    again,
+  };
+  const { result } = await withProgressBar((progress) =>
+    server.run("search_folder", request, progress)
   );
-  if (done.length < 2) return done[0]?.result.report_html ?? null;
-  const run_ids = done.map(({ run_id }) => run_id);
-  const { output_dir, report_html } = await server.call("generate_report_html", { run_ids });
-  return resolve(String(output_dir), String(report_html));
+  const { run_ids, reused_run_ids, failed, sources, report_html } = z.object(searchFolderResult)
+    .parse(result);
+  const outcomes = await Array.fromAsync(searches, ({ args }) => {
+    const failure = failed.find(({ input_file }) => input_file === args.input_file);
+    if (failure) return failure;
+    const runId = run_ids.shift()!;
+    return readOutcome(server, args, runId, reused_run_ids.includes(runId));
+  });
+  return { outcomes, sources, report_html };
 }
 
 async function placeResumed(args: Args, settings: Settings): Promise<Placement> {
@@ -83,38 +114,35 @@ async function placeResumed(args: Args, settings: Settings): Promise<Placement> 
   return { env: await environmentOfRun(stopped, settings), searches: [{ args }] };
 }
 
-async function withEarlierRuns(
-  { searches }: Placement,
-  mayReuse: boolean,
-  { runsDir }: Settings,
-): Promise<Request[]> {
-  const warnings: string[] = [];
-  const runs = mayReuse ? await new RunStore(runsDir).list(Infinity, warnings) : [];
-  printWarnings(warnings);
-  const earlier = runs.filter(({ tool }) => tool === "search");
-  return await pLimit(MAX_CALLS_AT_ONCE).map(searches, async ({ args, realPath }) => (
-    { args, earlier: await findEarlier(earlier, args, realPath) }
-  ));
-}
-
 export async function run({ args: argv, homeDir }: Invocation): Promise<number> {
   const { names, args, json, again } = parseSearchFlags(argv);
   const settings = await openHome(homeDir);
-  const { paths, failures } = await findObservations(names, settings);
+  const { paths, failures: unreadable } = await findObservations(names, settings);
   const placement = names.length > 0
     ? await placeSearches(paths, args, settings)
     : await placeResumed(args, settings);
-  const mayReuse = !again && !args.dry_run && !args.resume_run_id;
-  const requests = await withEarlierRuns(placement, mayReuse, settings);
+  const { env, searches } = placement;
+  const warnings: string[] = [];
+  const mayReuse = searches.length === 1 && !again && !args.dry_run && !args.resume_run_id;
+  const stored = mayReuse ? await new RunStore(settings.runsDir).list(Infinity, warnings) : [];
+  printWarnings(warnings);
   const howToGoOn = `Run it again${again ? " without --again" : ""} to go on where it stopped.`;
-  return await withServer(settings, { env: placement.env, howToGoOn }, async (server, stop) => {
-    const outcomes = [...await searchAll(server, requests), ...failures];
+  return await withServer(settings, { env, howToGoOn }, async (server, stop) => {
+    const work = searches.length > 1
+      ? searchMany(server, searches, again)
+      : searchOne(server, searches, stored);
+    const { outcomes, sources, report_html } = await work.catch((error) =>
+      failures(placement, error)
+    );
     stop.throwIfAborted();
-    if (!json) printOutcomes(outcomes);
-    const report_html = await reportFor(server, outcomes);
+    outcomes.push(...unreadable);
     const isOne = names.length < 2 && outcomes.length < 2;
-    if (json) printJson({ ...isOne ? outcomes[0] : { searches: outcomes }, report_html });
-    else if (report_html) print(`Report: ${report_html}`);
+    if (json) printJson({ ...isOne ? outcomes[0] : { searches: outcomes, sources }, report_html });
+    else {
+      printOutcomes(outcomes);
+      if (sources?.length) printSources(sources);
+      if (report_html) print(`Report: ${report_html}`);
+    }
     return outcomes.some((outcome) => "error" in outcome) ? 1 : 0;
   });
 }

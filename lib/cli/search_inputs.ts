@@ -3,8 +3,7 @@ import type { Settings } from "../config/settings.ts";
 import { CodedError, quote, toCodedError } from "../errors.ts";
 import { ifFound, isInside } from "../files.ts";
 import { isRunId } from "../runs/run_id.ts";
-
-const OBSERVATION_SUFFIX = /\.(fil|fb|fits?|sf|psrfits|dat)$/i;
+import { OBSERVATION_SUFFIX } from "../search/folder/observations.ts";
 
 export interface Found {
   /** Host paths; a run's product stays as it was given. */

@@ -3,6 +3,8 @@ import { searchResult } from "../../tools/search/search_result.ts";
 import type { Candidate } from "../candidates/candidate.ts";
 import { listSome } from "../errors.ts";
 import { writeStderr } from "../log/stderr.ts";
+import type { SourceRecord } from "../sources/record.ts";
+import { sourceTable } from "../sources/table.ts";
 import { formatTable, print } from "./terminal.ts";
 
 const LISTED_ROWS = 10;
@@ -90,5 +92,14 @@ export function printOutcomes(outcomes: Outcome[]): void {
   const failures = outcomes.filter((one) => "error" in one);
   for (const [error, group] of Map.groupBy(failures, ({ error }) => error)) {
     writeStderr(`${listSome(group.map(({ input_file }) => input_file))}: ${error}\n`);
+  }
+}
+
+export function printSources(sources: SourceRecord[]): void {
+  const { columns, rows } = sourceTable(
+    sources.filter(({ verdict }) => verdict !== "interference"),
+  );
+  if (rows.length > 0) {
+    print(`The best sources of all files:\n${formatTable([columns, ...rows])}\n`);
   }
 }

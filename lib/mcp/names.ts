@@ -22,7 +22,8 @@ export function respell(text: string, toolNames: ReadonlySet<string>, style: Nam
 }
 
 /** The fields of a result in which we name tools. All others are data, and stay as they are. */
-const ADVICE = /^(hint|warnings|errors?|notes|summary|message|remediation|next_suggested_tools)$/;
+const ADVICE =
+  /^(hint|warnings|errors?|notes|summary|message|remediation|next_suggested_tools|next_step)$/;
 
 export function respellAdvice<T>(result: T, respellText: (text: string) => string): T {
   const respelt = (part: unknown): unknown => typeof part === "string" ? respellText(part) : part;

@@ -1,3 +1,5 @@
+const DEGREE = Math.PI / 180;
+
 export interface SkyPosition {
   raDeg: number;
   decDeg: number;
@@ -39,9 +41,38 @@ export function parsePosition(ra: string | undefined, dec: string | undefined): 
 }
 
 export function separationDeg(a: SkyPosition, b: SkyPosition): number {
-  const radians = Math.PI / 180;
-  const haversine = (degrees: number): number => Math.sin(degrees * radians / 2) ** 2;
+  const haversine = (degrees: number): number => Math.sin(degrees * DEGREE / 2) ** 2;
   const squared = haversine(a.decDeg - b.decDeg) +
-    Math.cos(a.decDeg * radians) * Math.cos(b.decDeg * radians) * haversine(a.raDeg - b.raDeg);
-  return 2 * Math.asin(Math.min(1, Math.sqrt(squared))) / radians;
+    Math.cos(a.decDeg * DEGREE) * Math.cos(b.decDeg * DEGREE) * haversine(a.raDeg - b.raDeg);
+  return 2 * Math.asin(Math.min(1, Math.sqrt(squared))) / DEGREE;
+}
+
+/** East and north of `centre`, on the plane that touches the sky there. */
+export function offsetDeg(centre: SkyPosition, { raDeg, decDeg }: SkyPosition): [number, number] {
+  const [ra, dec, dec0] = [raDeg - centre.raDeg, decDeg, centre.decDeg].map((deg) => deg * DEGREE);
+  const north = Math.cos(dec0) * Math.sin(dec) - Math.sin(dec0) * Math.cos(dec) * Math.cos(ra);
+  return [Math.cos(dec) * Math.sin(ra) / DEGREE, north / DEGREE];
+}
+
+/** The inverse of `offsetDeg`. */
+export function shifted(centre: SkyPosition, eastDeg: number, northDeg: number): SkyPosition {
+  const [east, north, dec0] = [eastDeg, northDeg, centre.decDeg].map((deg) => deg * DEGREE);
+  const along = Math.sqrt(Math.max(0, 1 - east ** 2 - north ** 2));
+  const outward = along * Math.cos(dec0) - north * Math.sin(dec0);
+  const up = along * Math.sin(dec0) + north * Math.cos(dec0);
+  return {
+    raDeg: (centre.raDeg + Math.atan2(east, outward) / DEGREE + 360) % 360,
+    decDeg: Math.atan2(up, Math.hypot(east, outward)) / DEGREE,
+  };
+}
+
+const GALACTIC_POLE = { raDeg: 192.85948, decDeg: 27.12825 };
+const LONGITUDE_OF_CELESTIAL_POLE_DEG = 122.93192;
+
+export function galacticDeg(position: SkyPosition): { longitude: number; latitude: number } {
+  const bearingDeg = Math.atan2(...offsetDeg(GALACTIC_POLE, position)) / DEGREE;
+  return {
+    longitude: (LONGITUDE_OF_CELESTIAL_POLE_DEG - bearingDeg + 360) % 360,
+    latitude: 90 - separationDeg(GALACTIC_POLE, position),
+  };
 }

@@ -2,7 +2,7 @@ import { markdownTable, markdownText } from "../formats/markdown.ts";
 import { byInterest, type Listed } from "../candidates/listed.ts";
 import { figures } from "./plots/numbers.ts";
 import type { Report } from "./report.ts";
-import { type Section, sectionsOf } from "./sections.ts";
+import { type Section, sectionsOf, sourcesSection } from "./sections.ts";
 import {
   CAUTION,
   describeCandidate,
@@ -83,11 +83,13 @@ export function formatMarkdown({ title, findings, bundle }: Report): string {
   );
   const files = (["report_html", "candidates_csv", "summary_json"] as const)
     .flatMap((kind) => bundle.pathsOf(kind)).concat("manifest.json");
+  const sources = sourcesSection(findings);
   const blocks = [
     `# ${markdownText(title)}`,
     findings.isSynthetic ? `> **${markdownText(syntheticNotice(findings))}**` : "",
     `**${headline(findings)}** Report ${bundle.id}, status ${bundle.status}.`,
     ...under("## Warnings", list([...bundle.errors, ...bundle.warnings, ...runWarnings(findings)])),
+    ...sources ? [`## ${sources.heading}`, markdownTable(sources.columns, sources.rows)] : [],
     ...sectionsOf(findings).flatMap(sectionBlocks),
     ...under(
       signals.length > TOP_COUNT

@@ -14,6 +14,10 @@ import type { Search } from "./findings/search.ts";
 import { figures, plural } from "./plots/numbers.ts";
 import { utcOf } from "./tables.ts";
 import { type Fact, facts } from "./wording.ts";
+import { sourceRecord } from "../sources/record.ts";
+import { sourceTable } from "../sources/table.ts";
+
+const LISTED_SOURCES = 20;
 
 /** One observation: what it is and what was searched in it. */
 export interface Section {
@@ -129,4 +133,16 @@ function chainSection(
 
 export function sectionsOf({ searches, chain }: Findings): Section[] {
   return [...searches.map(searchSection), ...chain ? [chainSection(chain)] : []];
+}
+
+/** Of several searches; one alone has its candidates to show. Interference is left out. */
+export function sourcesSection(
+  { searches, sources }: Findings,
+): ReturnType<typeof sourceTable> & { heading: string } | null {
+  const real = sources.filter(({ verdict }) => verdict !== "interference");
+  if (searches.length < 2 || real.length === 0) return null;
+  const heading = real.length > LISTED_SOURCES
+    ? `The best ${LISTED_SOURCES} of ${real.length} sources`
+    : "Sources";
+  return { heading, ...sourceTable(real.slice(0, LISTED_SOURCES).map((one) => sourceRecord(one))) };
 }

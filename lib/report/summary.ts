@@ -1,10 +1,12 @@
 import { byInterest, ID_PREFIXES, VERDICTS } from "../candidates/listed.ts";
 import { type Findings, hasFailed } from "./findings/findings.ts";
 import type { RunFolder } from "../runs/run_folders.ts";
+import { sourceRecord } from "../sources/record.ts";
 import type { Report } from "./report.ts";
 import { candidateRecord, observationRecord } from "./tables.ts";
 
 const TOP_COUNT = 10;
+const TOP_SOURCES = 20;
 
 export function toolsOf(folders: RunFolder[]): string[] {
   return [...new Set(folders.flatMap(({ manifest }) => manifest?.tool ?? []))];
@@ -17,6 +19,15 @@ function countEach(keys: readonly string[], values: string[]): Record<string, nu
 /** Each signal once, however many rows it has. */
 export function countVerdicts({ candidates }: Findings): Record<string, number> {
   return countEach(VERDICTS, candidates.filter((c) => !c.duplicate_of).map((c) => c.verdict));
+}
+
+/** Of several observations, what they all have in common; each one's own is under `searches`. */
+function sharedObservation({ observationsByRun }: Findings): Record<string, unknown> {
+  const records = [...new Set(observationsByRun.values())].filter(Boolean).map(observationRecord);
+  const shared = Object.entries(records[0] ?? observationRecord()).map((
+    [name, value],
+  ) => [name, records.every((record) => [value, null].includes(record[name])) ? value : null]);
+  return Object.fromEntries(shared);
 }
 
 export function summarise(report: Report): Record<string, unknown> {
@@ -32,7 +43,7 @@ export function summarise(report: Report): Record<string, unknown> {
     input_file: inputFile,
     generated_at: bundle.createdAt,
     status: bundle.status,
-    observation: observationRecord(searches[0]?.stored.observation ?? chain?.observation),
+    observation: sharedObservation(findings),
     dm_trials: dmCounts.reduce((sum, count) => sum + count) || null,
     candidate_counts: {
       total: candidates.length,
@@ -57,6 +68,8 @@ export function summarise(report: Report): Record<string, unknown> {
     errors: bundle.errors,
     synthetic: findings.isSynthetic,
     verdict_counts: countVerdicts(findings),
+    source_count: findings.sources.length,
+    top_sources: findings.sources.slice(0, TOP_SOURCES).map((source) => sourceRecord(source)),
     searches: searches.map(({ stored, sensitivity }) => ({
       run_id: stored.runId,
       engine: stored.engine,

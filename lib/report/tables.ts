@@ -32,21 +32,44 @@ const CSV_COLUMNS = [
   // The Python server's columns end here.
   "verdict", "known_source", "acceleration_m_s2", "width_sec", "duplicate_of", "synthetic",
   "source_run_id", "source_candidate_id", "label", "label_note", "labelled_by", "labelled_at",
+  "night_rank", "source_id", "ra", "dec", "beam", "mjd_start", "epoch_mjd", "top_freq_mhz", "frame",
+  "period_error_sec", "dm_error", "acceleration_error_m_s2", "method",
 ];
+
+function pointingRecord(
+  seen?: Observation,
+): Record<string, unknown> & { mjd_start: number | null } {
+  const position = seen?.position ?? null;
+  return {
+    ra: position && formatSexagesimal(position.raDeg / 15),
+    dec: position && formatSexagesimal(position.decDeg),
+    beam: seen?.beam ?? null,
+    mjd_start: seen && mjdOf(seen.start) || null,
+    top_freq_mhz: seen?.topChannelMhz || null,
+  };
+}
+
+/** Of its period or its time. An older search recorded only that of its periods. */
+export function frameOf(
+  { frame, source_stage, period_sec, raw_metadata, observation }: Listed,
+): string | undefined {
+  if (frame) return frame;
+  if (source_stage === "search" && period_sec === null) return observation?.frame;
+  return typeof raw_metadata.frame === "string" ? raw_metadata.frame : undefined;
+}
 
 /** As summary.json gives it, with null for what is unknown. `fch1_mhz` is the lowest channel. */
 export function observationRecord(seen?: Observation): Record<string, unknown> {
   const raw = seen?.format === "PRESTO time series" ? null : seen;
-  const mjd = seen && mjdOf(seen.start) || null;
+  const pointing = pointingRecord(seen);
   const band = seen?.topChannelMhz ? observedBand(seen) : null;
-  const position = seen?.position ?? null;
   return {
     file_type: raw?.format ?? null,
     telescope: seen?.telescope ?? null,
     instrument: seen?.instrument ?? null,
     source_name: seen?.sourceName ?? null,
-    mjd_start: mjd,
-    start_time: mjd && utcOf(mjd),
+    ...pointing,
+    start_time: pointing.mjd_start && utcOf(pointing.mjd_start),
     duration_sec: seen && durationS(seen) || null,
     nchans: band && band.numChannels,
     tsamp_us: seen ? Number((seen.sampleTimeS * 1e6).toPrecision(12)) : null,
@@ -54,8 +77,6 @@ export function observationRecord(seen?: Observation): Record<string, unknown> {
     central_freq_mhz: band && centreMhz(seen!),
     bandwidth_mhz: band && band.numChannels * band.channelWidthMhz,
     bits_per_sample: raw?.bitsPerSample ?? null,
-    ra: position && formatSexagesimal(position.raDeg / 15),
-    dec: position && formatSexagesimal(position.decDeg),
   };
 }
 
@@ -74,11 +95,22 @@ function classificationHint({ verdict, known_source, snr_or_sigma }: Listed): st
 
 /** A candidate as summary.json and candidate.json give it. */
 export function candidateRecord(candidate: Listed): Record<string, unknown> {
-  const { evidence: _e, spanS: _s, dm_curve: _d, evidence_file, z, label, ...published } =
-    candidate;
+  const {
+    evidence: _e,
+    spanS: _s,
+    dm_curve: _d,
+    evidence_file,
+    z,
+    label,
+    observation,
+    ...published
+  } = candidate;
   const hint = classificationHint(candidate);
   return {
     ...published,
+    ...pointingRecord(observation),
+    source_id: candidate.source_id ?? null,
+    frame: frameOf(candidate) ?? null,
     sample: candidate.sample ?? null,
     acceleration_or_z: z ?? candidate.acceleration_m_s2,
     width_bins: candidate.width_bins ?? null,

@@ -24,7 +24,9 @@ export function artifactType(name: string): string {
 }
 
 export function toolsThatTake(names: string[]): string[] {
-  if (names.includes("candidates.json")) return ["list_candidates", "view", "generate_report_html"];
+  if (names.includes("candidates.json")) {
+    return ["list_candidates", "view", "list_sources", "generate_report_html"];
+  }
   // A .inf travels with every product and suggests nothing by itself.
   const types = new Set(names.filter((name) => !name.endsWith(".inf")).map(artifactType));
   const found = ARTIFACT_TYPES.filter(({ type }) => types.has(type));

@@ -50,14 +50,15 @@ function describeRefusedLinks(refused: RefusedLink[]): string[] {
 }
 
 /** Relative paths of all files, through the symlinks that tools would accept. */
-async function scan(
+export async function scanDataFolder(
   settings: Settings,
   includeHidden: boolean,
   warnings: string[],
+  start = { prefix: "", real: settings.dataDir },
 ): Promise<string[]> {
   const roots = [settings.dataDir, ...settings.linkedDataDirs];
   const ours = [settings.runsDir, settings.outputsDir, settings.logsDir];
-  const folders = [{ prefix: "", real: settings.dataDir, above: [] as string[] }];
+  const folders = [{ ...start, above: [] as string[] }];
   const paths: string[] = [];
   const refused: RefusedLink[] = [];
   for (const { prefix, real, above } of folders) {
@@ -96,7 +97,7 @@ export async function listDataFiles(
     throw dataDirMissing(settings.dataDir);
   }
   const wanted = extensions.map((text) => `.${text.trim().toLowerCase().replace(/^\*?\./, "")}`);
-  const paths = (await scan(settings, includeHidden, warnings))
+  const paths = (await scanDataFolder(settings, includeHidden, warnings))
     .filter((path) =>
       wanted.length === 0 || wanted.some((end) => path.toLowerCase().endsWith(end))
     );

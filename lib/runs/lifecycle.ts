@@ -13,6 +13,8 @@ export interface RunWork {
   needs: Needs | null;
   /** Keep the working files of an interrupted run, since it can go on from them. */
   isResumable?: boolean;
+  /** It waits for runs of its own, which would never start if it held a place in the queue. */
+  startsRuns?: boolean;
   step(run: Run): Promise<Record<string, unknown>>;
 }
 
@@ -61,7 +63,9 @@ export async function carryOut(run: Run, work: RunWork, queue: LimitFunction): P
     if (work.needs) await attachPresto(run, work.needs);
     run.reportProgress("queued", 0, 1);
     // A cancelled run does not wait for its turn, which then passes at once.
-    const turn = new Promise<void>((begin) => queue(() => (begin(), ended.promise)));
+    const turn = new Promise<void>((begin) =>
+      work.startsRuns ? begin() : queue(() => (begin(), ended.promise))
+    );
     await unlessAborted(turn, run.signal);
     startMs = performance.now();
     manifest.queued_s = Math.round(startMs - queuedMs) / 1000;

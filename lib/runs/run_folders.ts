@@ -111,6 +111,21 @@ async function workdirId(store: RunStore, workdir: string): Promise<string> {
   return segments.join("/").replace(/^([^/]+)\/artifacts$/, (all, id) => isRunId(id) ? id : all);
 }
 
+/** A run of search_folder stands for the searches that it has finished. */
+export async function withSearchesOfFolders(
+  store: RunStore,
+  runIds: string[],
+  warnings: string[],
+): Promise<string[]> {
+  const lists = await Array.fromAsync(runIds, async (runId) => {
+    const manifest = await store.readIfWhole(runId);
+    if (manifest?.tool !== "search_folder") return runId;
+    if (manifest.status !== "SUCCESS") warnings.push(`${runId} has not searched its whole folder.`);
+    return manifest.parent_runs;
+  });
+  return lists.flat();
+}
+
 /** Sorted by folder, and each once. */
 export async function findFolders(
   store: RunStore,
@@ -125,7 +140,10 @@ export async function findFolders(
     const remedy = "Take a run id from presto_list_runs.";
     throw new CodedError("RUN_NOT_FOUND", `there is no run ${quote(runId)}`, remedy);
   }
-  const ids = new Set([...run_ids, ...workdir ? [await workdirId(store, workdir)] : []]);
+  const ids = new Set([
+    ...await withSearchesOfFolders(store, run_ids, warnings),
+    ...workdir ? [await workdirId(store, workdir)] : [],
+  ]);
   const folders: RunFolder[] = [];
   for (const id of [...ids].sort()) folders.push(...await foldersUnder(store, id, warnings));
   return folders;

@@ -61,7 +61,9 @@ export function beamAt(position, candidates, changes = {}) {
   return {
     runId,
     observation,
-    coverage: { frame: "topocentric", seconds_searched: 60 },
+    finishedAt: "",
+    frame: "topocentric",
+    spanS: 60,
     isSynthetic: false,
     candidates,
   };

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { globSync } from "node:fs";
 import { addLabel } from "../../lib/candidates/labels.ts";
-import { findEarlier } from "../../lib/cli/search_earlier.ts";
+import { findEarlier } from "../../lib/search/folder/earlier.ts";
 import { requireUnchanged } from "../../lib/runs/inputs.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
 import { RunStore } from "../../lib/runs/store.ts";

@@ -1,7 +1,9 @@
-import { invalidArgument, messageOf } from "../../lib/errors.ts";
+import { invalidArgument } from "../../lib/errors.ts";
 import type { CandidatesFile } from "../../lib/candidates/candidate.ts";
+import { readOwnCandidates } from "../../lib/candidates/search_candidates.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
 import type { Run } from "../../lib/runs/run.ts";
+import { readFolder } from "../../lib/runs/run_folders.ts";
 import type { Limits } from "../../lib/sandbox/batch.ts";
 import { hostResources } from "../../lib/sandbox/runtime.ts";
 import { clampLimits } from "../../lib/sandbox/sandbox.ts";
@@ -68,17 +70,11 @@ async function frameOf(
   return await chosen.frame(run, observation, args.barycenter);
 }
 
-async function writeReport(run: Run, file: CandidatesFile): Promise<string | null> {
+async function writeReport(run: Run): Promise<string | null> {
   beginSearchStage(run, "writing the report");
-  try {
-    const { writeSearchReport } = await import("../../lib/report/search_report.ts");
-    const { reportHtml, warnings } = await writeSearchReport(run, file);
-    warnings.forEach((warning) => run.warn(warning));
-    return reportHtml;
-  } catch (error) {
-    run.warn(`The report was not written (${messageOf(error)}): call presto_generate_report_html.`);
-    return null;
-  }
+  const { writeSearchReport } = await import("../../lib/report/search_report.ts");
+  const ended = { ...run.manifest, status: "SUCCESS" as const };
+  return await writeSearchReport(run, [await readFolder(run.services.store, run.id, ended)], []);
 }
 
 async function searchAndPublish(
@@ -125,7 +121,7 @@ export const search: Tool = defineRunTool({
   profiles: ["survey", "periodic", "single_pulse"],
   needs: ENGINES.presto.needs,
   needsFor: ({ engine, dry_run }) => dry_run ? null : ENGINES[engine].needs,
-  withoutPresto: 'Or call presto_search with engine "builtin", which needs no PRESTO.',
+  withoutPresto: 'Or call again with engine "builtin", which needs no PRESTO.',
   files: searchFiles,
   input: searchInput,
   result: searchResult,
@@ -191,9 +187,12 @@ export const search: Tool = defineRunTool({
       };
       return { ...about, ...nothing, summary: "Dry run: nothing was searched." };
     }
-    const file = await searchAndPublish(run, args, source, { plan, engines }, checkpoints);
-    const { candidates, coverage } = file;
-    const report_html = await writeReport(run, file);
+    await searchAndPublish(run, args, source, { plan, engines }, checkpoints);
+    const { candidates, coverage } = await readOwnCandidates(
+      { ...run.services, warnings: [] },
+      run.manifest,
+    );
+    const report_html = await writeReport(run);
     run.signal.throwIfAborted();
     await checkpoints.remove();
     return {

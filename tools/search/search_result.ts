@@ -77,6 +77,6 @@ export function summarise(candidates: Candidate[]): string {
     count("interference")
   } interference.`;
   return count("strong") > 0
-    ? `${tally} Strong means that it passed vetting, not that it is a discovery: look at each with presto_view.`
+    ? `${tally} Strong means that it passed vetting, not that it is a discovery: look at each with presto_view. presto_list_sources tells whether it was seen before.`
     : `${tally} That holds only within the coverage; presto_measure_sensitivity tells how faint it reaches.`;
 }

@@ -10,7 +10,7 @@ import {
 } from "../../lib/search/sensitivity/injections.ts";
 import type { Tool, Values } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
-import { dm, runId } from "../parameters.ts";
+import { dm, runId, sefdJy } from "../parameters.ts";
 import { type ReopenedSearch, reopenSearch } from "./original_search.ts";
 import { ENGINES } from "../../lib/search/engines/index.ts";
 import { searchInput } from "../search/search_arguments.ts";
@@ -26,7 +26,7 @@ const input = {
   dms: z.array(dm).min(1).max(6).optional(),
   trials: z.int().min(4).max(1000).default(20).describe("Per period and DM"),
   duty_cycle: z.number().min(0.002).max(0.4).default(0.05),
-  sefd_jy: z.number().min(1e-3).max(1e8).optional().describe("Gives mJy"),
+  sefd_jy: sefdJy,
   snrs: z.array(z.number().min(1).max(500)).min(1).max(32).optional().describe("Default: adaptive"),
   seed: z.int().min(0).default(1),
 };

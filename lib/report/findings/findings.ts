@@ -1,10 +1,11 @@
 import { isSyntheticName } from "../../formats/synthetic.ts";
 import { isUnfinished } from "../../runs/manifest.ts";
 import type { Services } from "../../runs/services.ts";
-import { byStrength, type Listed } from "../../candidates/listed.ts";
+import { byInterest, byStrength, type Listed } from "../../candidates/listed.ts";
+import type { Source } from "../../sources/source.ts";
 import { type Chain, readChain } from "./chain.ts";
 import { type RfiSummary, summariseRfi } from "./rfi.ts";
-import { isSearch, readSearches, type Search } from "./search.ts";
+import { attachSources, isSearch, readSearches, type Search } from "./search.ts";
 import type { RunFolder } from "../../runs/run_folders.ts";
 
 /** Runs that are about other runs, and have no candidates of the sky. */
@@ -16,6 +17,8 @@ export interface Findings {
   searches: Search[];
   chain: Chain | null;
   candidates: Listed[];
+  /** Of the searches, best first. */
+  sources: Source[];
   rfi: RfiSummary;
   observationsByRun: Chain["observationsByRun"];
   syntheticRuns: Set<string>;
@@ -73,6 +76,10 @@ export async function gatherFindings(
   for (const [at, candidate] of candidates.toSorted(byStrength).entries()) {
     candidate.rank = at + 1;
     candidate.synthetic ||= syntheticRuns.has(candidate.source_run_id);
+    candidate.observation = observationsByRun.get(candidate.source_run_id);
+  }
+  for (const [at, candidate] of candidates.toSorted(byInterest).entries()) {
+    candidate.night_rank = at + 1;
   }
   if (!searches[0]?.stored.observation && !chain?.observation) {
     warnings.push("The observation is unknown: no header, readfile run or .inf could be read.");
@@ -84,6 +91,7 @@ export async function gatherFindings(
     searches,
     chain,
     candidates,
+    sources: await attachSources(services, searches),
     rfi,
     observationsByRun,
     syntheticRuns,

@@ -2,6 +2,10 @@ import { CANDIDATES_FILE } from "../../candidates/candidate.ts";
 import type { Listed } from "../../candidates/listed.ts";
 import { type JudgedSearch, judgeSearches } from "../../candidates/search_candidates.ts";
 import { readStoredSearch, type StoredSearch } from "../../candidates/stored_search.ts";
+import { readSurvey } from "../../candidates/beams/beam_index.ts";
+import { secondsBetween } from "../../observation/epoch.ts";
+import { idOf, type Source } from "../../sources/source.ts";
+import { readSources } from "../../sources/stored_sources.ts";
 import { type Sensitivity, sensitivitySchema } from "../../formats/sensitivity.ts";
 import type { Services } from "../../runs/services.ts";
 import type { RunStore } from "../../runs/store.ts";
@@ -62,7 +66,30 @@ export async function readSearches(
     { stored: judged[at], sensitivity: null, candidates: list(judged[at], folder, warnings) }
   ));
   await attachSensitivity(services.store, searches, warnings);
-  return searches;
+  return searches.sort(inObservingOrder);
+}
+
+/** So that `s1` is the first beam, and not the one whose search happened to start first. */
+function inObservingOrder({ stored: a }: Search, { stored: b }: Search): number {
+  const [p, q] = [a.observation, b.observation];
+  return p && q && (secondsBetween(q.start, p.start) || (p.beam ?? 0) - (q.beam ?? 0)) ||
+    String(a.input_files[0]).localeCompare(b.input_files[0], "en", { numeric: true });
+}
+
+/** Tells each row its source. A search that is still running has none yet. */
+export async function attachSources(services: Services, searches: Search[]): Promise<Source[]> {
+  const runIds = searches.map(({ stored }) => stored.runId);
+  if (runIds.length === 0 || (await readSurvey(services)).runIds.isDisjointFrom(new Set(runIds))) {
+    return [];
+  }
+  const sources = (await readSources({ ...services, warnings: [] })).foundBy(runIds);
+  const ids = new Map(
+    sources.flatMap(({ id, detections }) => detections.map((one) => [idOf(one), id])),
+  );
+  for (const row of searches.flatMap(({ candidates }) => candidates)) {
+    row.source_id = ids.get(`${row.source_run_id}:${row.source_candidate_id}`);
+  }
+  return sources;
 }
 
 /** Looks through the runs made since the oldest of the searches. */

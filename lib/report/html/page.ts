@@ -8,7 +8,7 @@ import type { RunFolder } from "../../runs/run_folders.ts";
 import { plural } from "../plots/numbers.ts";
 import { commandLines, provenanceFacts } from "../provenance.ts";
 import type { Report } from "../report.ts";
-import { sectionsOf } from "../sections.ts";
+import { sectionsOf, sourcesSection } from "../sections.ts";
 import * as wording from "../wording.ts";
 import { script, securityPolicy, style } from "./assets.ts";
 import facts from "./facts.mustache" with { type: "text" };
@@ -95,6 +95,7 @@ export async function renderPage(report: Report, embedsPictures: boolean): Promi
   const view = {
     ...{ script, securityPolicy, style, title, warnings, sections, runs, cards, rfi },
     id: bundle.id,
+    sources: sourcesSection(findings),
     createdAt: bundle.createdAt,
     version: VERSION,
     status: bundle.status,

@@ -1,5 +1,6 @@
 import type { Listed } from "../../candidates/listed.ts";
 import type { Label } from "../../candidates/labels.ts";
+import { frameOf } from "../tables.ts";
 
 /** A candidate as the page's script gets it. What is unknown is left out, to keep the page small. */
 export interface ViewerRow {
@@ -27,13 +28,6 @@ export interface ViewerRow {
   /** Its place among the page's pictures. */
   picture?: number;
   isDrawable?: true;
-}
-
-/** A search's frame is that of its periods: it finds each burst again in the data as given. */
-function frameOf({ source_stage, period_sec, raw_metadata }: Listed): string | undefined {
-  const { frame } = raw_metadata;
-  const isKnown = typeof frame === "string" && (source_stage !== "search" || period_sec !== null);
-  return isKnown ? frame : undefined;
 }
 
 export function toViewerRow(candidate: Listed, picture?: number): ViewerRow {

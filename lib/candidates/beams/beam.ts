@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { mjdOf } from "../../observation/epoch.ts";
+import {
+  centreMhz,
+  frameSchema,
+  type Observation,
+  observationSchema,
+  observedBand,
+} from "../../observation/observation.ts";
+import { findTelescope } from "../../observation/telescopes.ts";
+import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
+import { sweepS } from "../../signal/dedispersion/dispersion.ts";
+import { candidateSchema } from "../candidate.ts";
+import type { Label } from "../labels.ts";
+import type { StoredSearch } from "../stored_search.ts";
+
+/** Too small a dish errs on the side of keeping a candidate. */
+const OTHER_DISH_METRES = 25;
+/** A bright source shows in neighbouring beams; beyond this many beam widths it does not. */
+export const RELATED_BEAM_WIDTHS = 3;
+/** Taken for a signal that was not folded. */
+export const WIDE_DUTY_CYCLE = 0.25;
+export const REACH_IN_ERRORS = 4;
+
+// deno-fmt-ignore
+const sightingSchema = candidateSchema.pick({
+  candidate_id: true, dm: true, snr_or_sigma: true, frequency_hz: true, acceleration_m_s2: true,
+  time_sec: true, width_sec: true, verdict: true, reasons: true, known_source: true,
+  dm_error: true, period_error_sec: true, epoch_mjd: true, acceleration_error_m_s2: true,
+}).extend({
+  labelled: z.object({ label: z.string(), labelled_at: z.string() }).optional(),
+});
+/** As much of a candidate as comparing it takes, since those of all searches are held at once. */
+export type Sighting = z.infer<typeof sightingSchema>;
+
+export const beamSchema = z.object({
+  runId: z.string(),
+  finishedAt: z.string(),
+  observation: observationSchema.optional(),
+  /** Of its candidates' periods. */
+  frame: frameSchema,
+  spanS: z.number(),
+  isSynthetic: z.boolean(),
+  candidates: z.array(sightingSchema),
+});
+/** One search of one pointing. */
+export type Beam = z.infer<typeof beamSchema>;
+
+export function toBeam(search: StoredSearch, labels: Map<string, Label>): Beam {
+  const { frame, seconds_searched: spanS } = search.coverage;
+  const candidates = search.candidates.map((one) => (
+    { ...one, reasons: one.reasons.slice(0, 1), labelled: labels.get(one.candidate_id) }
+  ));
+  return beamSchema.parse({ ...search, frame, spanS, candidates });
+}
+
+/** At half power, of one dish: the tied beams of an array are narrower. */
+export function beamWidthDeg(observation: Observation): number {
+  const dishMetres = findTelescope(observation.telescope)?.dishM ?? OTHER_DISH_METRES;
+  const wavelengthMetres = SPEED_OF_LIGHT_M_S / (1e6 * (centreMhz(observation) || 1400));
+  return 1.2 * wavelengthMetres / dishMetres * 180 / Math.PI;
+}
+
+/** In seconds from MJD 0; NaN if it is not known. */
+export function startS({ observation }: Beam): number {
+  return (observation && mjdOf(observation.start) || NaN) * SECONDS_PER_DAY;
+}
+
+/** From the end of one to the start of the other: negative if they overlap. */
+export function gapS(a: Beam, b: Beam): number {
+  return Math.max(startS(a) - startS(b) - b.spanS, startS(b) - startS(a) - a.spanS);
+}
+
+/** How far the true DM may lie from a candidate's. */
+export function dmReach({ observation }: Beam, candidate: Sighting): number {
+  const { dm, dm_error, snr_or_sigma, width_sec, frequency_hz } = candidate;
+  const sweepPerDmS = observation && sweepS(observedBand(observation), 1) || 1e-3;
+  const widthInDm = (width_sec ?? WIDE_DUTY_CYCLE / (frequency_hz ?? Infinity)) / sweepPerDmS;
+  const error = dm_error ?? 1.5 * widthInDm / Math.max(1, snr_or_sigma);
+  // A profile that changes over the band, and scattering, move even a bright signal's DM.
+  return Math.max(REACH_IN_ERRORS * error, 0.3 * widthInDm) + 0.01 * dm;
+}

@@ -1,0 +1,173 @@
+import assert from "node:assert/strict";
+import { writeJson } from "../../lib/files.ts";
+import { burst, pulsar, readBundle, writeRun, writeSearch } from "../report/support.ts";
+import { assertNear } from "../support/assertions.ts";
+import { startServer, WITHOUT_PRESTO } from "../support/server.ts";
+import { test } from "../support/tiers.ts";
+
+const SMALL = { numSamples: 2 ** 13, numChannels: 16, channelWidthMhz: 16 };
+
+test("list_sources over stored searches", async (t) => {
+  await using server = await startServer();
+  const { home } = server;
+  const store = async (name, decDeg, day, candidates) => {
+    const header = {
+      numSamples: 64,
+      position: { raDeg: 100, decDeg },
+      start: { day, fraction: 0 },
+    };
+    return await writeSearch(home, await home.simulate(name, header), candidates);
+  };
+  const list = (args, client = server) => client.call("list_sources", args);
+  const ids = async (args, client) =>
+    (await list(args, client)).sources.map((one) => one.source_id);
+  assert.match((await list({})).warnings.join(), /No finished search/);
+  const first = await store("b.fil", 10, 60_000, [
+    pulsar(1),
+    burst(1, { dm: 400, verdict: "weak" }),
+  ]);
+  const other = await store("a.fil", 40, 59_000, [
+    pulsar(1, { period_sec: 0.9, snr_or_sigma: 12 }),
+  ]);
+  const [id, otherId, burstId] = [`${first}:per-0001`, `${other}:per-0001`, `${first}:sp-0001`];
+
+  await t.step("each filter selects, and what cannot be answered is refused", async () => {
+    const cases = [
+      [{}, [id, otherId, burstId]],
+      [{ offset: 1, limit: 1 }, [otherId]],
+      [{ run_ids: [other] }, [otherId]],
+      [{ verdict: "weak" }, [burstId]],
+      [{ dm: 50.5, period_s: 0.03712 / 2 }, [id]],
+      [{ period_s: 0.0375 }, []],
+      [{ ra: "06:40:10", dec: "+40:05" }, [otherId]],
+      [{ ra: 100, dec: 11, radius_arcmin: 70, dm: 400 }, [burstId]],
+    ];
+    for (const [args, wanted] of cases) {
+      assert.deepEqual(await ids(args), wanted, JSON.stringify(args));
+    }
+    const refusal = (args) => server.refusal("list_sources", args);
+    assert.match(await refusal({ ra: "06:40:10" }), /no position/);
+    assert.match(await refusal({ radius_arcmin: 5 }), /no centre/);
+    assert.match(await refusal({ run_ids: [await writeRun(home, "realfft")] }), /^NO_CANDIDATES/);
+  });
+
+  await t.step(
+    "id and label last as runs are added, for every server, and without the index",
+    async () => {
+      await using second = await startServer({ home });
+      assert.deepEqual(await ids({ label: "promising" }, second), []);
+      await server.call("label_candidate", {
+        run_id: first,
+        candidate_id: "per-0001",
+        label: "promising",
+      });
+      const later = await store("c.fil", 10.05, 60_030, [
+        pulsar(2, { period_sec: 0.0371234, snr_or_sigma: 50 }),
+      ]);
+      const { sources } = await list({ label: "promising" }, second);
+      assert.deepEqual(sources.map((one) => [one.source_id, one.detections.length]), [[id, 2]]);
+      const whole = await list({});
+      await Deno.remove(home.path("runs/.cache"), { recursive: true });
+      assert.deepEqual(await list({}, second), whole);
+      await Deno.writeTextFile(home.path("runs/.cache/beams-1.jsonl"), '{"runId":"cut', {
+        append: true,
+      });
+      assert.deepEqual(await list({}), whole);
+      await Deno.remove(home.path("runs", later), { recursive: true });
+      assert.equal((await list({})).sources[0].detections.length, 1);
+    },
+  );
+
+  await t.step("each row of a combined report says where it is from, and its place", async () => {
+    const report = await server.call("generate_report_markdown", { run_ids: [first, other] });
+    const { rows, summary, text } = await readBundle(report);
+    const columns = [
+      "candidate_id",
+      "rank",
+      "night_rank",
+      "source_id",
+      "dec",
+      "mjd_start",
+      "frame",
+    ];
+    assert.deepEqual(rows.map((row) => columns.map((name) => row[name])), [
+      ["s1-per-0001", "3", "2", otherId, "40:00:00.0000", "59000", "topocentric"],
+      ["s2-per-0001", "1", "1", id, "10:00:00.0000", "60000", "topocentric"],
+      ["s2-sp-0001", "2", "3", burstId, "10:00:00.0000", "60000", "topocentric"],
+    ]);
+    assert.deepEqual([summary.observation.ra, summary.observation.dec], ["06:40:00.0000", null]);
+    assert.match(await text("report.md"), /## Sources[^]*per-0001 *\| periodic/);
+  });
+
+  await t.step("a damaged search is named", async () => {
+    const damaged = await writeRun(home, "search", { "candidates.json": "{" });
+    assert.match((await list({})).warnings.join(), new RegExp(`${damaged} is left out`));
+  });
+});
+
+test("search_folder: a bad file stops nothing, and a second call goes on from the first", async () => {
+  await using server = await startServer({
+    env: { ...WITHOUT_PRESTO, PRESTO_MAX_CONCURRENT_RUNS: "1" },
+  });
+  const { home } = server;
+  const signals = [{ periodS: 0.05, dm: 30, snr: 30, widthS: 0.004 }];
+  await home.simulate("night/a.fil", { ...SMALL, signals });
+  await home.simulate("night/deep/c.fil", {
+    ...SMALL,
+    signals,
+    seed: 2,
+    start: { day: 60_010, fraction: 0 },
+  });
+  await home.write("night/b.fil", "cut");
+  await home.write("night/notes.txt", "no observation");
+  await home.write("bad/x.fil", "cut");
+  const args = { folder: "night/", engine: "builtin", dm_high: 50, mode: "periodic" };
+
+  const { run_id, result, warnings } = await server.run("search_folder", args);
+  assert.deepEqual(result.failed.map((one) => one.input_file), ["night/b.fil"]);
+  assert.match(warnings.join(), /Not searched: night\/b\.fil/);
+  const strong = result.sources.filter(({ verdict }) => verdict === "strong");
+  assert.deepEqual(strong.map(({ detections }) => detections.length), [2]);
+  assertNear(strong[0].period_sec, 0.05, 2e-4);
+  assert.match(
+    await Deno.readTextFile(result.report_html),
+    /night\/b\.fil was not searched[^]*id="sources"/,
+  );
+  assert.deepEqual(
+    (await server.call("list_sources", { run_ids: [run_id] })).sources,
+    result.sources,
+  );
+
+  const [done, stopped] = result.run_ids;
+  const path = home.path("runs", stopped, "manifest.json");
+  await writeJson(path, {
+    ...JSON.parse(await Deno.readTextFile(path)),
+    status: "FAILED",
+    error_code: "INTERRUPTED",
+  });
+  const again = (await server.run("search_folder", args)).result;
+  assert.deepEqual([again.run_ids, again.reused_run_ids], [[done, stopped], [done]]);
+
+  for (
+    const [folder, said] of [["absent", /no folder "absent"/], ["../runs", /^BAD_PATH/], [
+      "night/a.fil",
+      /no folder/,
+    ]]
+  ) {
+    assert.match(await server.refusal("search_folder", { ...args, folder }), said);
+  }
+  await assert.rejects(
+    server.run("search_folder", { ...args, folder: "bad" }),
+    /no file could be searched: bad\/x\.fil/,
+  );
+
+  const begun = await server.call("search_folder", { ...args, dm_high: 3000, background: true });
+  while (
+    (await server.connection.call("list_runs")).result.filter((run) => run.status === "RUNNING")
+      .length < 3
+  );
+  await server.call("cancel_run", { run_id: begun.run_id });
+  assert.ok(
+    (await server.connection.call("list_runs")).result.every((run) => run.status !== "RUNNING"),
+  );
+});

@@ -1,0 +1,99 @@
+import { z } from "zod";
+import type { Envelope } from "../../lib/runs/envelope.ts";
+import { findFolders } from "../../lib/runs/run_folders.ts";
+import { ENGINES } from "../../lib/search/engines/index.ts";
+import { listObservations } from "../../lib/search/folder/observations.ts";
+import { searchEach } from "../../lib/search/folder/search_each.ts";
+import { sourceRecord, sourceSchema, summariseSources } from "../../lib/sources/record.ts";
+import { readSources } from "../../lib/sources/stored_sources.ts";
+import type { Structure, Tool } from "../define.ts";
+import { defineRunTool } from "../define_run.ts";
+import { maybeText, sefdJy, texts } from "../parameters.ts";
+import { search } from "./search.ts";
+import { searchFiles, searchInput } from "./search_arguments.ts";
+
+const LISTED_SOURCES = 20;
+
+const { input_file: _one, more_input_files: _parts, ...files } = searchFiles;
+const { resume_run_id: _resume, ...options } = searchInput;
+
+export const searchFolderResult = {
+  summary: z.string(),
+  run_ids: texts.describe("A search of each file that did not fail, in order"),
+  reused_run_ids: texts.describe("Those of them that had finished before"),
+  failed: z.array(z.object({ input_file: z.string(), error: z.string() })),
+  source_count: z.int(),
+  sources: z.array(sourceSchema).describe(`The best ${LISTED_SOURCES}`),
+  report_html: maybeText,
+};
+
+export const searchFolder: Tool = defineRunTool({
+  name: "search_folder",
+  description: "Search every observation in a folder, compare the beams, and rank the sources " +
+    "in one list and report. Called again, it goes on where it stopped.",
+  profiles: ["survey"],
+  needs: search.needs,
+  needsFor: ({ engine, dry_run }) => dry_run ? null : ENGINES[engine].needs,
+  withoutPresto: search.withoutPresto,
+  startsRuns: true,
+  files,
+  input: {
+    folder: z.string().describe('In the data folder; "." is all of it'),
+    only_files: z.array(z.string()).optional().describe("Search these, named from that folder"),
+    again: z.boolean().default(false).describe("Reuse no earlier search"),
+    sefd_jy: sefdJy,
+    ...options,
+  },
+  result: searchFolderResult,
+  async check({ folder, only_files }, { settings }) {
+    await listObservations(settings, folder, only_files, []);
+  },
+  async run({ folder, only_files, again, dry_run, sefd_jy }, run, call) {
+    const inputFiles = await listObservations(
+      call.settings,
+      folder,
+      only_files,
+      run.manifest.warnings,
+    );
+    const given = Object.entries(run.manifest.arguments!).filter(([name]) =>
+      name in files || name in options
+    );
+    const { finished, failed } = await searchEach(run, inputFiles, {
+      jobs: call.jobs,
+      options: Object.fromEntries(given),
+      mayReuse: !again && !dry_run,
+      async start(args: Structure): Promise<string> {
+        const own = { ...search.input.parse(args), background: true };
+        const reply = await search.invoke(own, { ...call, warnings: [] });
+        return (reply as { structure: Envelope }).structure.run_id;
+      },
+    });
+    const run_ids = finished.map(({ manifest }) => manifest.run_id);
+    const reused = finished.filter(({ isReused }) => isReused);
+    const searches = {
+      run_ids,
+      reused_run_ids: reused.map(({ manifest }) => manifest.run_id),
+      failed,
+    };
+    if (dry_run) {
+      const summary = "Dry run: nothing was searched. Each of run_ids holds a plan.";
+      return { summary, ...searches, source_count: 0, sources: [], report_html: null };
+    }
+    const found = (await readSources({ ...call, warnings: run.manifest.warnings })).foundBy(
+      run_ids,
+    );
+    const { writeSearchReport } = await import("../../lib/report/search_report.ts");
+    run.beginStage("writing the report", [95, 100]);
+    const folders = await findFolders(call.store, { run_ids }, run.manifest.warnings);
+    const gaps = failed.map(({ input_file, error }) => `${input_file} was not searched. ${error}`);
+    return {
+      summary: `${finished.length} of ${inputFiles.length} files were searched. ${
+        summariseSources(found)
+      }`,
+      ...searches,
+      source_count: found.length,
+      sources: found.slice(0, LISTED_SOURCES).map((source) => sourceRecord(source, sefd_jy)),
+      report_html: await writeSearchReport(run, folders, gaps),
+    };
+  },
+});
