@@ -15,7 +15,7 @@ import type { Run } from "../runs/run.ts";
 import { productError } from "../runs/workspace.ts";
 import type { Needs } from "../sandbox/capabilities.ts";
 import { SECONDS_PER_DAY } from "../signal/constants.ts";
-import { EARTH_VELOCITY_ERROR, earthVelocityOverC } from "../signal/motion/earth_velocity.ts";
+import { MAX_ROTATION_OVER_C, siteVelocityOverC } from "../signal/motion/earth_velocity.ts";
 import { median } from "../signal/statistics/robust.ts";
 import { keepSeries, type SeriesInput, stageInf, stageSeries } from "./series.ts";
 
@@ -65,13 +65,13 @@ export function requireVelocity({ file, inf }: SeriesInput, givenOverC?: number)
 
 function middleVelocityOverC({ position, epochMjd, ...sampling }: Inf): number {
   const mjd = Number(epochMjd) + durationS(sampling) / 2 / SECONDS_PER_DAY;
-  return position ? earthVelocityOverC(position.raDeg, position.decDeg, mjd) : 0;
+  return position ? siteVelocityOverC(position, mjd, null) : 0;
 }
 
 /** Moves each band into the spectrum's frame: interference if that is barycentric, else pulsars. */
 function toFrameOf(inf: Inf, bands: ZapBand[], givenOverC?: number): ZapBand[] {
   const toBarycentre = 1 + (givenOverC ?? middleVelocityOverC(inf));
-  const doubt = givenOverC === undefined ? EARTH_VELOCITY_ERROR : 0;
+  const doubt = givenOverC === undefined ? MAX_ROTATION_OVER_C : 0;
   return bands.map((band) =>
     band.isBarycentric === inf.isBarycentred ? band : {
       frequencyHz: band.frequencyHz * toBarycentre ** (inf.isBarycentred ? 1 : -1),

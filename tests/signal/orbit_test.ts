@@ -1,7 +1,5 @@
-import {
-  EARTH_VELOCITY_ERROR,
-  earthVelocityOverC,
-} from "../../lib/signal/motion/earth_velocity.ts";
+import { findTelescope } from "../../lib/observation/telescopes.ts";
+import { MAX_ROTATION_OVER_C, siteVelocityOverC } from "../../lib/signal/motion/earth_velocity.ts";
 import {
   observedPeriodRangeS,
   observedPeriodS,
@@ -35,6 +33,25 @@ test("the Earth's velocity agrees with PRESTO 6's at the GBT", () => {
     [267, -24.78, 60_200, 9.8083e-5],
   ];
   for (const [raDeg, decDeg, mjd, velocity] of known) {
-    assertNear(earthVelocityOverC(raDeg, decDeg, mjd), velocity, EARTH_VELOCITY_ERROR);
+    assertNear(siteVelocityOverC({ raDeg, decDeg }, mjd, null), velocity, MAX_ROTATION_OVER_C);
+  }
+});
+
+test("a site's velocity agrees with tempo2's to 1 part in 10^8", () => {
+  // From the barycentric times, by DE421, of two arrivals 0.002 days apart.
+  const known = [
+    ["GBT", 267, -24.75, 55_672.715, -8.204377e-5],
+    ["FAST", 267, -24.75, 59_419.842, 5.711473e-5],
+    ["GMRT", 267, -24.75, 54_390.529, 8.906093e-5],
+    ["GBT", 188.5, 56.75, 55_672.715, 4.881018e-5],
+    ["FAST", 188.5, 56.75, 59_419.842, 3.164336e-5],
+    ["GMRT", 7.5, 4.85, 54_390.529, 2.577758e-5],
+  ];
+  for (const [name, raDeg, decDeg, mjd, velocity] of known) {
+    assertNear(
+      siteVelocityOverC({ raDeg, decDeg }, mjd, findTelescope(name).siteM),
+      velocity,
+      1e-8,
+    );
   }
 });

@@ -1,27 +1,42 @@
+import {
+  BaryState,
+  Body,
+  KM_PER_AU,
+  MakeTime,
+  RotateVector,
+  Rotation_EQD_EQJ,
+  SiderealTime,
+  Vector,
+} from "astronomy-engine";
+import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../constants.ts";
+
 const DEGREE = Math.PI / 180;
 const J2000_MJD = 51_544.5;
-const ORBITAL_SPEED_OVER_C = 9.9365e-5;
-const ECCENTRICITY = 0.016_709;
-const OBLIQUITY = 23.4393 * DEGREE;
+const EARTH_RADIANS_S = 7.292_115e-5;
 
-/** What `earthVelocityOverC` leaves out, which is mostly the Earth's rotation. */
-export const EARTH_VELOCITY_ERROR = 1.7e-6;
+/** The most that the Earth's rotation adds, which is left out where no site is given. */
+export const MAX_ROTATION_OVER_C = 1.6e-6;
 
 /**
- * The Earth's velocity away from a J2000 position, from its mean orbit. A frequency seen on Earth,
- * times one plus this, is the barycentric one.
+ * The velocity of a site, given in the ITRF, away from a J2000 position. A frequency seen there,
+ * divided by one less this, is the barycentric one.
  */
-export function earthVelocityOverC(raDeg: number, decDeg: number, mjd: number): number {
-  const days = mjd - J2000_MJD;
-  const anomaly = (357.529 + 0.985_600_28 * days) * DEGREE;
-  const perihelion = (102.937 + 8.85e-6 * days) * DEGREE;
-  const longitude = perihelion + anomaly + 2 * ECCENTRICITY * Math.sin(anomaly) +
-    1.25 * ECCENTRICITY ** 2 * Math.sin(2 * anomaly);
-  const towardsX = -(Math.sin(longitude) + ECCENTRICITY * Math.sin(perihelion));
-  const towardsY = Math.cos(longitude) + ECCENTRICITY * Math.cos(perihelion);
+export function siteVelocityOverC(
+  { raDeg, decDeg }: { raDeg: number; decDeg: number },
+  mjd: number,
+  siteM: number[] | null,
+): number {
+  const time = MakeTime(mjd - J2000_MJD), [x, y] = siteM ?? [0, 0];
+  const turned = 15 * DEGREE * SiderealTime(time),
+    [cos, sin] = [Math.cos(turned), Math.sin(turned)];
+  const spin = RotateVector(
+    Rotation_EQD_EQJ(time),
+    new Vector(-x * sin - y * cos, x * cos - y * sin, 0, time),
+  );
+  const orbit = BaryState(Body.Earth, time);
   const [ra, dec] = [raDeg * DEGREE, decDeg * DEGREE];
-  const sourceX = Math.cos(dec) * Math.cos(ra);
-  const sourceY = Math.cos(dec) * Math.sin(ra) * Math.cos(OBLIQUITY) +
-    Math.sin(dec) * Math.sin(OBLIQUITY);
-  return -ORBITAL_SPEED_OVER_C * (towardsX * sourceX + towardsY * sourceY);
+  const towards = (x: number, y: number, z: number): number =>
+    Math.cos(dec) * (x * Math.cos(ra) + y * Math.sin(ra)) + z * Math.sin(dec);
+  const orbitMS = towards(orbit.vx, orbit.vy, orbit.vz) * 1000 * KM_PER_AU / SECONDS_PER_DAY;
+  return -(orbitMS + EARTH_RADIANS_S * towards(spin.x, spin.y, spin.z)) / SPEED_OF_LIGHT_M_S;
 }

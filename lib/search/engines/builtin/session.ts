@@ -17,7 +17,7 @@ import { downsampled } from "./source.ts";
 import { type Observation, observationSchema } from "../../../observation/observation.ts";
 import type { FoldRequest, FoldResult } from "../../../candidates/periodic/family_folds.ts";
 import { mjdOf } from "../../../observation/epoch.ts";
-import { earthVelocityOverC } from "../../../signal/motion/earth_velocity.ts";
+import { siteVelocityOverC } from "../../../signal/motion/earth_velocity.ts";
 import { trialDms } from "../../planning/dm_plan.ts";
 import type { Report } from "../../workers/report.ts";
 
@@ -185,7 +185,7 @@ export class BuiltinSession implements EngineSession {
     const { position, start } = source;
     const doppler = frame === source.frame || !position
       ? 1
-      : 1 + earthVelocityOverC(position.raDeg, position.decDeg, mjdOf(start));
+      : 1 + siteVelocityOverC(position, mjdOf(start), null);
     return {
       periodic: hits.flatMap(({ periodic = [] }) => periodic)
         .map((hit) => ({ ...hit, frequencyHz: doppler * hit.frequencyHz })),
