@@ -1,10 +1,23 @@
 import { z } from "zod";
 import { CodedError } from "../../errors.ts";
 import type { Observation } from "../../observation/observation.ts";
-import { type Band, channelSmearS, sweepS } from "../../signal/dedispersion/dispersion.ts";
+import { FWHM_PER_SIGMA } from "../../signal/constants.ts";
+import {
+  type Band,
+  channelSmearS,
+  type SampledBand,
+  sweepS,
+} from "../../signal/dedispersion/dispersion.ts";
 
 export const MAX_DM_TRIALS = 100_000;
 const LEAST_SERIES_SAMPLES = 1024;
+/** By the pulse's width at half maximum. The second keeps millisecond pulsars at low DM in reach. */
+export const ALLOWED_LOSSES = [{ widthS: 5e-4, loss: 0.05 }, { widthS: 1e-4, loss: 0.2 }];
+/** Subbands that neighbouring trials share add a little to the smearing between trials. */
+const SUBBAND_EXCESS = 1.1;
+/** A new pass begins where the step can grow by this much, unless it would hold very few trials. */
+const STEP_GROWTH = 1.3;
+const LEAST_PASS_DMS = 8;
 
 /** The trial DMs `dmLow + i * dmStep`. */
 export const dmPassSchema = z.object({
@@ -35,55 +48,90 @@ export interface DmRange {
   step?: number;
 }
 
-/** Down to 1, 1.5, 2, 3, 5 or 7 times a power of ten, so that DMs read well. */
+/** Down to two digits, so that DMs read well. */
 function roundStep(step: number): number {
-  const scale = 10 ** Math.floor(Math.log10(step));
-  return Number(
-    ([7, 5, 3, 2, 1.5, 1].find((digit) => digit * scale <= step * 1.0001)! * scale).toPrecision(2),
-  );
+  const scale = 10 ** (Math.floor(Math.log10(step)) - 1);
+  return Number((Math.floor(step / scale) * scale).toPrecision(2));
 }
 
-/**
- * Passes of rising step and downsampling. Samples are added up only while they stay under half of
- * the smearing inside a channel, and a DM between two trials smears by no more than is there anyway.
- */
+/** In s², of a pulse dedispersed at its own DM and at full resolution. */
+function ownVariance(band: SampledBand, dm: number, widthS: number): number {
+  const smearS = channelSmearS(band, (band.numChannels - 1) / 2, dm);
+  return (widthS / FWHM_PER_SIGMA) ** 2 + (smearS ** 2 + 2 * band.sampleTimeS ** 2) / 12;
+}
+
+/** A longer sample blurs three times: by itself, and as the delays of channels and subbands are rounded. */
+function downsamplingVariance(band: SampledBand, downsample: number): number {
+  return 3 * (downsample ** 2 - 1) * band.sampleTimeS ** 2 / 12;
+}
+
+/** Midway between two trials. */
+function stepVariance(band: Band, dmStep: number): number {
+  return SUBBAND_EXCESS * sweepS(band, dmStep / 2) ** 2 / 12;
+}
+
+/** The most of its S/N that a pulse loses to a pass; S/N goes as the fourth root of the variance. */
+export function worstLoss(band: SampledBand, pass: DmPass, widthS: number): number {
+  const added = downsamplingVariance(band, pass.downsample) + stepVariance(band, pass.dmStep);
+  return 1 - (1 + added / ownVariance(band, pass.dmLow, widthS)) ** -0.25;
+}
+
+/** The coarsest step and samples that keep to `ALLOWED_LOSSES` from a DM up. */
+function coarsestAt(
+  band: SampledBand,
+  dm: number,
+  factors: number[],
+): Pick<DmPass, "dmStep" | "downsample"> {
+  const allowed = Math.min(
+    ...ALLOWED_LOSSES.map(({ widthS, loss }) =>
+      ownVariance(band, dm, widthS) * ((1 - loss) ** -4 - 1)
+    ),
+  );
+  // The work is least when the two share what is allowed equally.
+  const downsample = factors.findLast((factor) =>
+    downsamplingVariance(band, factor) <= allowed / 2
+  )!;
+  const left = allowed - downsamplingVariance(band, downsample);
+  return { downsample, dmStep: roundStep(Math.sqrt(left / stepVariance(band, 1))) };
+}
+
+/** Passes of rising step and downsampling, as coarse as the S/N that they may lose allows. */
 export function planDmPasses(
   observation: Observation,
   range: DmRange,
   downsamplings: number[],
 ): DmPass[] {
-  const { sampleTimeS, numSamples, numChannels } = observation;
-  const smearPerDmS = channelSmearS(observation, (numChannels - 1) / 2, 1);
   const factors = [1];
   for (const factor of downsamplings) {
     const isWorthAPass = factor >= 1.9 * factors[factors.length - 1];
-    if (isWorthAPass && numSamples / factor >= LEAST_SERIES_SAMPLES) factors.push(factor);
-  }
-  const passes: DmPass[] = [];
-  let total = 0;
-  for (let dm = range.low;;) {
-    const downsample = factors.findLast((factor) => 2 * factor * sampleTimeS <= dm * smearPerDmS) ??
-      1;
-    const resolutionS = Math.hypot(downsample * sampleTimeS, dm * smearPerDmS);
-    const dmStep = range.step ?? roundStep(2 * resolutionS / sweepS(observation, 1));
-    // A pass ends where the smearing has about doubled.
-    const nextDm = Math.max(2 * dm, 4 * sampleTimeS / smearPerDmS);
-    const left = (range.high - dm) / dmStep;
-    // A given step stays inside the range; a planned one comes within half a step of its top.
-    const toTop = 1 + Math.max(0, range.step ? Math.floor(left + 1e-6) : Math.round(left));
-    const numDms = Math.min(toTop, Math.ceil((nextDm - dm) / dmStep));
-    passes.push({ dmLow: dm, dmStep, numDms, downsample });
-    if ((total += numDms) > MAX_DM_TRIALS) {
-      const remedy = "Narrow the DM range, or give a larger dm_step.";
-      throw new CodedError(
-        "SEARCH_TOO_LARGE",
-        `the plan has more than ${MAX_DM_TRIALS} DM trials`,
-        remedy,
-      );
+    if (isWorthAPass && observation.numSamples / factor >= LEAST_SERIES_SAMPLES) {
+      factors.push(factor);
     }
-    if (numDms === toTop) return passes;
-    dm = Number((dm + numDms * dmStep).toFixed(6));
   }
+  const at = (dm: number): Pick<DmPass, "dmStep" | "downsample"> => {
+    const { downsample, dmStep } = coarsestAt(observation, dm, factors);
+    return { downsample, dmStep: range.step ?? dmStep };
+  };
+  const passes: DmPass[] = [{ dmLow: range.low, numDms: 1, ...at(range.low) }];
+  for (let total = 1; total <= MAX_DM_TRIALS; total++) {
+    const pass = passes[passes.length - 1], dm = pass.dmLow + (pass.numDms - 1) * pass.dmStep;
+    // A given step stays inside the range; a planned one comes within half a step of its top.
+    if (range.high - dm < pass.dmStep * (range.step ? 1 - 1e-6 : 0.5)) return passes;
+    const next = at(dm);
+    const isWorthAPass = next.dmStep >= STEP_GROWTH * pass.dmStep &&
+      at(dm + LEAST_PASS_DMS * next.dmStep).downsample === next.downsample;
+    if (next.downsample === pass.downsample && !isWorthAPass) pass.numDms++;
+    else {
+      const dmLow = Number((dm + Math.min(pass.dmStep, next.dmStep)).toFixed(6));
+      passes.push({ dmLow, numDms: 1, ...next });
+    }
+  }
+  const remedy = "Narrow the DM range, or give a larger dm_step.";
+  throw new CodedError(
+    "SEARCH_TOO_LARGE",
+    `the plan has more than ${MAX_DM_TRIALS} DM trials`,
+    remedy,
+  );
 }
 
 /** Equal batches of at most `most` trials each. */

@@ -1,7 +1,14 @@
 import { invalidArgument } from "../../errors.ts";
 import { brief, type Gaps } from "../../candidates/candidate.ts";
 import type { Limits } from "../../sandbox/batch.ts";
-import { type DmPass, type DmRange, planDmPasses, splitPass } from "./dm_plan.ts";
+import {
+  ALLOWED_LOSSES,
+  type DmPass,
+  type DmRange,
+  planDmPasses,
+  splitPass,
+  worstLoss,
+} from "./dm_plan.ts";
 import type { DmBatch, SearchPlan } from "./search_plan.ts";
 import type { Recording } from "../../formats/recording.ts";
 import { durationS, type Frame, hasBand, type Observation } from "../../observation/observation.ts";
@@ -51,6 +58,24 @@ function noteCoarseStep({ low, high, step }: DmRange, observation: Observation, 
   gaps.push({
     what: `pulses narrower than ${brief(smearS)} s between two trial DMs`,
     why: `dm_step is ${step}, where ${planned.dmStep} would be planned`,
+  });
+}
+
+/** What the common trials cost a narrow pulse that falls between two of them. */
+function noteLosses(batches: DmBatch[], observation: Observation, gaps: Gaps): void {
+  const passes = batches.filter(({ methods, numDms }) =>
+    numDms > 1 && !METHODS[methods[0]].dmPasses
+  );
+  if (passes.length === 0) return;
+  const losses = [...ALLOWED_LOSSES.map(({ widthS }) => widthS), 0].map((widthS) => {
+    const percent = Math.round(
+      100 * Math.max(...passes.map((pass) => worstLoss(observation, pass, widthS))),
+    );
+    return `${percent}% ${widthS ? `at ${1000 * widthS} ms` : "if unresolved"}`;
+  });
+  gaps.push({
+    what: `part of a narrow pulse's S/N: up to ${losses.join(", ")}`,
+    why: "it is smeared between two trial DMs, and by downsampling",
   });
 }
 
@@ -113,6 +138,7 @@ export function planSearch(
     keepIntermediates: wishes.keepIntermediates ?? false,
   };
   const batches = planBatches(observation, range, outline, { engines, limits });
+  noteLosses(batches, observation, gaps);
   const coarse = batches.find((batch) => batch.downsample > 1 && batch.methods.includes("fourier"));
   if (coarse) {
     const why = "smearing within a channel hides them, so the data are downsampled";
