@@ -11,7 +11,7 @@ import type { Survey } from "../candidates/beams/survey.ts";
 import { VERDICT_ORDER } from "../candidates/verdicts.ts";
 import { SECONDS_PER_DAY } from "../signal/constants.ts";
 import { dispersionDelayS } from "../signal/dedispersion/dispersion.ts";
-import { EARTH_VELOCITY_ERROR, earthVelocityOverC } from "../signal/motion/earth_velocity.ts";
+import { MAX_ROTATION_OVER_C, siteVelocityOverC } from "../signal/motion/earth_velocity.ts";
 
 export interface Spin {
   hz: number;
@@ -38,7 +38,7 @@ export interface Detection {
 /** What turns a frequency seen on Earth into the barycentric one; null if it cannot be known. */
 export function earthDoppler({ observation }: Beam, mjd: number): number | null {
   const position = observation?.position;
-  return position && mjd ? 1 + earthVelocityOverC(position.raDeg, position.decDeg, mjd) : null;
+  return position && mjd ? 1 + siteVelocityOverC(position, mjd, null) : null;
 }
 
 function spinOf(beam: Beam, candidate: Sighting, mjd: number): Spin {
@@ -53,7 +53,7 @@ function spinOf(beam: Beam, candidate: Sighting, mjd: number): Spin {
   if (!doppler) return { hz, errorHz, isBarycentric: false };
   return {
     hz: hz * doppler,
-    errorHz: Math.hypot(errorHz, EARTH_VELOCITY_ERROR * hz),
+    errorHz: Math.hypot(errorHz, MAX_ROTATION_OVER_C * hz),
     isBarycentric: true,
   };
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Survey } from "../../lib/candidates/beams/survey.ts";
 import { galacticDeg, separationDeg } from "../../lib/observation/sky.ts";
-import { earthVelocityOverC } from "../../lib/signal/motion/earth_velocity.ts";
+import { siteVelocityOverC } from "../../lib/signal/motion/earth_velocity.ts";
 import { Random } from "../../lib/signal/statistics/random.ts";
 import { findBurstPeriod } from "../../lib/sources/burst_period.ts";
 import { sourceRecord } from "../../lib/sources/record.ts";
@@ -25,8 +25,7 @@ const gain = (a, b, widthArcmin = BEAM_ARCMIN) =>
 const msp = (number, period_sec, changes) =>
   pulsar(number, { period_sec, width_sec: period_sec / 20, ...changes });
 /** As a search that does not barycentre sees it. */
-const onEarth = (periodS, day) =>
-  periodS * (1 + earthVelocityOverC(FIELD.raDeg, FIELD.decDeg, day + 0.25));
+const onEarth = (periodS, day) => periodS * (1 + siteVelocityOverC(FIELD, day + 0.25, null));
 
 test("a pulsar in three overlapping beams on two days is one source, placed within its error", () => {
   const random = new Random(1);
