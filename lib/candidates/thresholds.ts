@@ -7,21 +7,25 @@ const FALSE_ALARM_CHANCE = 1e-3;
 export const LEAST_STRONG_SNR = 7;
 // A fold is free in phase and width, and finer in period, than the Fourier search before it.
 const FOLD_FREEDOM = 30;
-// The fold's S/N is the strict test. This one stops red noise, which a fold takes for signal.
-const MAX_STRONG_FALSE_ALARMS = 0.05;
+const SIGNIFICANT_FALSE_ALARMS = 0.05;
 
 /** The log of how many detections as good as this one the whole search would find in noise. */
 export function logFalseAlarms({ logChance, logTrials }: PeriodicDetection): number {
   return logChance + logTrials;
 }
 
-/** Whether it stood out enough in the search itself for a strong candidate. */
+/** Whether it stood out in the search itself. */
 export function isSignificant(detection: PeriodicDetection): boolean {
-  return logFalseAlarms(detection) <= Math.log(MAX_STRONG_FALSE_ALARMS);
+  return logFalseAlarms(detection) <= Math.log(SIGNIFICANT_FALSE_ALARMS);
 }
 
-export function strongFoldSnr({ logTrials }: PeriodicDetection): number {
+export function strongFoldSnr({ logTrials }: { logTrials: number }): number {
   return strongSnr(logTrials + Math.log(FOLD_FREEDOM));
+}
+
+/** What a fold's parts must show of being aligned. Its S/N is the stricter test of white noise. */
+export function alignedSigma(logTrials: number): number {
+  return sigmaOfLogChance(Math.log(SIGNIFICANT_FALSE_ALARMS) - logTrials);
 }
 
 export function strongSnr(logTrials: number): number {

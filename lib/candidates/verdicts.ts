@@ -17,6 +17,8 @@ export interface Draft
       Omit<StoredCandidate, "candidate_type" | "method" | "dm" | "snr_or_sigma" | "dm_curve">
     > {
   findings: Finding[];
+  /** When a folded pulse near mid-observation peaks at the top of the band, from the file's start. */
+  pulseTimeS?: number;
   /** Other signals that it explains, and that are listed only on request. */
   absorbed?: Draft[];
   /** Writes its fold or its burst to a path, which ends in `suffix`. */
@@ -49,7 +51,7 @@ export function judgeSnr(what: string, snr: number, needed: number): Finding {
 // No pulsar is known below DM 2.
 export const LEAST_ASTROPHYSICAL_DM = 1.5;
 // With a larger error, a pulsar at an ordinary DM looks just like a signal at zero.
-const UNINFORMATIVE_DM_ERROR = 25;
+export const UNINFORMATIVE_DM_ERROR = 25;
 /**
  * Over the S/N at DM 0, however bright the signal. Delays in whole samples move a fold's by a
  * little; the best boxcar, and the noise that a short window shows, each vary by a few percent.

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { writeFilterbank } from "../../lib/formats/raw/sigproc_writer.ts";
 import { DEFAULT_SIMULATION, simulateCounts } from "../../lib/search/simulation/simulated_file.ts";
-import { judgeDm } from "../../lib/candidates/verdicts.ts";
 import { assertNear } from "../support/assertions.ts";
 import { onlyStrong, strongOf } from "../support/search_cases.ts";
 import { startServer } from "../support/server.ts";
 import { test } from "../support/tiers.ts";
+import { judgeDispersion } from "../../lib/candidates/periodic/fold_tests.ts";
 
 const SHORT = {
   ...DEFAULT_SIMULATION,
@@ -182,7 +182,7 @@ test("vetting keeps real signals and names what is wrong with the others", async
 });
 
 test("a very bright fold that gains next to nothing over DM 0 is weak", () => {
-  const measured = { dm: 1.7, dmError: 0.5 };
-  assert.equal(judgeDm("fold", measured, 147.9, 147.8).allows, "weak");
-  assert.equal(judgeDm("fold", measured, 147.9, 146).allows, "strong");
+  const measured = { dm: 1.7, dmError: 0.5, snr: 147.9, cellSnr: 147.9 };
+  assert.equal(judgeDispersion({ ...measured, snrAtZeroDm: 147.8 }).allows, "weak");
+  assert.equal(judgeDispersion({ ...measured, snrAtZeroDm: 146 }).allows, "strong");
 });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { readBestprof } from "../../lib/formats/folds/bestprof.ts";
 import { durationS } from "../../lib/observation/observation.ts";
-import { readPfd } from "../../lib/formats/folds/pfd.ts";
+import { judgeSingleFold, measuredFoldSchema } from "../../lib/candidates/single_runs/fold.ts";
 import { openAccel } from "../../lib/presto/accel.ts";
 import { putFoldInOwnFrame } from "../../lib/presto/barycentred_input.ts";
 import { openPar } from "../../lib/presto/fold_ephemeris.ts";
@@ -14,8 +14,6 @@ import { convertPostscript } from "../../lib/presto/postscript.ts";
 import { keepInf } from "../../lib/presto/series.ts";
 import { EITHER_TIMING_PROGRAM } from "../../lib/presto/timing_program.ts";
 import type { Run } from "../../lib/runs/run.ts";
-import { refineFold } from "../../lib/signal/folding/fold_refinement.ts";
-import { FoldSums } from "../../lib/signal/folding/fold_sums.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, optional } from "../file_parameters.ts";
@@ -37,12 +35,6 @@ function searchFlags(periodS: number, numBins: number, searchesDm: boolean): str
   const flags = refinementFlags(periodS);
   const isTooLarge = searchesDm && numBins > 64 && !flags.includes("-nopdsearch");
   return isTooLarge ? [...flags, "-nopdsearch"] : flags;
-}
-
-/** prepfold shifts subbands by whole bins, which in a narrow band leaves the DM many units off. */
-async function measureDm(pfdPath: string): Promise<number> {
-  const { cube, best } = await readPfd(pfdPath);
-  return Number(refineFold(new FoldSums(cube), best.dm, true).trial.dm.toFixed(3));
 }
 
 export const prepfold: Tool = defineRunTool({
@@ -73,12 +65,14 @@ export const prepfold: Tool = defineRunTool({
   result: {
     period_s: z.number().describe("Measured, at the start of the observation"),
     period_error_s: maybeNumber,
+    epoch_mjd: z.number().describe("Of period_s"),
     period_derivative: z.number(),
     dm: maybeNumber,
     reduced_chi2: z.number(),
     sigma: z.number().describe("With no allowance for trials"),
     seconds_folded: z.number(),
     frame: z.string(),
+    measured: measuredFoldSchema.describe("Refined and vetted as in a search"),
     output_prefix: z.string(),
     pfd_file: z.string(),
     ps_file: maybeText,
@@ -115,11 +109,20 @@ export const prepfold: Tool = defineRunTool({
     // Arrival times need both: a fold holds neither its ephemeris nor a series' band.
     if (polycos) await run.files.writeArtifact(`${pfd_file}.polycos`, polycos);
     if (observation.inf) await keepInf(run, observation.inf, stemOf(pfd_file));
+    const { measured, startMjd } = await judgeSingleFold(
+      run.files.artifactPath(pfd_file),
+      observation,
+      { dm: usedDm, frame, refines, isByEphemeris: args.par_file !== undefined },
+    );
+    if (measured.verdict !== "strong") {
+      run.warn(`Whatever its sigma, this fold fails vetting: ${measured.reasons[0]}.`);
+    }
     // Without a search, prepfold reports the nearest DM of its grid in place of the one folded at.
-    const rawDm = refines ? await measureDm(run.files.artifactPath(pfd_file)) : usedDm;
+    const rawDm = refines ? measured.dm : usedDm;
     return {
       period_s: best.spin.periodS,
       period_error_s: best.spin.periodErrorS,
+      epoch_mjd: startMjd,
       period_derivative: best.spin.periodDerivative,
       dm: observation.inf ? observation.inf.radio?.dm ?? null : rawDm,
       reduced_chi2: best.reducedChi2,
@@ -130,6 +133,7 @@ export const prepfold: Tool = defineRunTool({
         durationS(observation),
       ),
       frame,
+      measured,
       output_prefix,
       pfd_file,
       ps_file: kept.find((name) => name.endsWith(".ps")) ?? null,

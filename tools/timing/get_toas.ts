@@ -16,7 +16,6 @@ import {
 import type { InputFile } from "../../lib/runs/path_guard.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import { productError } from "../../lib/runs/workspace.ts";
-import { harmonicNoise } from "../../lib/signal/folding/fold_refinement.ts";
 import { PulseMatcher } from "../../lib/signal/folding/pulse_matcher.ts";
 import { FoldSums } from "../../lib/signal/folding/fold_sums.ts";
 import { resampleProfile } from "../../lib/signal/folding/profile_sum.ts";
@@ -24,6 +23,7 @@ import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, optional } from "../file_parameters.ts";
 import { texts } from "../parameters.ts";
+import { harmonicNoise } from "../../lib/signal/folding/fold_noise.ts";
 
 // Below this a template locks on to noise as often as on to the pulse.
 const LEAST_SNR = 6;

@@ -1,7 +1,6 @@
-import { sweepTurns } from "../../signal/folding/fold_cube.ts";
+import { type FoldTrial, sweepTurns } from "../../signal/folding/fold_cube.ts";
 import { type RefinedFold, refineFold } from "../../signal/folding/fold_refinement.ts";
 import { FoldSums } from "../../signal/folding/fold_sums.ts";
-import { PulseMatcher } from "../../signal/folding/pulse_matcher.ts";
 import { LEAST_STRONG_SNR } from "../thresholds.ts";
 
 const OUTSHONE_SHARE = 0.9;
@@ -12,24 +11,24 @@ const LEAST_REMAINING_SHARE = 0.5;
 const MAX_CONTRAST = 10;
 
 /**
- * For a fold at `dm` that is as bright at DM 0: the same without its undispersed part, if a
+ * For a fold that is as bright at DM 0: the same without its undispersed part, if a
  * dispersed pulse remains. That is a pulsar at a frequency of the interference.
  */
 export function beneathInterference(
   sums: FoldSums,
   whole: RefinedFold,
-  dm: number,
+  start: FoldTrial,
   drifts: boolean,
 ): [FoldSums, RefinedFold] | null {
   const { cube } = sums;
-  const snrAtZeroDm = whole.snrAtZeroDm ?? 0;
+  const snrAtZeroDm = whole.matcher.match(sums.total({ ...whole.trial, dm: 0 })).snr;
   const isOutshone = snrAtZeroDm >= OUTSHONE_SHARE * whole.pulse.snr;
-  if (!isOutshone || sweepTurns(cube, dm) < LEAST_SWEEP_TURNS) return null;
+  if (!isOutshone || sweepTurns(cube, start.dm) < LEAST_SWEEP_TURNS) return null;
   const cleaned = new FoldSums(cube, { equalise: true });
   cleaned.removeUndispersed();
-  const rest = refineFold(cleaned, dm, drifts);
-  const { trial, pulse, noise } = rest;
-  const before = new PulseMatcher(noise).match(sums.total(trial));
+  const rest = refineFold(cleaned, start, drifts);
+  const { trial, pulse, matcher } = rest;
+  const before = matcher.match(sums.total(trial));
   const sweepWidths = sweepTurns(cube, trial.dm) / pulse.widthTurns;
   // A sweep of more than a width per subband has dispersed the interference within each of them.
   const isSwept = sweepWidths >= LEAST_SWEEP_WIDTHS && sweepWidths <= cube.numSubbands;

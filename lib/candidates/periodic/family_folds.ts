@@ -1,14 +1,16 @@
 import { CodedError, messageOf } from "../../errors.ts";
 import { readPfd } from "../../formats/folds/pfd.ts";
-import { isHarmonicOf } from "./echoes.ts";
+import { type PeriodicSignal, predicts } from "./echoes.ts";
 import { describeMains } from "../harmonics.ts";
 import { type Family, type HitGroup, peaksAtZeroDm } from "./sift.ts";
 import { isSignificant, strongFoldSnr } from "../thresholds.ts";
-import { MeasuredFold } from "./vet_fold.ts";
+import { MeasuredFold } from "./measured_fold.ts";
 import { durationS, type Frame, type Observation } from "../../observation/observation.ts";
 import { type PeriodicDetection, stretchS } from "../detection.ts";
 
 const LEAST_INTERPULSE_SIGMA = 10;
+const [LEAST_BINS, MOST_BINS] = [8, 2048];
+const BINS_PER_HARMONIC = 5;
 // Each round reads the raw data again.
 const MAX_ROUNDS = 2;
 
@@ -59,16 +61,15 @@ function foldRequest(
   const { frequencyHz, frequencyDerivativeHzS: drift, frequencySecondDerivativeHzS2: jerk } = hit;
   const halfS = stretchS(hit, observation) / 2;
   const samplesPerTurn = 1 / (frequencyHz * observation.sampleTimeS);
+  const usualBins = frequencyHz < 10 ? 256 : 128;
+  const wantedBins = Math.min(MOST_BINS, Math.max(usualBins, BINS_PER_HARMONIC * hit.numHarmonics));
   return {
     name,
     dm: hit.dm,
     frequencyHz: frequencyHz - drift * halfS + jerk * halfS ** 2 / 2,
     frequencyDerivativeHzS: drift - jerk * halfS,
     frequencySecondDerivativeHzS2: jerk,
-    numBins: Math.max(
-      8,
-      Math.min(frequencyHz < 10 ? 256 : 128, 2 ** Math.ceil(Math.log2(samplesPerTurn))),
-    ),
+    numBins: 2 ** Math.ceil(Math.log2(Math.max(LEAST_BINS, Math.min(wantedBins, samplesPerTurn)))),
     startFraction: hit.startFraction,
     endFraction: hit.endFraction,
   };
@@ -126,6 +127,7 @@ async function foldOnce(
       dm: group.best.dm,
       drifts: stage.drifts,
       frame: stage.frame,
+      startS: group.best.startFraction * durationS(stage.observation),
     });
     if (typeof earlier !== "object" || fold.isFundamentalOf(earlier.fold)) {
       outcomes.set(family, { fold, group });
@@ -134,22 +136,22 @@ async function foldOnce(
   return outcomes;
 }
 
-/** Sifting knows simple ratios only; a bright signal has more harmonics, and leaks into more folds. */
+/** A fold knows a signal's frequency and harmonics far better than sifting did, and so what it explains. */
 function withoutEchoes(families: Family[], outcomes: Outcomes, stage: PeriodicStage): Family[] {
-  const sources: Folded[] = [];
+  const sources: { family: Family; fold: MeasuredFold; signal: PeriodicSignal }[] = [];
   return families.filter((family) => {
     const outcome = outcomes.get(family);
-    if (typeof outcome === "object") {
-      const neededSnr = strongFoldSnr(outcome.group.best);
-      if (sources.some(({ fold }) => outcome.fold.isLeakOf(fold, neededSnr))) return false;
-      if (outcome.fold.snr >= neededSnr) {
-        sources.push(outcome);
-        return true;
-      }
-    }
-    return !sources.some(({ fold, group }) =>
-      isHarmonicOf(family.best, fold.signal, group.best, stage.observation)
+    const own = typeof outcome === "object" ? outcome : null;
+    const neededSnr = strongFoldSnr((own?.group ?? family).best);
+    const isSource = own !== null && own.fold.snr >= neededSnr;
+    const owner = sources.find(({ fold, signal }) =>
+      isSource
+        ? own.fold.isLeakOf(fold, neededSnr)
+        : predicts(signal, family.best, stage.observation)
     );
+    if (owner) owner.family.absorbed.push(family, ...family.absorbed);
+    else if (isSource) sources.push({ family, fold: own.fold, signal: own.fold.signal });
+    return !owner;
   });
 }
 
@@ -164,7 +166,7 @@ function reportFailures(outcomes: Outcomes, { warn }: PeriodicStage): void {
 }
 
 /**
- * Folds the likeliest families, and drops those that a brighter one explains. The folds that these
+ * Folds the likeliest families, and merges those that a brighter one explains. The folds that these
  * took go to significant families that had none.
  */
 export async function foldFamilies(

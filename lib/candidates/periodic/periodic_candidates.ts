@@ -1,37 +1,23 @@
+import { durationS, type Observation } from "../../observation/observation.ts";
 import { SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
-import { foldFamilies, mainsAtZeroDm, type PeriodicStage } from "./family_folds.ts";
-import { type Family, type HitGroup, peaksAtZeroDm, sift } from "./sift.ts";
-import {
-  doubts,
-  type Draft,
-  type Finding,
-  judgeSnr,
-  passes,
-  rejects,
-  verdictOf,
-} from "../verdicts.ts";
-import type { MeasuredFold } from "./vet_fold.ts";
-import type { Observation } from "../../observation/observation.ts";
 import type { PeriodicDetection } from "../detection.ts";
 import { isSignificant, logFalseAlarms, strongFoldSnr } from "../thresholds.ts";
+import { doubts, type Draft, type Finding, passes, rejects, verdictOf } from "../verdicts.ts";
+import { type Folded, foldFamilies, mainsAtZeroDm, type PeriodicStage } from "./family_folds.ts";
+import { vetFold } from "./fold_tests.ts";
+import { MeasuredFold } from "./measured_fold.ts";
+import { type Family, type HitGroup, peaksAtZeroDm, sift } from "./sift.ts";
 
-const LISTED_HARMONICS = 8;
-
-function unfoldedDraft(family: Family, group: HitGroup): Draft {
-  const { best, sigma, sigmaByDm } = group;
+function draftOf({ best, sigma, sigmaByDm }: HitGroup): Draft {
   const falseAlarms = Math.exp(logFalseAlarms(best));
   const expected = falseAlarms < 1e-6 ? "under 1e-6" : falseAlarms.toPrecision(1);
-  const fourier = `Fourier sigma ${
-    sigma.toFixed(1)
-  } in ${best.numHarmonics} harmonic(s); noise gives ${expected} such per search`;
+  const found = `${sigma.toFixed(1)} sigma in the ${best.method.replaceAll("_", " ")} search`;
   const numSegments = Math.round(1 / (best.endFraction - best.startFraction));
-  const { harmonics } = family;
-  const listed = harmonics.slice(0, LISTED_HARMONICS).join(", ") +
-    (harmonics.length > LISTED_HARMONICS ? ", …" : "");
+  const segment = `segment ${Math.round(best.endFraction * numSegments)} of ${numSegments}`;
   return {
     candidate_type: "periodic",
-    dm: best.dm,
     method: best.method,
+    dm: best.dm,
     snr_or_sigma: sigma,
     period_sec: 1 / best.frequencyHz,
     frequency_hz: best.frequencyHz,
@@ -40,23 +26,8 @@ function unfoldedDraft(family: Family, group: HitGroup): Draft {
       : null,
     dm_curve: [...sigmaByDm].sort(([a], [b]) => a - b),
     findings: [
-      (isSignificant(best) ? passes : doubts)(fourier),
-      ...numSegments > 1
-        ? [
-          passes(
-            `found and folded in segment ${
-              Math.round(best.endFraction * numSegments)
-            } of ${numSegments}`,
-          ),
-        ]
-        : [],
-      ...harmonics.length > 0
-        ? [
-          passes(
-            group === family ? `merged with its harmonics ${listed}` : "merged with its harmonics",
-          ),
-        ]
-        : [],
+      passes(`${found}; noise gives ${expected} such per search`),
+      ...numSegments > 1 ? [passes(`found and folded in ${segment}`)] : [],
     ],
   };
 }
@@ -73,44 +44,49 @@ function judgeUnfolded(
   return doubts(`not folded, and so not vetted: raise max_folds${suspect}`);
 }
 
+/** `brighter` are the folds so far that stand above the noise; this one joins them if it does. */
+function judgeFolded({ fold, group: { best } }: Folded, brighter: MeasuredFold[]): Finding[] {
+  const findings = vetFold({ fold, logTrials: best.logTrials });
+  if (fold.snr < strongFoldSnr(best)) return findings;
+  const alias = fold.judgeAlias(brighter);
+  brighter.push(fold);
+  return [...findings, ...alias];
+}
+
 /** Sifts, folds and vets. */
 export async function findPeriodicCandidates(
-  hits: PeriodicDetection[],
+  detections: PeriodicDetection[],
   stage: PeriodicStage,
 ): Promise<Draft[]> {
   const { observation } = stage;
-  const { families, outcomes } = await foldFamilies(sift(hits, observation), stage);
-  const drafts: Draft[] = [];
-  const significant: MeasuredFold[] = [];
-  let unvettedCount = 0;
+  const { families, outcomes } = await foldFamilies(sift(detections, observation), stage);
+  const brighter: MeasuredFold[] = [];
+  const drafts = new Map<Family, Draft>();
   for (const family of families) {
     const outcome = outcomes.get(family);
-    if (typeof outcome !== "object") {
-      if (family.isShadowed) continue;
-      const draft = unfoldedDraft(family, family);
-      const finding = judgeUnfolded(family, outcome, observation);
-      if (!outcome && finding.allows === "weak" && isSignificant(family.best)) {
-        unvettedCount++;
-      }
-      drafts.push({ ...draft, findings: [finding, ...draft.findings] });
-      continue;
-    }
-    const { fold, group } = outcome;
-    const needed = strongFoldSnr(group.best);
-    const draft = unfoldedDraft(family, group);
-    // Tests of shape mean nothing on what may be noise.
-    const vetting = fold.snr >= needed
-      ? [...fold.vet(observation), ...fold.judgeAlias(significant)]
-      : [];
-    if (fold.snr >= needed) significant.push(fold);
-    const findings = [judgeSnr("folded S/N", fold.snr, needed), ...vetting, ...draft.findings];
-    if (family.isShadowed && verdictOf(findings) !== "strong") continue;
-    drafts.push({ ...draft, ...fold.measurements(), findings });
+    const [group, measured, tests] = typeof outcome === "object"
+      ? [outcome.group, outcome.fold.measurements(observation), judgeFolded(outcome, brighter)]
+      : [family, {}, [judgeUnfolded(family, outcome, observation)]];
+    const absorbed = [family, ...family.absorbed].filter((one) => one !== group).map(draftOf);
+    const merging = `merged with ${absorbed.length} of its harmonics and side lobes`;
+    const draft = draftOf(group);
+    const findings = [...tests, ...draft.findings, ...absorbed.length > 0 ? [passes(merging)] : []];
+    const whole = { ...draft, ...measured, findings, absorbed };
+    const apartHz = ({ best }: Family): number =>
+      Math.abs(best.frequencyHz - family.best.frequencyHz);
+    const shadow = family.isShadowed && verdictOf(findings) !== "strong"
+      ? drafts.keys().find((other) => apartHz(other) * durationS(observation) < 1)
+      : undefined;
+    if (shadow) drafts.get(shadow)!.absorbed!.push(whole);
+    else drafts.set(family, whole);
   }
-  if (unvettedCount > 0) {
+  const unvetted = [...drafts.keys()].filter((family) =>
+    !outcomes.has(family) && isSignificant(family.best) && !peaksAtZeroDm(family, observation)
+  );
+  if (unvetted.length > 0) {
     stage.warn(
-      `${unvettedCount} significant periodic candidate(s) were not folded and count as weak: raise max_folds.`,
+      `${unvetted.length} significant periodic candidate(s) were not folded and count as weak: raise max_folds.`,
     );
   }
-  return drafts;
+  return [...drafts.values()];
 }

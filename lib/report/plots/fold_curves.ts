@@ -1,12 +1,12 @@
 import { dispersionDelayS } from "../../signal/dedispersion/dispersion.ts";
 import type { FoldCube, FoldTrial } from "../../signal/folding/fold_cube.ts";
-import { harmonicNoise } from "../../signal/folding/fold_refinement.ts";
 import { addShifted } from "../../signal/folding/profile_harmonics.ts";
 import { type PulseMatch, PulseMatcher } from "../../signal/folding/pulse_matcher.ts";
 import { FoldSums } from "../../signal/folding/fold_sums.ts";
 import { DM_LABEL, edgesOf, spread, timeUnit } from "./numbers.ts";
 import type { Axis } from "./panel.ts";
 import type { Rows } from "./raster.ts";
+import { harmonicNoise } from "../../signal/folding/fold_noise.ts";
 
 const CURVE_POINTS = 49;
 const PLANE_POINTS = 33;

@@ -1,98 +1,55 @@
-import { FWHM_PER_SIGMA } from "../constants.ts";
-import { type FoldTrial, sweepTurns } from "./fold_cube.ts";
-import type { FoldSums } from "./fold_sums.ts";
+import { meanOf } from "../statistics/robust.ts";
+import type { FoldTrial } from "./fold_cube.ts";
+import { harmonicNoise } from "./fold_noise.ts";
+import { FoldSums } from "./fold_sums.ts";
+import { addShifted, type Harmonics } from "./profile_harmonics.ts";
 import { findPeak, type PulseMatch, PulseMatcher } from "./pulse_matcher.ts";
-import { median } from "../statistics/robust.ts";
 
-// Below this the measured noise of a harmonic is white noise seen through few samples.
-const RED_NOISE_EXCESS = 2;
-const LEAST_PARTS_FOR_NOISE = 8;
-
-/**
- * The noise in each harmonic. A transform across the parts gives the Fourier bins around it, whose
- * median shows red noise that the samples' own variance does not.
- */
-export function harmonicNoise(sums: FoldSums, trial: FoldTrial): number[] {
-  const parts = sums.byPart(trial);
-  return Array.from({ length: sums.numHarmonics }, (_, index) => {
-    if (parts.length < LEAST_PARTS_FOR_NOISE) return sums.whiteVariance;
-    const powers = Array.from({ length: parts.length - 3 }, (_, neighbour) => {
-      let [real, imaginary] = [0, 0];
-      parts.forEach((part, at) => {
-        const angle = 2 * Math.PI * (neighbour + 2) * at / parts.length;
-        real += part[2 * index] * Math.cos(angle) - part[2 * index + 1] * Math.sin(angle);
-        imaginary += part[2 * index] * Math.sin(angle) + part[2 * index + 1] * Math.cos(angle);
-      });
-      return real ** 2 + imaginary ** 2;
-    });
-    const measured = median(powers) / Math.LN2;
-    return measured > RED_NOISE_EXCESS * sums.whiteVariance ? measured : sums.whiteVariance;
-  });
-}
+const ROUNDS = 3;
+const GRID_STEPS = 6;
 
 export interface RefinedFold {
   trial: FoldTrial;
   pulse: PulseMatch;
-  noise: number[];
-  /** Both null for a time series. The error is at one sigma. */
-  dmError: number | null;
-  snrAtZeroDm: number | null;
+  /** With the noise of the fold at that trial. */
+  matcher: PulseMatcher;
 }
 
-/** Climbs to the best DM, frequency and, with `drifts`, frequency derivative near the fold's own. */
-export function refineFold(sums: FoldSums, dm: number, drifts: boolean): RefinedFold {
-  const { cube, lengthS } = sums;
-  const trial = {
-    dm,
-    frequencyHz: cube.frequencyHz,
-    frequencyDerivativeHzS: cube.frequencyDerivativeHzS,
-  };
-  const turnsPerDm = sweepTurns(cube, 1);
-  const hasBand = turnsPerDm > 0;
-  let noise = harmonicNoise(sums, trial);
-  let matcher = new PulseMatcher(noise);
+/** The sum of profiles that are each moved earlier by `turns(index)`. */
+function sumShifted(pieces: Harmonics[], turns: (index: number) => number): Harmonics {
+  const sum = new Float64Array(pieces[0].length);
+  pieces.forEach((piece, at) => addShifted(sum, piece, turns(at)));
+  return sum;
+}
+
+/** Climbs to the best DM, frequency and, with `drifts`, frequency derivative near `start`. */
+export function refineFold(sums: FoldSums, start: FoldTrial, drifts: boolean): RefinedFold {
+  const { cube: { numParts }, lengthS, turnsPerDm } = sums;
+  const trial = { ...start };
+  let matcher = new PulseMatcher(harmonicNoise(sums, trial));
   let pulse = matcher.match(sums.total(trial));
-  const snrAt = (changes: Partial<FoldTrial>): number =>
-    matcher.match(sums.total({ ...trial, ...changes }), pulse.widthTurns).snr;
-  // Turning about the middle keeps the two spin parameters independent.
-  const withDrift = (drift: number): Partial<FoldTrial> => ({
-    frequencyDerivativeHzS: drift,
-    frequencyHz: trial.frequencyHz - (drift - trial.frequencyDerivativeHzS) * lengthS / 2,
-  });
-  for (let round = 0; round < 3; round++) {
-    const turns = Math.min(0.75, 4 * pulse.widthTurns);
+  /** How far to step along `levers`, each of which moves its piece by that many turns. */
+  function climb(pieces: Harmonics[], levers: number[], least?: number): number {
+    const span = Math.max(...levers) - Math.min(...levers);
+    const middle = meanOf(levers);
+    const near = matcher.match(sumShifted(pieces, () => 0), pulse.widthTurns);
+    const snrAt = (step: number): number =>
+      matcher.match(sumShifted(pieces, (at) => step * (levers[at] - middle)), near.widthTurns, near)
+        .snr;
+    return findPeak(snrAt, 0, Math.min(0.75, 4 * near.widthTurns) / span, GRID_STEPS, least);
+  }
+  for (let round = 0; round < ROUNDS; round++) {
     // One part says nothing of the frequency, and two nothing of its drift.
-    if (cube.numParts >= 2) {
-      trial.frequencyHz = findPeak(
-        (frequencyHz) => snrAt({ frequencyHz }),
-        trial.frequencyHz,
-        turns / lengthS,
-        6,
-      );
+    if (numParts >= 2) trial.frequencyHz += climb(sums.byPart(trial), sums.partMidS.map((s) => -s));
+    if (drifts && numParts >= 3) {
+      const drift = climb(sums.byPart(trial), sums.partMidS.map((s) => s * (lengthS - s) / 2));
+      // Turning about the middle keeps the two spin parameters independent.
+      trial.frequencyDerivativeHzS += drift;
+      trial.frequencyHz -= drift * lengthS / 2;
     }
-    if (drifts && cube.numParts >= 3) {
-      const drift = findPeak(
-        (d) => snrAt(withDrift(d)),
-        trial.frequencyDerivativeHzS,
-        4 * turns / lengthS ** 2,
-        6,
-      );
-      Object.assign(trial, withDrift(drift));
-    }
-    if (hasBand) trial.dm = findPeak((dm) => snrAt({ dm }), trial.dm, turns / turnsPerDm, 6, 0);
-    noise = harmonicNoise(sums, trial);
-    matcher = new PulseMatcher(noise);
+    if (turnsPerDm[0] > 0) trial.dm += climb(sums.bySubband(trial), turnsPerDm, -trial.dm);
+    if (round === 0) matcher = new PulseMatcher(harmonicNoise(sums, trial));
     pulse = matcher.match(sums.total(trial));
   }
-  if (!hasBand) return { trial, pulse, noise, dmError: null, snrAtZeroDm: null };
-  // A pulse's phase is known to its sigma times root 2 over the S/N; a slope to root 12 times that.
-  const dmError = Math.sqrt(24) * pulse.widthTurns / FWHM_PER_SIGMA / Math.max(pulse.snr, 1) /
-    turnsPerDm;
-  return {
-    trial,
-    pulse,
-    noise,
-    dmError,
-    snrAtZeroDm: matcher.match(sums.total({ ...trial, dm: 0 })).snr,
-  };
+  return { trial, pulse, matcher };
 }

@@ -94,6 +94,22 @@ export class FoldSums {
     });
   }
 
+  /** One profile per part and subband, aligned, as [part][subband]. */
+  byCell(trial: FoldTrial): Harmonics[] {
+    const { numSubbands } = this.cube;
+    return this.#cells.map((cell, at) => {
+      const [part, aligned] = [Math.floor(at / numSubbands), this.#blank()];
+      const turns = this.#subbandTurns(at % numSubbands, trial.dm) + this.#partTurns(part, trial);
+      addShifted(aligned, cell, turns);
+      return aligned;
+    });
+  }
+
+  /** For each subband, how much later a pulse comes than in the highest, at DM 1. */
+  get turnsPerDm(): number[] {
+    return this.subbandVariances.map((_, subband) => this.#subbandTurns(subband, 1));
+  }
+
   /** One profile per subband, lowest first, aligned. */
   bySubband(trial: FoldTrial): Harmonics[] {
     const { numParts, numSubbands } = this.cube;
@@ -111,16 +127,6 @@ export class FoldSums {
     const sum = this.#blank();
     for (const part of this.byPart(trial)) addShifted(sum, part, 0);
     return sum;
-  }
-
-  /** Of the profile's strongest harmonic, where white noise gives 1. */
-  highestAmplitude(trial: FoldTrial): number {
-    const total = this.total(trial);
-    let highest = 0;
-    for (let at = 0; at < total.length; at += 2) {
-      highest = Math.max(highest, Math.hypot(total[at], total[at + 1]));
-    }
-    return highest / Math.sqrt(this.whiteVariance);
   }
 
   /** Per part, how often a phase of the aligned profile comes round: the mean over the subbands. */

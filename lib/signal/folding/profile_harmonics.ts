@@ -1,3 +1,5 @@
+import { quickFftLength, realFft } from "../fourier/fft.ts";
+
 /** A profile as its harmonics 1, 2, ...: real and imaginary parts in turn. Its mean is left out. */
 export type Harmonics = Float64Array;
 
@@ -15,13 +17,15 @@ export function addShifted(target: Harmonics, source: Harmonics, turns: number):
 }
 
 export function dot(a: Harmonics, b: Harmonics): number {
-  return a.reduce((sum, value, at) => sum + value * b[at], 0);
+  let sum = 0;
+  for (let at = 0; at < a.length; at++) sum += a[at] * b[at];
+  return sum;
 }
 
 const tables = new Map<number, [Float64Array, Float64Array]>();
 
 /** The cosine and sine of each bin's phase. */
-function tablesFor(numBins: number): [Float64Array, Float64Array] {
+export function tablesFor(numBins: number): [Float64Array, Float64Array] {
   if (!tables.has(numBins)) {
     const angles = new Float64Array(numBins).map((_, bin) => 2 * Math.PI * bin / numBins);
     tables.set(numBins, [angles.map(Math.cos), angles.map(Math.sin)]);
@@ -32,8 +36,15 @@ function tablesFor(numBins: number): [Float64Array, Float64Array] {
 /** The first `count` harmonics, times `scale`. Those that the bins cannot hold are 0. */
 export function toHarmonics(profile: ArrayLike<number>, count: number, scale: number): Harmonics {
   const { length } = profile;
-  const [cos, sin] = tablesFor(length);
   const harmonics = new Float64Array(2 * count);
+  if (length === quickFftLength(length)) {
+    const spectrum = new Float32Array(length);
+    for (let bin = 0; bin < length; bin++) spectrum[bin] = (profile[bin] - profile[0]) * scale;
+    realFft(spectrum);
+    harmonics.set(spectrum.subarray(2, 2 + 2 * count));
+    return harmonics;
+  }
+  const [cos, sin] = tablesFor(length);
   for (let harmonic = 1; harmonic <= count && 2 * harmonic < length; harmonic++) {
     let [real, imaginary] = [0, 0];
     for (let bin = 0, angle = 0; bin < length; bin++) {

@@ -1,5 +1,5 @@
 import { FWHM_PER_SIGMA } from "../constants.ts";
-import type { Harmonics } from "./profile_harmonics.ts";
+import { addShifted, type Harmonics } from "./profile_harmonics.ts";
 
 const WIDTH_STEP = 1.4;
 /** Harmonics below this share add nothing but time. */
@@ -65,28 +65,44 @@ export function findPeak(
 export class PulseMatcher {
   readonly #filters: { widthTurns: number; weights: number[] }[] = [];
 
-  constructor(noise: number[]) {
+  constructor(readonly noise: number[]) {
     for (let widthTurns = 0.45; widthTurns * noise.length > 0.4; widthTurns /= WIDTH_STEP) {
       const shape = gaussianHarmonics(noise.length, widthTurns).filter((size) => size >= FAINTEST);
       this.#filters.push({ widthTurns, weights: filterWeights(noise, shape) });
     }
   }
 
-  /** With `nearWidth`, only the widths next to it are tried. */
-  match(harmonics: Harmonics, nearWidth?: number): PulseMatch {
+  /** With `nearWidth`, only the widths next to it are tried; with `near`, only phases close to it. */
+  match(harmonics: Harmonics, nearWidth?: number, near?: { phase: number }): PulseMatch {
     let best = { snr: 0, phase: 0, widthTurns: nearWidth ?? 0.45 };
     for (const { widthTurns, weights } of this.#filters) {
       if (nearWidth && Math.abs(Math.log(widthTurns / nearWidth)) > 0.5) continue;
       const score = (phase: number): number => response(harmonics, weights, phase);
-      const phase = findPeak(score, 0.5, 0.5, Math.ceil(1 / widthTurns));
+      const reach = near ? Math.min(0.5, 3 * widthTurns) : 0.5;
+      const phase = findPeak(score, near?.phase ?? 0.5, reach, Math.ceil(2 * reach / widthTurns));
       if (score(phase) > best.snr) best = { snr: score(phase), phase, widthTurns };
     }
     return best;
   }
 
+  weightsOf({ widthTurns }: PulseMatch): number[] {
+    return this.#filters.find((filter) => filter.widthTurns === widthTurns)?.weights ?? [];
+  }
+
   /** What each piece of a profile adds to the S/N of the whole. */
-  shares(pieces: Harmonics[], { phase, widthTurns }: PulseMatch): number[] {
-    const weights = this.#filters.find((filter) => filter.widthTurns === widthTurns)?.weights ?? [];
-    return pieces.map((piece) => response(piece, weights, phase));
+  shares(pieces: Harmonics[], pulse: PulseMatch): number[] {
+    const weights = this.weightsOf(pulse);
+    return pieces.map((piece) => response(piece, weights, pulse.phase));
+  }
+
+  /** The pulse's shape, scaled to a S/N of 1. */
+  template(pulse: PulseMatch): Harmonics {
+    const { length } = this.noise;
+    const shape = gaussianHarmonics(length, pulse.widthTurns);
+    const centred = new Float64Array(2 * length).map((_, at) => at % 2 ? 0 : shape[at / 2]);
+    const snr = response(centred, this.weightsOf(pulse), 0) || Infinity;
+    const template = new Float64Array(2 * length);
+    addShifted(template, centred.map((value) => value / snr), -pulse.phase);
+    return template;
   }
 }
