@@ -10,9 +10,10 @@ export function serverGrants(
   listener?: Listener,
 ): Deno.PermissionOptionsObject {
   const written = [settings.runsDir, settings.outputsDir, settings.logsDir];
+  const given = [settings.dataDir, ...settings.linkedDataDirs, settings.catalogueFile];
   const started = Object.values(programs);
   return {
-    read: [...codePaths(), settings.dataDir, ...settings.linkedDataDirs, ...written],
+    read: [...codePaths(), ...given.filter(Boolean), ...written],
     write: written,
     // An empty list would grant every program.
     run: started.length > 0 ? started : false,

@@ -68,6 +68,7 @@ export function parseSettings(
     autoStartDocker: values.autoStartDocker ?? Deno.build.os !== "linux",
     dataDir: resolveFolder(homeDir, values.dataDir),
     linkedDataDirs: values.linkedDataDirs.map((folder) => resolveFolder(homeDir, folder)),
+    catalogueFile: values.catalogueFile && resolveFolder(homeDir, values.catalogueFile),
     runsDir: resolveFolder(homeDir, values.runsDir),
     outputsDir: resolveFolder(homeDir, values.outputsDir),
     logsDir: resolveFolder(homeDir, values.logsDir),
@@ -113,6 +114,7 @@ export async function prepareFolders(settings: Settings): Promise<Settings> {
     ...settings,
     dataDir: await realFolder(settings.dataDir),
     linkedDataDirs: await Promise.all(settings.linkedDataDirs.map(realFolder)),
+    catalogueFile: settings.catalogueFile && await realFolder(settings.catalogueFile),
     runsDir: await createFolder(VARIABLES.runsDir, settings.runsDir),
     outputsDir: await createFolder(VARIABLES.outputsDir, settings.outputsDir),
     // A log that cannot be written never stops the server.

@@ -54,6 +54,8 @@ export const VARIABLES = {
   dataDir: variable("DATA_DIR", text, "./data", "Your observations. Never written."),
   linkedDataDirs: variable("LINKED_DATA_DIRS", folders, "",
     "Further folders, read-only, into which symlinks in the data folder may point."),
+  catalogueFile: variable("CATALOGUE_FILE", text, "",
+    "Known pulsars: the ATNF catalogue's psrcat.db, or a psr_catalog.txt. Empty: PRESTO's own."),
   runsDir: variable("RUNS_DIR", text, "./runs", "One folder per run: manifest, logs, products."),
   outputsDir: variable("OUTPUTS_DIR", text, "./outputs", "Reports."),
   toolProfile: variable("TOOL_PROFILE", oneOf(PROFILES), "all", "Which tools are served.", "all"),

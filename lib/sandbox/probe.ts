@@ -13,11 +13,17 @@ import type { Runtime } from "./runtime.ts";
 import type { Scheduler, Site } from "./scheduler.ts";
 
 const PROBE_LIMITS: Limits = { cpus: 1, memoryMb: 512, timeoutSeconds: 300 };
+const CATALOGUE = "psr_catalog.txt";
 const DAY_MS = 86_400_000;
 
 /** For what can be worked out again: deleting this folder loses nothing. */
 export function cacheDir(settings: Settings): string {
   return join(settings.runsDir, ".cache");
+}
+
+/** That of the PRESTO last probed. With it, known sources need no sandbox. */
+export function probedCataloguePath(settings: Settings): string {
+  return join(cacheDir(settings), CATALOGUE);
 }
 
 export interface Prober {
@@ -70,6 +76,8 @@ async function probe(prober: Prober): Promise<Capabilities> {
     await prepareSite(site);
     for (const python of pythons) {
       const found = await probeWith(python, site, prober);
+      const copy = join(site.scratchDir, CATALOGUE);
+      if (await statPlainFile(copy)) await Deno.rename(copy, probedCataloguePath(prober.settings));
       if (typeof found !== "string") return found;
       const isAbsent = found.split("\n").some((line) =>
         line.includes(python) && /not found|no such file/i.test(line) && !line.includes("runner.py")

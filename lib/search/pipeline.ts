@@ -7,11 +7,9 @@ import { coverageOf } from "./coverage.ts";
 import { searchAllDms } from "./dm_stage.ts";
 import type { EngineSession, MaskFiles } from "./engines/engine.ts";
 import { type SearchEngines, sharesOf } from "./engines/index.ts";
-import {
-  type KnownSource,
-  matchKnownSources,
-  matchRadiusDeg,
-} from "../candidates/known_sources.ts";
+import { matchKnownSources } from "../candidates/known_sources.ts";
+import type { KnownSource } from "../formats/timing/catalogue.ts";
+import { findCatalogue } from "../presto/catalogue.ts";
 import { type AppliedMask, chooseMask } from "./mask_stage.ts";
 import { findPeriodicCandidates } from "../candidates/periodic/periodic_candidates.ts";
 import type { SearchPlan } from "./planning/search_plan.ts";
@@ -43,22 +41,20 @@ export interface SearchOutcome {
   pulses: PulseHit[];
 }
 
-async function readCatalogue(
+/** The user's own, and those of the catalogue that they do not replace. It never fails a search. */
+async function listKnownSources(
   run: Run,
-  session: EngineSession,
+  own: KnownSource[],
   observation: Observation,
-): Promise<KnownSource[]> {
-  const unchecked = (why: string): [] => {
-    run.warn(`No pulsar catalogue was checked: ${why}. Only par_files can name a known source.`);
-    return [];
-  };
-  if (!observation.position) return unchecked("the header gives no position");
+): Promise<{ sources: KnownSource[]; lack?: string }> {
+  if (!observation.position) return { sources: own, lack: "The header gives no position." };
   try {
-    return await session.catalogue(observation.position, matchRadiusDeg(observation)) ??
-      unchecked("this engine has none");
+    const names = new Set<string | null>(own.map(({ name }) => name));
+    const listed = (await findCatalogue(run.services, run.signal)).sources
+      .filter(({ name, alias }) => !names.has(name) && !names.has(alias));
+    return { sources: [...own, ...listed] };
   } catch (error) {
-    run.signal.throwIfAborted();
-    return unchecked(messageOf(error));
+    return { sources: own, lack: messageOf(error) };
   }
 }
 
@@ -84,6 +80,8 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
   const { trialsPlan = plan } = job;
   const warn = (text: string): void => run.warn(text);
   observation.warnings.forEach(warn);
+  // Begun now, so that a first look into the sandbox keeps nobody waiting.
+  const known = knownSources && listKnownSources(run, knownSources, observation);
   await using stack = new AsyncDisposableStack();
   const opened: EngineSession[] = [];
   const shares = sharesOf(job.engines, plan);
@@ -135,12 +133,12 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
 
   const drafts = [...periodic, ...bursts];
   const plausible = drafts.filter((draft) => verdictOf(draft.findings) !== "interference");
-  if (knownSources && plausible.length > 0) {
-    matchKnownSources(
-      plausible,
-      [...knownSources, ...await readCatalogue(run, session, observation)],
-      observation,
-    );
+  if (known && plausible.length > 0) {
+    const { sources, lack } = await known;
+    if (lack) {
+      warn(`No pulsar catalogue was checked, so only par_files name known sources. ${lack}`);
+    }
+    matchKnownSources(plausible, sources, observation);
   }
   return { drafts, coverage, mask, pulses };
 }

@@ -1,6 +1,6 @@
+import { beamWidthDeg } from "../observation/beam.ts";
 import {
   type Beam,
-  beamWidthDeg,
   dmReach,
   type Sighting,
   startS,

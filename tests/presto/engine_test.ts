@@ -80,10 +80,6 @@ prestoTest("the engine finds, times and folds what was injected, and leaves noth
     assertNear(all.lengthS, LENGTH_S + 0.6, 0.6);
     assertNear(late.chi2, 1 + 25 ** 2 / 63 / 2, 2.5);
     assertNear(late.lengthS, LENGTH_S / 2, 1);
-
-    const known = await session.catalogue({ raDeg: 271.9, decDeg: -8.8 }, 0.05);
-    assert.deepEqual(known.map(({ name, dm }) => [name, dm]), [["J1807-0847", 112.3802]]);
-    assertNear(known[0].frequencyHz, 6.107713, 1e-6);
   });
 });
 

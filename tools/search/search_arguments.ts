@@ -8,15 +8,15 @@ import { openRawOrSeries } from "../../lib/presto/fold_input.ts";
 import { openMask, requireMaskFits } from "../../lib/presto/mask.ts";
 import { type DataInput, openRawData } from "../../lib/presto/raw_data.ts";
 import type { InputFile } from "../../lib/runs/path_guard.ts";
-import { fromPar, type KnownSource } from "../../lib/candidates/known_sources.ts";
+import { fromPar, type KnownSource } from "../../lib/formats/timing/catalogue.ts";
 import type { Arguments } from "../define.ts";
 import { file, fileList, optional } from "../file_parameters.ts";
 import { barycenter, dm, harmonicCount, runId } from "../parameters.ts";
 import { ENGINE_NAMES } from "../../lib/search/engines/index.ts";
 import type { SearchWishes } from "../../lib/search/methods/method.ts";
 
-const openKnownSource = async ({ path, name }: InputFile): Promise<KnownSource> =>
-  fromPar(await readPar(path), name);
+const openKnownSource = async ({ path }: InputFile): Promise<KnownSource> =>
+  fromPar(await readPar(path));
 const openBirds = ({ path }: InputFile): Promise<Birds> => readBirds(path);
 const periodS = z.number().min(1e-5).max(1000).optional();
 

@@ -1,21 +1,12 @@
 import { z } from "zod";
 import { mjdOf } from "../../observation/epoch.ts";
-import {
-  centreMhz,
-  frameSchema,
-  type Observation,
-  observationSchema,
-  observedBand,
-} from "../../observation/observation.ts";
-import { findTelescope } from "../../observation/telescopes.ts";
-import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
+import { frameSchema, observationSchema, observedBand } from "../../observation/observation.ts";
+import { SECONDS_PER_DAY } from "../../signal/constants.ts";
 import { sweepS } from "../../signal/dedispersion/dispersion.ts";
 import { candidateSchema } from "../candidate.ts";
 import type { Label } from "../labels.ts";
 import type { StoredSearch } from "../stored_search.ts";
 
-/** Too small a dish errs on the side of keeping a candidate. */
-const OTHER_DISH_METRES = 25;
 /** A bright source shows in neighbouring beams; beyond this many beam widths it does not. */
 export const RELATED_BEAM_WIDTHS = 3;
 /** Taken for a signal that was not folded. */
@@ -52,13 +43,6 @@ export function toBeam(search: StoredSearch, labels: Map<string, Label>): Beam {
     { ...one, reasons: one.reasons.slice(0, 1), labelled: labels.get(one.candidate_id) }
   ));
   return beamSchema.parse({ ...search, frame, spanS, candidates });
-}
-
-/** At half power, of one dish: the tied beams of an array are narrower. */
-export function beamWidthDeg(observation: Observation): number {
-  const dishMetres = findTelescope(observation.telescope)?.dishM ?? OTHER_DISH_METRES;
-  const wavelengthMetres = SPEED_OF_LIGHT_M_S / (1e6 * (centreMhz(observation) || 1400));
-  return 1.2 * wavelengthMetres / dishMetres * 180 / Math.PI;
 }
 
 /** In seconds from MJD 0; NaN if it is not known. */

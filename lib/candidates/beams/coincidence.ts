@@ -1,15 +1,8 @@
+import { beamWidthDeg } from "../../observation/beam.ts";
 import { separationDeg, type SkyPosition } from "../../observation/sky.ts";
 import { MAX_DOPPLER } from "../../signal/constants.ts";
 import { type Finding, passes, rejects } from "../verdicts.ts";
-import {
-  type Beam,
-  beamWidthDeg,
-  dmReach,
-  gapS,
-  RELATED_BEAM_WIDTHS,
-  type Sighting,
-  startS,
-} from "./beam.ts";
+import { type Beam, dmReach, gapS, RELATED_BEAM_WIDTHS, type Sighting, startS } from "./beam.ts";
 import { isFlat, place } from "./falloff.ts";
 
 const LEAST_POINTINGS = 3;

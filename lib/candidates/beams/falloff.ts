@@ -1,6 +1,7 @@
+import { beamWidthDeg } from "../../observation/beam.ts";
 import { offsetDeg, separationDeg, shifted, type SkyPosition } from "../../observation/sky.ts";
 import { FWHM_PER_SIGMA } from "../../signal/constants.ts";
-import { type Beam, beamWidthDeg, gapS } from "./beam.ts";
+import { type Beam, gapS } from "./beam.ts";
 
 /** Of the logarithm of S/N: beams differ in gain, and a pulsar twinkles between pointings. */
 const SCATTER = { atOnce: 0.1, inTurn: 0.3 };

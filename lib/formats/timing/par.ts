@@ -44,7 +44,7 @@ function readSpin(lines: ParLines): Pick<Par, "frequencyHz" | "periodS" | "frequ
   return { frequencyHz: f0 ?? 1 / periodS, periodS, frequencyDerivative };
 }
 
-function fromEcliptic(longitudeDeg: number, latitudeDeg: number): SkyPosition {
+export function fromEcliptic(longitudeDeg: number, latitudeDeg: number): SkyPosition {
   const [longitude, latitude] = [longitudeDeg * DEGREE, latitudeDeg * DEGREE];
   const x = Math.cos(latitude) * Math.cos(longitude);
   const [y, z] = [Math.cos(latitude) * Math.sin(longitude), Math.sin(latitude)];

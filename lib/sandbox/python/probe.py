@@ -1,4 +1,4 @@
-"""Writes probe.json: which PRESTO is at hand and what it can do.
+"""Writes probe.json: which PRESTO is at hand and what it can do. Copies its catalogue.
 
 The argument is JSON: the programs and modules that are to be started, and not only looked for.
 """
@@ -71,6 +71,19 @@ def version():
         return None
 
 
+def copy_catalogue():
+    """Version 5 has it in $PRESTO/lib only; version 6 also in a share folder."""
+    program = os.path.realpath(shutil.which("accelsearch") or sys.executable)
+    prefixes = [os.path.dirname(os.path.dirname(program)), sys.prefix]
+    folders = [os.path.join(os.environ.get("PRESTO", "/"), "lib")]
+    folders += [os.path.join(prefix, "share", "presto") for prefix in prefixes]
+    for path in (os.path.join(folder, "psr_catalog.txt") for folder in folders):
+        if os.access(path, os.R_OK):
+            shutil.copyfile(path, "psr_catalog.txt")
+            return
+
+
+copy_catalogue()
 broken = {}
 report = {"version": version(), "programs": programs(), "modules": modules(), "broken": broken}
 report["flags"] = {p: flags(p) for p in PROGRAMS_WITH_VARYING_FLAGS if shutil.which(p)}

@@ -1,12 +1,10 @@
 import { z } from "zod";
-import type { SkyPosition } from "../../observation/sky.ts";
 import type { Run } from "../../runs/run.ts";
 import type { Limits } from "../../sandbox/batch.ts";
 import type { DmBatch, SearchPlan } from "../planning/search_plan.ts";
 import type { Recording } from "../../formats/recording.ts";
 import type { DataInput } from "../../presto/raw_data.ts";
 import { periodicHitSchema, pulseHitSchema } from "../../candidates/detection.ts";
-import type { KnownSource } from "../../candidates/known_sources.ts";
 import type { FoldRequest, FoldResult } from "../../candidates/periodic/family_folds.ts";
 import type { Frame } from "../../observation/observation.ts";
 import type { ZappedBand } from "../methods/method.ts";
@@ -54,8 +52,6 @@ export interface EngineSession extends AsyncDisposable {
   ): Promise<void>;
   /** From the source itself, never from intermediates. One result per request, in order. */
   fold(requests: FoldRequest[], mask: MaskFiles | null): Promise<FoldResult[]>;
-  /** Catalogued pulsars within `radiusDeg`; null if the engine has no catalogue. */
-  catalogue(position: SkyPosition, radiusDeg: number): Promise<KnownSource[] | null>;
 }
 
 export interface Estimate {

@@ -1,11 +1,9 @@
 import assert from "node:assert/strict";
-import { parseCatalogue } from "../../../lib/search/engines/presto/catalogue.ts";
 import { dedispersionCalls } from "../../../lib/search/engines/presto/costs.ts";
 import { prestoEngine } from "../../../lib/search/engines/presto/engine.ts";
 import { dedispersionSubbands, subbandSweepS } from "../../../lib/search/engines/presto/layout.ts";
 import { withPeriodicChannels } from "../../../lib/search/engines/presto/mask_review.ts";
 import { DEFAULT_SIMULATION } from "../../../lib/search/simulation/simulated_file.ts";
-import { assertNear } from "../../support/assertions.ts";
 import { planOf } from "../../support/engine_session.ts";
 import { test } from "../../support/tiers.ts";
 import { trialDms } from "../../../lib/search/planning/dm_plan.ts";
@@ -73,20 +71,4 @@ test("a periodic signal is masked in one channel, and not when it is in all", ()
   assert.deepEqual(review((c, at) => c === 5 && at === 1 ? 25 : 9), ["", "", "5", "", ""]);
   assert.deepEqual(review((channel) => 100 + 10 * channel), ["", "", "", "", ""]);
   assert.deepEqual(review((channel) => channel === 6 ? 900 : 100), ["6", "6", "6", "6", "6"]);
-});
-
-test("the catalogue gives near pulsars at the observation's date, with their orbits' reach", () => {
-  const text = [
-    "#;PSRJ;RAJ;;DECJ;F0;F1;PEPOCH;DM;BINARY;PB;A1;ECC",
-    ";;(hms);;(dms);(Hz);(s^-2);(MJD);;;(days);(ltsec);",
-    "1;J2359-0030;23:59:50;0;-00:30:00;30;-1E-10;50000;12.5;*;*;*;*",
-    "2;J0000-0031;00:00:10;0;-00:31;300;*;*;*;BT;1;10;0.6",
-    "3;J0000+0030;00:00:10;0;+00:30:00;5;*;*;3;*;*;*;*",
-    "4;J0000-0030;00:00:00;0;-00:30:00;*;*;*;40;*;*;*;*",
-  ].join("\n");
-  const near = { position: { raDeg: 0, decDeg: -0.5 }, radiusDeg: 0.1, mjd: 60000 };
-  const [lone, binary, ...others] = parseCatalogue(text, near);
-  assert.deepEqual([lone.dm, lone.orbitalShift, binary.dm, others], [12.5, 0, null, []]);
-  assertNear(lone.frequencyHz, 30 - 0.0864, 1e-9);
-  assertNear(binary.orbitalShift, 2 * 2 * Math.PI * 10 / 86400, 1e-12);
 });

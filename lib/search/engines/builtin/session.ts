@@ -87,10 +87,6 @@ export class BuiltinSession implements EngineSession {
     return results;
   }
 
-  catalogue(): Promise<null> {
-    return Promise.resolve(null);
-  }
-
   [Symbol.asyncDispose](): Promise<void> {
     return Promise.resolve(this.#pool[Symbol.dispose]());
   }

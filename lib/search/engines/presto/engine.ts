@@ -1,10 +1,7 @@
-import type { SkyPosition } from "../../../observation/sky.ts";
-import { readText } from "../../../formats/text.ts";
 import { stagedBlockSamples, type StagedRawData } from "../../../presto/raw_data.ts";
 import { MAX_DOPPLER } from "../../../signal/constants.ts";
 import type { Engine, EngineJob, EngineSession, MaskFiles } from "../engine.ts";
 import type { DmBatch } from "../../planning/search_plan.ts";
-import { parseCatalogue } from "./catalogue.ts";
 import { dmsPerBatch, estimate } from "./costs.ts";
 import { DmBatchWork } from "./dm_batch.ts";
 import { foldAll } from "./folds.ts";
@@ -15,13 +12,10 @@ import { findMask } from "./mask.ts";
 import pulsesScript from "./python/pulses.py" with { type: "text" };
 import seriesScript from "./python/series.py" with { type: "text" };
 import { stageSource } from "./staged_source.ts";
-import { mjdOf } from "../../../observation/epoch.ts";
-import type { KnownSource } from "../../../candidates/known_sources.ts";
 import type { FoldRequest, FoldResult } from "../../../candidates/periodic/family_folds.ts";
 import { chooseFrame } from "../../../presto/frame.ts";
 
 const MAX_DOWNSAMPLING = 128;
-const MAX_CATALOGUE_BYTES = 64 * 2 ** 20;
 
 /** Lines of low edge, high edge, and 1 if the band needs no Doppler shift. */
 function formatBands({ zapped, source, plan }: EngineJob): string {
@@ -80,13 +74,6 @@ class PrestoSession implements EngineSession {
   async fold(requests: FoldRequest[], mask: MaskFiles | null): Promise<FoldResult[]> {
     if (requests.length === 0) return [];
     return await foldAll(this.job, await this.#source(), requests, mask);
-  }
-
-  async catalogue(position: SkyPosition, radiusDeg: number): Promise<KnownSource[] | null> {
-    const path = await this.imageData.cataloguePath();
-    if (!path) return null;
-    const mjd = mjdOf(this.job.source.observation.start);
-    return parseCatalogue(await readText(path, MAX_CATALOGUE_BYTES), { position, radiusDeg, mjd });
   }
 
   /** All that a session leaves is in the run's scratch and staging folders, which the run removes. */

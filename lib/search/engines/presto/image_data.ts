@@ -12,7 +12,6 @@ import script from "./python/image_data.py" with { type: "text" };
 
 const WISDOM = "fftw_wisdom.txt";
 const BINARY_CATALOGUE = "pulsars.cat";
-const TEXT_CATALOGUE = "psr_catalog.txt";
 
 // PRESTO times plans for complex transforms up to this length, and guesses for longer ones.
 const LONGEST_TIMED_TRANSFORM = 16384;
@@ -48,7 +47,7 @@ function transformsFor({ source, plan }: EngineJob): string[] {
 }
 
 /**
- * A stand-in for $PRESTO/lib, made once per image and CPU: the image's catalogues, and FFTW wisdom,
+ * A stand-in for $PRESTO/lib, made once per image and CPU: the image's catalogue, and FFTW wisdom,
  * without which accelsearch spends about 0.4 s of every call on planning.
  */
 export class ImageData {
@@ -80,7 +79,7 @@ export class ImageData {
   async collect(): Promise<void> {
     const draft = `${this.folder}.${this.run.id}.tmp`;
     await Deno.mkdir(draft, { recursive: true });
-    for (const name of [WISDOM, BINARY_CATALOGUE, TEXT_CATALOGUE]) {
+    for (const name of [WISDOM, BINARY_CATALOGUE]) {
       const path = await this.run.files.findProduct(name);
       if (path) await Deno.rename(path, join(draft, name));
     }
@@ -107,10 +106,5 @@ export class ImageData {
     const names = await this.#names();
     const isWhole = names.includes(WISDOM) && names.includes(BINARY_CATALOGUE);
     return isWhole ? { links: { lib: this.folder }, env: { PRESTO: "." } } : { links: {}, env: {} };
-  }
-
-  async cataloguePath(): Promise<string | null> {
-    const isThere = (await this.#names()).includes(TEXT_CATALOGUE);
-    return isThere ? join(this.folder, TEXT_CATALOGUE) : null;
   }
 }

@@ -1,4 +1,4 @@
-"""Copies PRESTO's two pulsar catalogues here, and makes FFTW wisdom: image_data.py TRANSFORM..."""
+"""Copies PRESTO's pulsars.cat here, and makes FFTW wisdom: image_data.py TRANSFORM..."""
 
 import os
 import shutil
@@ -11,10 +11,9 @@ folders = [os.path.join(prefix, "share", "presto") for prefix in (program_prefix
 if os.environ.get("PRESTO"):
     folders.insert(0, os.path.join(os.environ["PRESTO"], "lib"))
 
-for name in ("pulsars.cat", "psr_catalog.txt"):
-    paths = [os.path.join(folder, name) for folder in folders]
-    for path in list(filter(os.path.isfile, paths))[:1]:
-        shutil.copyfile(path, name)
+paths = [os.path.join(folder, "pulsars.cat") for folder in folders]
+for path in list(filter(os.path.isfile, paths))[:1]:
+    shutil.copyfile(path, "pulsars.cat")
 
 # PRESTO's makewisdom takes 14 s, and leaves out accelsearch's out-of-place transform.
 if shutil.which("fftwf-wisdom"):
