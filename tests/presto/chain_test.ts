@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { assertNear } from "../support/assertions.ts";
+import { simulatePartly } from "../support/partial_signal.ts";
+import { viewOf } from "../support/pictures.ts";
 import { startPrestoServer } from "../support/server.ts";
 import { prestoPublicDataTest, prestoTest } from "../support/tiers.ts";
 
@@ -55,6 +57,30 @@ prestoPublicDataTest("tutorial.fil goes from rfifind to a fold at 0.25 s and DM 
   assertNear(fold.result.period_s, 0.25, 0.0002);
   assertNear(fold.result.dm, 30, 5);
   assertNear(fold.result.seconds_folded, 60, 0.2);
+});
+
+prestoTest("prepfold measures a pulsar with errors, and warns of one bright channel", async () => {
+  await using server = await startPrestoServer();
+  const pulsar = { periodS: 0.0713, dm: 60, snr: 25, widthS: 0.003 };
+  const fold = async (signal, isKept) =>
+    server.run("prepfold", {
+      input_file: await simulatePartly(server.home, [signal], isKept),
+      ...{ period_seconds: 0.07131, dm: 57, refine: true, barycenter: "off" },
+    });
+  const { result, result: { measured }, warnings, product } = await fold(pulsar, () => true);
+  assert.equal(measured.verdict, "strong");
+  assert.doesNotMatch(warnings.join(), /vetting/);
+  assertNear(measured.period_sec, pulsar.periodS, 3 * measured.period_error_sec);
+  assertNear(measured.dm, pulsar.dm, 3 * measured.dm_error);
+  assertNear(result.epoch_mjd, 60000.25, 1e-8);
+  assertNear(measured.epoch_mjd, 60000.25 + result.seconds_folded / 2 / 86400, 1e-6);
+  const { text } = await viewOf(server, { file: product(result.pfd_file) });
+  assertNear(Number(/DM ([\d.]+)/.exec(text)[1]), result.dm, 0.06);
+
+  const narrow = await fold({ ...pulsar, snr: 300 }, (_, channel) => channel === 7);
+  assert.ok(narrow.result.sigma > 5);
+  assert.equal(narrow.result.measured.verdict, "interference");
+  assert.match(narrow.warnings.join(), /fails vetting/);
 });
 
 prestoTest("sifting works with exactly one survivor and with none", async () => {

@@ -1,31 +1,11 @@
 import assert from "node:assert/strict";
-import { writeFilterbank } from "../../lib/formats/raw/sigproc_writer.ts";
-import { DEFAULT_SIMULATION, simulateCounts } from "../../lib/search/simulation/simulated_file.ts";
+import { Random } from "../../lib/signal/statistics/random.ts";
 import { assertNear } from "../support/assertions.ts";
+import { SHORT, simulatePartly } from "../support/partial_signal.ts";
 import { onlyStrong, strongOf } from "../support/search_cases.ts";
 import { startServer } from "../support/server.ts";
 import { test } from "../support/tiers.ts";
 import { judgeDispersion } from "../../lib/candidates/periodic/fold_tests.ts";
-
-const SHORT = {
-  ...DEFAULT_SIMULATION,
-  numSamples: 2 ** 15,
-  sampleTimeS: 512e-6,
-  numChannels: 32,
-  channelWidthMhz: 8,
-};
-
-/** Noise, with `signals` only where `isKept(timeS, channel)`. */
-async function simulatePartly(home, signals, isKept) {
-  const [quiet, loud] = [simulateCounts(SHORT), simulateCounts({ ...SHORT, signals })];
-  await writeFilterbank(home.path("data", "part.fil"), SHORT, (first, count) => {
-    const withSignal = loud(count);
-    return quiet(count).map((value, at) =>
-      isKept((first + Math.floor(at / 32)) * SHORT.sampleTimeS, at % 32) ? withSignal[at] : value
-    );
-  });
-  return "part.fil";
-}
 
 test("vetting keeps real signals and names what is wrong with the others", async (t) => {
   await using server = await startServer();
@@ -118,6 +98,15 @@ test("vetting keeps real signals and names what is wrong with the others", async
     );
     assert.deepEqual(strongOf(found), []);
     assert.match(best(found, "periodic").reasons[0], /only part of the time/);
+  });
+
+  await t.step("2,000 bursts at random times are no pulsar", async () => {
+    const random = new Random(1);
+    const signals = Array.from({ length: 2000 }, () => (
+      { timeS: 16 * random.uniform(), dm: 60, snr: 12, widthS: 0.001 }
+    ));
+    const found = await searchFor(signals, {}, { mode: "periodic", dm_low: 50, dm_high: 70 });
+    assert.deepEqual(strongOf(found), []);
   });
 
   const COARSE = { numSamples: 2 ** 14, sampleTimeS: 1e-3 };
