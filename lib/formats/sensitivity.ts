@@ -8,26 +8,41 @@ const thresholdSchema = z.object({
 });
 export type Threshold = z.infer<typeof thresholdSchema>;
 
-const pointSchema = z.object({
-  period_s: z.number(),
+const recovery = {
   dm: z.number(),
   injected: z.number(),
   recovered: z.number(),
   snr_50: thresholdSchema,
   snr_90: thresholdSchema,
+};
+
+const pointSchema = z.object({
+  period_s: z.number(),
+  ...recovery,
   /** Mean flux densities; null unless the system's equivalent flux density was given. */
   flux_50_mjy: thresholdSchema.nullable(),
   flux_90_mjy: thresholdSchema.nullable(),
 });
 export type SensitivityPoint = z.infer<typeof pointSchema>;
 
+const burstPointSchema = z.object({
+  width_s: z.number(),
+  ...recovery,
+  /** Within the lit part of the band; null like the flux densities. */
+  fluence_50_jy_ms: thresholdSchema.nullable(),
+  fluence_90_jy_ms: thresholdSchema.nullable(),
+});
+export type BurstPoint = z.infer<typeof burstPointSchema>;
+
 /** The result of measure_sensitivity. */
 export const sensitivitySchema = z.object({
   search_run_id: z.string(),
   duty_cycle: z.number(),
   points: z.array(pointSchema),
+  bursts: z.array(burstPointSchema).default(() => []),
   method: z.string(),
   injections_file: z.string(),
+  burst_injections_file: z.string().nullable().default(null),
 });
 export type Sensitivity = z.infer<typeof sensitivitySchema>;
 
@@ -44,3 +59,6 @@ export const injectionSchema = z.object({
   reasons: z.array(z.string()),
 });
 export type Injection = z.infer<typeof injectionSchema>;
+
+/** One entry of `burst_injections_file`; its `point` is an index in `bursts`. */
+export type BurstInjection = Omit<Injection, "period_s" | "found_period_s"> & { time_s: number };

@@ -71,17 +71,30 @@ export function thresholdText(threshold: Threshold | null): string {
 
 function sensitivityTable(measured: Search["sensitivity"]): Section["sensitivity"] {
   if (!measured) return null;
-  const { points, method, duty_cycle, runId } = measured;
-  const hasFlux = points.some((point) => point.flux_90_mjy);
+  const { points, bursts, method, runId } = measured;
+  const rows = [
+    ...points.map((point) => ({
+      ...point,
+      source: `Pulsar, P ${figures(point.period_s * 1000, 4)} ms`,
+      size: point.flux_90_mjy && `${thresholdText(point.flux_90_mjy)} mJy`,
+    })),
+    ...bursts.map((point) => ({
+      ...point,
+      source: `Burst, ${figures(point.width_s * 1000, 3)} ms wide`,
+      size: point.fluence_90_jy_ms && `${thresholdText(point.fluence_90_jy_ms)} Jy ms`,
+    })),
+  ];
+  const hasSize = rows.some(({ size }) => size);
   return {
-    columns: ["P (ms)", "DM", "S/N, 50%", "S/N, 90%", ...hasFlux ? ["mJy, 90%"] : []],
-    rows: points.map((point) => [
-      figures(point.period_s * 1000, 4),
-      figures(point.dm, 4),
-      ...[point.snr_50, point.snr_90, ...hasFlux ? [point.flux_90_mjy] : []].map(thresholdText),
+    columns: ["Source", "DM", "S/N, 50%", "S/N, 90%", ...hasSize ? ["Flux or fluence, 90%"] : []],
+    rows: rows.map(({ source, dm, snr_50, snr_90, size }) => [
+      source,
+      figures(dm, 4),
+      ...[snr_50, snr_90].map(thresholdText),
+      ...size ? [size] : [],
     ]),
-    caption: "The strength at which that share of injected pulsars came back, with its 95% " +
-      `interval, at a duty cycle of ${figures(100 * duty_cycle, 2)}%. ${method} Run ${runId}.`,
+    caption: "The strength at which that share of injected sources came back, with its 95% " +
+      `interval. ${method} Run ${runId}.`,
   };
 }
 

@@ -3,24 +3,28 @@ import { readObservation } from "../../lib/formats/raw/raw_data.ts";
 import { writeFilterbank } from "../../lib/formats/raw/sigproc_writer.ts";
 import { SYNTHETIC_MARK } from "../../lib/formats/synthetic.ts";
 import { epochOf } from "../../lib/observation/epoch.ts";
+import { findTelescope } from "../../lib/observation/telescopes.ts";
 import { writeInjectedFilterbank } from "../../lib/search/simulation/injected_file.ts";
+import { siteVelocityOverC } from "../../lib/signal/motion/earth_velocity.ts";
 import { Injector } from "../../lib/signal/simulation/injection.ts";
 import { Draws } from "./draws.ts";
 import { FAULTS, MEAN_LEVEL, rednessOf } from "./site.ts";
 import { drawSources } from "./sources.ts";
 
+const START_MJD = 60070.25;
 const HEADER = {
   sourceName: SYNTHETIC_MARK,
   telescope: "GBT",
   position: { raDeg: 188.5, decDeg: 56.75 },
-  start: epochOf(60070.25),
+  start: epochOf(START_MJD),
   bitsPerSample: 8,
   numChannels: 64,
   topChannelMhz: 1580,
   channelWidthMhz: 6.25,
 };
-/** A barycentric frequency over the topocentric one, for that site, date and position, by PRESTO. */
-export const BARYCENTRIC_FACTOR = 1 + 5.6e-5;
+/** A barycentric frequency over the topocentric one. In 300 s it changes by 1 part in 10^8. */
+export const BARYCENTRIC_FACTOR = 1 /
+  (1 - siteVelocityOverC(HEADER.position, START_MJD, findTelescope(HEADER.telescope).siteM));
 
 const SHORT = { sampleTimeS: 0.0005, numSamples: 60_000 };
 const LONG = { sampleTimeS: 0.004, numSamples: 75_000 };

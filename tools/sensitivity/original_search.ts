@@ -9,6 +9,7 @@ import { loadEngines } from "../../lib/search/engines/index.ts";
 import { planSearch } from "../../lib/search/planning/plan.ts";
 import { requireSameInputs } from "../../lib/search/resume.ts";
 import type { OriginalSearch } from "../../lib/search/sensitivity/copy_search.ts";
+import type { Occupied } from "../../lib/search/sensitivity/injections.ts";
 import { type Call, openFiles } from "../define.ts";
 import { searchFiles, searchInput, sourceOf, wishesOf } from "../search/search_arguments.ts";
 import { frameSchema, hasBand } from "../../lib/observation/observation.ts";
@@ -17,8 +18,8 @@ const resultSchema = z.object({ plan: z.object({ frame: frameSchema }) });
 
 export interface ReopenedSearch extends OriginalSearch {
   manifest: Manifest;
-  /** Frequencies of its strong candidates. */
-  occupiedHz: number[];
+  /** By its strong candidates. */
+  occupied: Occupied;
 }
 
 function requireFinishedSearch(manifest: Manifest): void {
@@ -55,11 +56,9 @@ export async function reopenSearch(
   // The copies are plain filterbanks, so a downsampling must suit them too.
   const asCopy = { ...observation, blockSamples: SIGPROC_BLOCK_SAMPLES };
   const plan = planSearch(asCopy, wishesOf(args), { engines, frame, limits });
-  if (!plan.methods.fourier) {
-    throw invalidArgument(`${runId} searched no periods`, "Measure a search for pulsars.");
-  }
   const { mask_file: mask, zaplist_file: zaplist, dry_run } = args;
   const candidates = dry_run ? [] : (await readSearchCandidates(call, runId)).candidates;
+  const strong = candidates.filter(({ verdict }) => verdict === "strong");
   return {
     manifest,
     observation,
@@ -67,8 +66,9 @@ export async function reopenSearch(
     engines,
     givenMask: mask ? { maskPath: mask.file.path, statsPath: mask.statsFile.path } : null,
     zapped: zaplist?.bands ?? [],
-    occupiedHz: candidates.flatMap(({ verdict, frequency_hz }) =>
-      verdict === "strong" && frequency_hz ? [frequency_hz] : []
-    ),
+    occupied: {
+      frequenciesHz: strong.flatMap(({ frequency_hz }) => frequency_hz ?? []),
+      timesS: strong.flatMap(({ time_sec }) => time_sec ?? []),
+    },
   };
 }

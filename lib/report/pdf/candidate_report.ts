@@ -32,7 +32,7 @@ async function writeSection(pages: Pages, section: Section): Promise<void> {
   for (const gap of gaps) await pages.row("body", ["•", gap], [0.025, 0.975]);
   if (!sensitivity) return;
   await pages.write("heading", "Measured sensitivity");
-  const shares = [0.12, 0.12, 0.25, 0.25, 0.25];
+  const shares = [0.22, 0.08, 0.2, 0.2, 0.3];
   for (const row of [sensitivity.columns, ...sensitivity.rows]) {
     await pages.row("body", row, shares);
   }

@@ -4,12 +4,13 @@ import { durationS } from "../../observation/observation.ts";
 import { openRawData } from "../../presto/raw_data.ts";
 import { Run } from "../../runs/run.ts";
 import { MAX_DOPPLER } from "../../signal/constants.ts";
-import type { Pulsar } from "../../signal/simulation/injection.ts";
+import type { Burst, Pulsar, Signal } from "../../signal/simulation/injection.ts";
 import type { MaskFiles } from "../engines/engine.ts";
 import { findRatio } from "../../candidates/harmonics.ts";
 import { writeInjectedFilterbank } from "../simulation/injected_file.ts";
 import { runPipeline } from "../pipeline.ts";
-import { batchesNear } from "./injections.ts";
+import { batchesNear, driftHz } from "./injections.ts";
+import { marginS, methodsFor } from "./targets.ts";
 import type { Recording } from "../../formats/recording.ts";
 import type { SearchEngines } from "../engines/index.ts";
 import type { ZappedBand } from "../methods/method.ts";
@@ -26,10 +27,30 @@ export interface OriginalSearch {
 }
 
 export interface Outcome {
-  /** The best candidate at the pulsar's frequency, or at half or twice it. */
+  /** The best candidate at a burst's time, or at a pulsar's frequency or half or twice it. */
   found: Candidate | undefined;
-  /** The pulsar's mean level, in units of one sample's noise in one channel. */
-  meanLevel: number;
+  /** A burst's area, or a pulsar's mean level, in units of one sample's noise in one channel. */
+  size: number;
+}
+
+function isPulsarAt(
+  { frequency_hz }: Candidate,
+  pulsar: Pulsar,
+  { observation, plan }: OriginalSearch,
+): boolean {
+  const doppler = plan.frame === "barycentric" ? MAX_DOPPLER : 0;
+  const toleranceHz = (n: number): number =>
+    1 / durationS(observation) + n * (doppler / pulsar.periodS + driftHz(pulsar, observation));
+  return frequency_hz !== null &&
+    findRatio(frequency_hz, 1 / pulsar.periodS, toleranceHz, 2) !== null;
+}
+
+function isBurstAt(
+  { time_sec }: Candidate,
+  burst: Burst,
+  { observation }: OriginalSearch,
+): boolean {
+  return time_sec !== null && Math.abs(time_sec - burst.timeS) < marginS(burst, observation);
 }
 
 /** One copy's part of a run. It stages its own files, and its stages are not the run's progress. */
@@ -46,7 +67,7 @@ class CopyRun extends Run {
   }
 }
 
-/** Searches copies with pulsars added, by the original's plan and with its thresholds. */
+/** Searches copies with pulsars, or else bursts, added, by the original's plan and with its thresholds. */
 export class CopySearcher {
   /** Undefined until the first copy has been masked. The others then share that mask. */
   #mask: MaskFiles | null | undefined;
@@ -56,33 +77,35 @@ export class CopySearcher {
     this.#mask = original.givenMask ?? undefined;
   }
 
-  #narrowed(pulsars: Pulsar[]): SearchPlan {
+  #narrowed(signals: Signal[]): SearchPlan {
     const { plan } = this.original;
-    const batches = batchesNear(plan, pulsars.map(({ dm }) => dm), `copy-${this.#count}`).map((
-      batch,
-    ) => ({ ...batch, methods: batch.methods.filter((name) => name !== "single_pulse") }));
+    const used = methodsFor(plan, "periodS" in signals[0]);
+    const planned = plan.batches
+      .map((batch) => ({ ...batch, methods: batch.methods.filter((name) => used.includes(name)) }))
+      .filter(({ methods }) => methods.length > 0);
+    const batches = batchesNear(planned, signals.map(({ dm }) => dm), `copy-${this.#count}`);
     return {
       ...plan,
       batches,
       mask: this.#mask === null ? { ...plan.mask, source: "none" } : plan.mask,
-      methods: { ...plan.methods, single_pulse: undefined },
+      methods: Object.fromEntries(used.map((name) => [name, plan.methods[name]])),
       // In a real search the other injected pulsars would not compete for the folds.
-      maxFolds: plan.maxFolds && plan.maxFolds + pulsars.length - 1,
+      maxFolds: plan.maxFolds && plan.maxFolds + signals.length - 1,
       keepIntermediates: false,
     };
   }
 
-  async search(pulsars: Pulsar[]): Promise<Outcome[]> {
+  async search(signals: Signal[]): Promise<Outcome[]> {
     const { observation, plan, engines, zapped } = this.original;
     const run = new CopyRun(this.run);
     const path = await run.files.stagingPath(`copy-${++this.#count}.fil`);
     const options = { seed: this.#count, signal: run.signal };
-    const { areas } = await writeInjectedFilterbank(path, observation, pulsars, options);
+    const { areas } = await writeInjectedFilterbank(path, observation, signals, options);
     const name = basename(path);
     const { size, mtime } = await Deno.stat(path);
     const file = { given: name, relativePath: name, name, path, runId: run.id };
     const { drafts, mask } = await runPipeline(run, {
-      plan: this.#narrowed(pulsars),
+      plan: this.#narrowed(signals),
       engines,
       trialsPlan: plan,
       source: await openRawData({ ...file, sizeBytes: size, modifiedMs: mtime?.getTime() ?? 0 }),
@@ -95,13 +118,16 @@ export class CopySearcher {
     const candidates = rankDrafts(drafts, observation, plan.frame).map(({ candidate }) =>
       candidate
     );
-    const doppler = plan.frame === "barycentric" ? MAX_DOPPLER : 0;
-    return pulsars.map(({ periodS }, at) => {
-      const toleranceHz = (n: number): number => 1 / durationS(observation) + n * doppler / periodS;
-      const found = candidates.find(({ frequency_hz }) =>
-        frequency_hz && findRatio(frequency_hz, 1 / periodS, toleranceHz, 2)
-      );
-      return { found, meanLevel: areas[at] / periodS };
-    });
+    return signals.map((signal, at) =>
+      "periodS" in signal
+        ? {
+          found: candidates.find((one) => isPulsarAt(one, signal, this.original)),
+          size: areas[at] / signal.periodS,
+        }
+        : {
+          found: candidates.find((one) => isBurstAt(one, signal, this.original)),
+          size: areas[at],
+        }
+    );
   }
 }

@@ -1,9 +1,16 @@
-import type { Injection, SensitivityPoint, Threshold } from "../../formats/sensitivity.ts";
+import type {
+  BurstInjection,
+  BurstPoint,
+  Injection,
+  SensitivityPoint,
+  Threshold,
+} from "../../formats/sensitivity.ts";
 import type { Run } from "../../runs/run.ts";
-import type { Pulsar } from "../../signal/simulation/injection.ts";
+import type { Signal } from "../../signal/simulation/injection.ts";
 import { Random } from "../../signal/statistics/random.ts";
-import { CopySearcher, type OriginalSearch } from "./copy_search.ts";
-import { CopyContents, sharersPerCopy, type Target, whyOutOfReach } from "./injections.ts";
+import { CopySearcher, type OriginalSearch, type Outcome } from "./copy_search.ts";
+import { CopyContents, type Occupied, sharersPerCopy } from "./injections.ts";
+import { describeTarget, isPulsar, type Target, whyOutOfReach } from "./targets.ts";
 import { RecoveryModel } from "./recovery_model.ts";
 import type { Recording } from "../../formats/recording.ts";
 
@@ -14,19 +21,25 @@ const POLARISATIONS = 2;
 export interface Measurement {
   targets: Target[];
   trials: number;
-  dutyCycle: number;
   /** Tried in turn. If absent, each trial's S/N follows from the earlier outcomes. */
   snrs?: number[];
   sefdJy?: number;
   seed: number;
-  occupiedHz: number[];
+  occupied: Occupied;
 }
 
-/** The trials of one period and DM. */
+export interface Measured {
+  points: SensitivityPoint[];
+  bursts: BurstPoint[];
+  injections: Injection[];
+  burstInjections: BurstInjection[];
+}
+
+/** The trials of one target. */
 class Series {
   readonly model = new RecoveryModel();
   drawn = 0;
-  levelPerSnrSum = 0;
+  sizePerSnrSum = 0;
 
   constructor(readonly target: Target, readonly wanted: number) {}
 
@@ -45,81 +58,96 @@ function scaled({ value, low, high }: Threshold, factor: number): Threshold {
   return { value: scale(value), low: scale(low), high: scale(high) };
 }
 
-function pointOf(series: Series, noiseMjy: number | undefined): SensitivityPoint {
-  const { target, model, model: { injected, recovered }, levelPerSnrSum } = series;
+function addPoint(measured: Measured, series: Series, noiseMjy: number | undefined): void {
+  const { target, model, model: { injected, recovered }, sizePerSnrSum } = series;
   const [snr_50, snr_90] = [model.threshold(0.5), model.threshold(0.9)];
-  const flux = (snr: Threshold): Threshold | null =>
-    noiseMjy === undefined ? null : scaled(snr, noiseMjy * levelPerSnrSum / injected);
-  const counts = { period_s: target.periodS, dm: target.dm, injected, recovered };
-  return { ...counts, snr_50, snr_90, flux_50_mjy: flux(snr_50), flux_90_mjy: flux(snr_90) };
+  const [size50, size90] = [snr_50, snr_90].map((snr) =>
+    noiseMjy === undefined ? null : scaled(snr, noiseMjy * sizePerSnrSum / injected)
+  );
+  const shared = { dm: target.dm, injected, recovered, snr_50, snr_90 };
+  if (isPulsar(target)) {
+    const fluxes = { flux_50_mjy: size50, flux_90_mjy: size90 };
+    measured.points.push({ period_s: target.periodS, ...shared, ...fluxes });
+  } else {
+    const fluences = { fluence_50_jy_ms: size50, fluence_90_jy_ms: size90 };
+    measured.bursts.push({ width_s: target.widthS, ...shared, ...fluences });
+  }
 }
 
-/** The slowest come first: they have the fewest frequencies to choose from. */
+function addInjection(measured: Measured, point: number, signal: Signal, { found }: Outcome): void {
+  const shared = {
+    ...{ point, dm: signal.dm, snr: signal.snr },
+    verdict: found?.verdict ?? null,
+    found_snr: found?.snr_or_sigma ?? null,
+    reasons: found?.reasons ?? [],
+  };
+  if ("periodS" in signal) {
+    const found_period_s = found?.period_sec ?? null;
+    measured.injections.push({ ...shared, period_s: signal.periodS, found_period_s });
+  } else measured.burstInjections.push({ ...shared, time_s: signal.timeS });
+}
+
+const periodOf = ({ target }: Series): number => isPulsar(target) ? target.periodS : 0;
+
+/** The slowest pulsars come first: they have the fewest frequencies to choose from. */
 function fillCopy(
   contents: CopyContents,
   all: Series[],
   observation: Recording,
-  { snrs, dutyCycle }: Measurement,
-): { series: Series; pulsar: Pulsar }[] {
-  const placed: { series: Series; pulsar: Pulsar }[] = [];
-  for (const series of all.toSorted((a, b) => b.target.periodS - a.target.periodS)) {
-    const { target, target: { periodS } } = series;
-    let room = sharersPerCopy(periodS, observation) -
-      placed.filter((other) => other.series.target.periodS === periodS).length;
+  snrs: number[] | undefined,
+): { series: Series; signal: Signal }[] {
+  const placed: { series: Series; signal: Signal }[] = [];
+  for (const series of all.toSorted((a, b) => periodOf(b) - periodOf(a))) {
+    const { target } = series;
+    const rivals = placed.filter((other) => periodOf(other.series) === periodOf(series));
+    let room = sharersPerCopy(target, observation) - (isPulsar(target) ? rivals.length : 0);
     for (; room > 0 && series.drawn < series.wanted; room--, series.drawn++) {
-      const pulsar = contents.add(target, series.nextSnr(snrs), dutyCycle);
-      if (!pulsar) break;
-      placed.push({ series, pulsar });
+      const signal = contents.add(target, series.nextSnr(snrs));
+      if (!signal) break;
+      placed.push({ series, signal });
     }
   }
   return placed;
 }
 
-function warnUnmeasured(run: Run, { periodS, dm }: Target, why: string): void {
-  run.warn(`${periodS} s at DM ${dm} was not measured: ${why}.`);
+function warnUnmeasured(run: Run, target: Target, why: string): void {
+  run.warn(`${describeTarget(target)} was not measured: ${why}.`);
 }
 
 export async function measureSensitivity(
   run: Run,
   original: OriginalSearch,
-  measurement: Measurement,
-): Promise<{ points: SensitivityPoint[]; injections: Injection[] }> {
+  { targets, trials, snrs, sefdJy, seed, occupied }: Measurement,
+): Promise<Measured> {
   const { observation, plan } = original;
-  const { targets, trials, sefdJy, seed, occupiedHz } = measurement;
   const all = targets.map((target) => {
     const why = whyOutOfReach(target, observation, plan);
     if (why) warnUnmeasured(run, target, why);
     return new Series(target, why ? 0 : trials);
   });
-  const total = all.reduce((sum, { wanted }) => sum + wanted, 0);
+  const count = (key: "drawn" | "wanted"): number => all.reduce((sum, one) => sum + one[key], 0);
   const searcher = new CopySearcher(run, original);
   const random = new Random(seed, 3);
-  const injections: Injection[] = [];
-  while (injections.length < total) {
-    run.reportProgress("injecting pulsars", injections.length, total);
-    const contents = new CopyContents(observation, plan, random, occupiedHz);
-    const placed = fillCopy(contents, all, observation, measurement);
-    if (placed.length === 0) break;
-    const outcomes = await searcher.search(contents.pulsars);
-    for (const [at, { series, pulsar: { periodS, dm, snr } }] of placed.entries()) {
-      const { found, meanLevel } = outcomes[at];
-      series.model.add(snr, found?.verdict === "strong");
-      series.levelPerSnrSum += meanLevel / snr;
-      injections.push({
-        point: all.indexOf(series),
-        period_s: periodS,
-        dm,
-        snr,
-        verdict: found?.verdict ?? null,
-        found_snr: found?.snr_or_sigma ?? null,
-        found_period_s: found?.period_sec ?? null,
-        reasons: found?.reasons ?? [],
-      });
+  const measured: Measured = { points: [], bursts: [], injections: [], burstInjections: [] };
+  // Bursts have copies of their own, where they cannot pass for the pulses of a pulsar.
+  for (const [kind, ofKind] of Map.groupBy(all, (one) => periodOf(one) ? "pulsars" : "bursts")) {
+    while (true) {
+      run.reportProgress(`injecting ${kind}`, count("drawn"), count("wanted"));
+      const contents = new CopyContents(observation, plan, random, occupied);
+      const placed = fillCopy(contents, ofKind, observation, snrs);
+      if (placed.length === 0) break;
+      const outcomes = await searcher.search(placed.map(({ signal }) => signal));
+      for (const [at, { series, signal }] of placed.entries()) {
+        series.model.add(signal.snr, outcomes[at].found?.verdict === "strong");
+        series.sizePerSnrSum += outcomes[at].size / signal.snr;
+        addInjection(measured, ofKind.indexOf(series), signal, outcomes[at]);
+      }
     }
   }
   for (const { target } of all.filter(({ drawn, wanted }) => drawn < wanted)) {
-    warnUnmeasured(run, target, "the search's own candidates occupy those frequencies");
+    warnUnmeasured(run, target, "the search's own candidates leave no room for it");
   }
   const noiseMjy = sefdJy === undefined ? undefined : sampleNoiseMjy(observation, sefdJy);
-  return { points: all.map((series) => pointOf(series, noiseMjy)), injections };
+  for (const series of all) addPoint(measured, series, noiseMjy);
+  return measured;
 }
