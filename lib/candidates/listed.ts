@@ -1,7 +1,7 @@
 import type { Observation } from "../observation/observation.ts";
 import type { RunFile } from "../runs/run_folders.ts";
 import type { StoredCandidate } from "./candidate.ts";
-import type { Label } from "./labels.ts";
+import type { Opinions } from "./opinions.ts";
 
 /** A search finds the first two; the others are named after the single step that found them. */
 export const ID_PREFIXES = {
@@ -22,7 +22,7 @@ export interface Listed
   candidate_type: keyof typeof ID_PREFIXES;
   verdict: typeof VERDICTS[number];
   dm: number | null;
-  label: Label | null;
+  opinions: Opinions;
   source_stage: string;
   source_file: string;
   source_run_id: string;

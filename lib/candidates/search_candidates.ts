@@ -8,11 +8,12 @@ import { toBeam } from "./beams/beam.ts";
 import { readSurvey } from "./beams/beam_index.ts";
 import { Survey } from "./beams/survey.ts";
 import type { StoredCandidate } from "./candidate.ts";
-import { type Label, readLabels } from "./labels.ts";
+import { readLabels } from "./labels.ts";
+import { type Opinions, standingLabel } from "./opinions.ts";
 import { readStoredSearch, type StoredSearch } from "./stored_search.ts";
 
 export type Reader = Services & { warnings: string[] };
-export type JudgedSearch = StoredSearch & { labels: Map<string, Label> };
+export type JudgedSearch = StoredSearch & { labels: Map<string, Opinions> };
 
 /** Every reader of candidates comes this way. It adds labels, and what all the stored beams say. */
 export async function judgeSearches(
@@ -33,7 +34,7 @@ export async function judgeSearches(
     const [candidates, merged] = [search.candidates, search.merged].map((list) =>
       list.map((one) => ({
         ...withFinding(one, findings.get(one.candidate_id)),
-        label: labels.get(one.candidate_id)?.label ?? null,
+        label: standingLabel(labels.get(one.candidate_id) ?? {})?.label ?? null,
       }))
     );
     return { ...search, candidates, merged, labels };

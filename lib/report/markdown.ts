@@ -1,5 +1,6 @@
 import { markdownTable, markdownText } from "../formats/markdown.ts";
 import { byInterest, type Listed } from "../candidates/listed.ts";
+import { describeLabels, describeNotes } from "../candidates/opinions.ts";
 import { figures } from "./plots/numbers.ts";
 import type { Report } from "./report.ts";
 import { type Section, sectionsOf, sourcesSection } from "./sections.ts";
@@ -57,7 +58,7 @@ function candidateTable(candidates: Listed[]): string {
       c.period_sec === null ? "" : figures(c.period_sec * 1000, 8),
       c.time_sec?.toFixed(4) ?? "",
       c.known_source ?? "",
-      c.label ? `${c.label.label} (${c.label.labelled_by})` : "",
+      describeLabels(c.opinions).join("; "),
     ]),
   );
 }
@@ -67,11 +68,11 @@ function link(text: string, path: string): string {
 }
 
 function explanation(candidate: Listed): string[] {
-  const { candidate_id, verdict, reasons, label, paths } = candidate;
+  const { candidate_id, verdict, reasons, opinions, paths } = candidate;
   const picture = paths.visual_artifact_path ?? paths.waterfall_png_path;
   return [
     `### ${markdownText(`${candidate_id}, ${verdict}: ${describeCandidate(candidate)}`)}`,
-    list([...reasons, ...label?.note ? [`Note by ${label.labelled_by}: ${label.note}`] : []]),
+    list([...reasons, ...describeNotes(opinions)]),
     picture ? `!${link(candidate_id, picture)}` : "",
   ];
 }

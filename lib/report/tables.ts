@@ -1,5 +1,6 @@
 import { stringify } from "csv-stringify/browser/esm/sync";
 import type { Listed } from "../candidates/listed.ts";
+import { labelRecord } from "../candidates/opinions.ts";
 import { mjdOf } from "../observation/epoch.ts";
 import {
   bottomChannelMhz,
@@ -34,6 +35,7 @@ const CSV_COLUMNS = [
   "source_run_id", "source_candidate_id", "label", "label_note", "labelled_by", "labelled_at",
   "night_rank", "source_id", "ra", "dec", "beam", "mjd_start", "epoch_mjd", "top_freq_mhz", "frame",
   "period_error_sec", "dm_error", "acceleration_error_m_s2", "method",
+  "label_given_by", "person_label", "model_label", "noted_by",
 ];
 
 function pointingRecord(
@@ -101,7 +103,7 @@ export function candidateRecord(candidate: Listed): Record<string, unknown> {
     dm_curve: _d,
     evidence_file,
     z,
-    label,
+    opinions,
     observation,
     ...published
   } = candidate;
@@ -124,10 +126,7 @@ export function candidateRecord(candidate: Listed): Record<string, unknown> {
       (candidate.dm ?? 0) >= LEAST_FRB_DM,
     is_rfi_like: candidate.verdict === "interference",
     notes: candidate.reasons.join("; ") || null,
-    label: label?.label ?? null,
-    label_note: label?.note ?? null,
-    labelled_by: label?.labelled_by ?? null,
-    labelled_at: label?.labelled_at ?? null,
+    ...labelRecord(opinions),
   };
 }
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { candidateSchema } from "../candidates/candidate.ts";
+import { giverSchema, standingLabel } from "../candidates/opinions.ts";
 import { VERDICT_ORDER } from "../candidates/verdicts.ts";
 import { observedBand } from "../observation/observation.ts";
 import { formatSexagesimal, galacticDeg } from "../observation/sky.ts";
@@ -32,6 +33,7 @@ export const sourceSchema = z.object({
   flux_mjy: maybeNumber.describe("A pulsar's mean or a burst's peak, if at the beam's centre"),
   known_source: maybeText,
   label: maybeText,
+  label_given_by: giverSchema.nullable(),
   synthetic: z.boolean(),
   next_step: maybeText,
   detections: z.array(
@@ -44,13 +46,8 @@ function digits(value: number | null | undefined, count: number): number | null 
   return Number.isFinite(value) ? Number(value!.toPrecision(count)) : null;
 }
 
-/** The newest that any of its detections was given. */
-export function labelOf({ detections }: Source): string | null {
-  let newest = null;
-  for (const { candidate: { labelled } } of detections) {
-    if (labelled && (!newest || labelled.labelled_at > newest.labelled_at)) newest = labelled;
-  }
-  return newest?.label ?? null;
+export function labelOf({ detections }: Source): ReturnType<typeof standingLabel> {
+  return standingLabel(...detections.flatMap(({ candidate }) => candidate.opinions ?? []));
 }
 
 /** The radiometer equation. */
@@ -148,7 +145,8 @@ export function sourceRecord(source: Source, sefdJy?: number): SourceRecord {
     period_chance: digits(source.periodChance, 2),
     flux_mjy: sefdJy ? digits(fluxMjy(best, sefdJy), 3) : null,
     known_source,
-    label: labelOf(source),
+    label: labelOf(source)?.label ?? null,
+    label_given_by: labelOf(source)?.given_by ?? null,
     synthetic: best.beam.isSynthetic,
     next_step: nextStep(source, dayCount, known_source !== null),
     detections: detections.map(({ beam, candidate, mjd }) => ({

@@ -49,6 +49,6 @@ export function selectSources(sources: Source[], selection: Selection): Source[]
     (dm === undefined || Math.abs(source.dm - dm) <= ASKED.dm + source.best.dmReach) &&
     (!position || isWithin(source, position, radiusDeg)) &&
     (!periodS || hasPeriod(source, periodS)) &&
-    (label === undefined || labelOf(source) === label)
+    (label === undefined || labelOf(source)?.label === label)
   );
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { PDFDocument } from "pdf-lib";
-import { addLabel, readLabels } from "../../lib/candidates/labels.ts";
+import { addLabels, readLabels, sign } from "../../lib/candidates/labels.ts";
 import { blankPicture, toPng } from "../../lib/report/plots/picture.ts";
 import { RunStore } from "../../lib/runs/store.ts";
 import { makeHome } from "../support/home.ts";
@@ -46,7 +46,10 @@ test("reports on searches", async (t) => {
     assert.doesNotMatch(page, /<img src=x|<b>J1/);
     assert.match(page, /sha256:abc123[^]*search &#39;two words&#39;/);
     assert.doesNotMatch(markdown, /(?<!\\)<|(?<!\\)\[b\]|(?<!\\)\*a/);
-    assert.match(markdown, /Synthetic data[^]*tight binaries: zmax was 0[^]*known \(test client\)/);
+    assert.match(
+      markdown,
+      /Synthetic data[^]*tight binaries: zmax was 0[^]*known \(test client, a model\)/,
+    );
   });
 
   await t.step("measured sensitivity stands beside the coverage", async () => {
@@ -219,12 +222,9 @@ test("labels given at once are all kept, even after a line that was cut short", 
   const store = new RunStore(home.path("runs"));
   await Deno.writeTextFile(store.path(runId, "labels.jsonl"), '{"candidate_id":"c0","la');
   const give = (_, at) =>
-    addLabel(store, runId, {
-      candidate_id: `c${at}`,
-      label: "x",
-      note: "\n".repeat(2000),
-      labelled_by: "a",
-    });
+    addLabels(store, runId, [
+      { candidate_id: `c${at}`, ...sign({ label: "x", note: "\n".repeat(2000) }, "a") },
+    ]);
   await Promise.all(Array.from({ length: 40 }, give));
   assert.equal((await readLabels(store, runId, [])).size, 40);
 });

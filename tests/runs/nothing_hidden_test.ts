@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { globSync } from "node:fs";
-import { addLabel } from "../../lib/candidates/labels.ts";
+import { addLabels } from "../../lib/candidates/labels.ts";
 import { findEarlier } from "../../lib/search/folder/earlier.ts";
 import { requireUnchanged } from "../../lib/runs/inputs.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
@@ -163,7 +163,7 @@ test("a label is stored where, as on Windows, a handle that only appends cannot 
     return file;
   };
   const label = { candidate_id: "per-0001", label: "known", note: null, labelled_by: "a" };
-  await addLabel(new RunStore(home.path("runs")), runId, label);
+  await addLabels(new RunStore(home.path("runs")), runId, [label]);
   assert.match(await Deno.readTextFile(home.path("runs", runId, "labels.jsonl")), /"known"/);
 });
 

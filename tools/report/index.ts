@@ -7,10 +7,12 @@ import { generateReportHtml } from "./generate_report_html.ts";
 import { generateReportMarkdown } from "./generate_report_markdown.ts";
 import { generateSummaryJson } from "./generate_summary_json.ts";
 import { generateVisualArtifacts } from "./generate_visual_artifacts.ts";
+import { importLabels } from "./import_labels.ts";
 import { labelCandidate } from "./label_candidate.ts";
 
 export const REPORT_TOOLS: Tool[] = [
   labelCandidate,
+  importLabels,
   generateReportHtml,
   exportCandidatesCsv,
   generateSummaryJson,

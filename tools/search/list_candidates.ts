@@ -1,10 +1,15 @@
 import { z } from "zod";
 import { candidateSchema } from "../../lib/candidates/candidate.ts";
+import { labelRecord, labelRecordSchema } from "../../lib/candidates/opinions.ts";
 import { readSearchCandidates } from "../../lib/candidates/search_candidates.ts";
 import { defineTool, type Tool } from "../define.ts";
 import { runId } from "../parameters.ts";
 
 const bound = z.number().min(0).optional();
+
+const listedSchema = candidateSchema.extend(
+  labelRecordSchema.pick({ person_label: true, model_label: true, label_note: true }).shape,
+);
 
 function isWithin(
   value: number | null,
@@ -37,11 +42,11 @@ export const listCandidates: Tool = defineTool({
   },
   output: {
     total: z.int().describe("That pass the filters"),
-    candidates: z.array(candidateSchema),
+    candidates: z.array(listedSchema),
   },
   restHint: "Go on with offset.",
   async handle(args, call) {
-    const { candidates, merged } = await readSearchCandidates(call, args.run_id);
+    const { candidates, merged, labels } = await readSearchCandidates(call, args.run_id);
     const found = [...candidates, ...args.include_merged ? merged : []]
       .filter((candidate) =>
         (["verdict", "candidate_type", "label"] as const).every((key) =>
@@ -54,7 +59,9 @@ export const listCandidates: Tool = defineTool({
     const page = found.slice(args.offset, args.offset + args.limit);
     return {
       total: found.length,
-      candidates: page.map((candidate) => candidateSchema.parse(candidate)),
+      candidates: page.map((one) =>
+        listedSchema.parse({ ...one, ...labelRecord(labels.get(one.candidate_id)) })
+      ),
     };
   },
 });

@@ -4,7 +4,7 @@ import { frameSchema, observationSchema, observedBand } from "../../observation/
 import { SECONDS_PER_DAY } from "../../signal/constants.ts";
 import { sweepS } from "../../signal/dedispersion/dispersion.ts";
 import { candidateSchema } from "../candidate.ts";
-import type { Label } from "../labels.ts";
+import { type Opinions, opinionsSchema } from "../opinions.ts";
 import type { StoredSearch } from "../stored_search.ts";
 
 /** A bright source shows in neighbouring beams; beyond this many beam widths it does not. */
@@ -19,7 +19,7 @@ const sightingSchema = candidateSchema.pick({
   time_sec: true, width_sec: true, verdict: true, reasons: true, known_source: true,
   dm_error: true, period_error_sec: true, epoch_mjd: true, acceleration_error_m_s2: true,
 }).extend({
-  labelled: z.object({ label: z.string(), labelled_at: z.string() }).optional(),
+  opinions: opinionsSchema.optional(),
 });
 /** As much of a candidate as comparing it takes, since those of all searches are held at once. */
 export type Sighting = z.infer<typeof sightingSchema>;
@@ -37,10 +37,10 @@ export const beamSchema = z.object({
 /** One search of one pointing. */
 export type Beam = z.infer<typeof beamSchema>;
 
-export function toBeam(search: StoredSearch, labels: Map<string, Label>): Beam {
+export function toBeam(search: StoredSearch, labels: Map<string, Opinions>): Beam {
   const { frame, seconds_searched: spanS } = search.coverage;
   const candidates = search.candidates.map((one) => (
-    { ...one, reasons: one.reasons.slice(0, 1), labelled: labels.get(one.candidate_id) }
+    { ...one, reasons: one.reasons.slice(0, 1), opinions: labels.get(one.candidate_id) }
   ));
   return beamSchema.parse({ ...search, frame, spanS, candidates });
 }

@@ -4,7 +4,7 @@ import { parseJson, readAt, writeAll } from "../../files.ts";
 import type { RunStore } from "../../runs/store.ts";
 
 /** The number is that of the lines' form. Another release keeps a journal of its own. */
-const JOURNAL_FILE = ".cache/beams-1.jsonl";
+const JOURNAL_FILE = ".cache/beams-2.jsonl";
 const READ_BYTES = 2 ** 24;
 /** Each wait for the lock holds a thread. */
 const oneAtATime = pLimit(1);

@@ -70,7 +70,7 @@ export async function listSingleRuns(
     for (const row of rows) {
       candidates.push({
         ...UNMEASURED,
-        ...{ verdict: "unvetted", dm: null, label: null, input_file: null, raw_metadata: {} },
+        ...{ verdict: "unvetted", dm: null, opinions: {}, input_file: null, raw_metadata: {} },
         ...{ source_run_id: folder.id, source_file: file.relativePath, paths: {} },
         source_candidate_id: `${file.name}:${row.native_rank}`,
         ...row,

@@ -40,7 +40,7 @@ function list(stored: JudgedSearch, folder: RunFolder, warnings: string[]): List
       source_candidate_id: candidate_id,
       native_rank: found.rank,
       input_file: input_files[0] ?? null,
-      label: labels.get(candidate_id) ?? null,
+      opinions: labels.get(candidate_id) ?? {},
       raw_metadata: { engine, frame: coverage.frame, evidence_file },
       paths: {},
       evidence,

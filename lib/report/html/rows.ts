@@ -1,5 +1,5 @@
 import type { Listed } from "../../candidates/listed.ts";
-import type { Label } from "../../candidates/labels.ts";
+import { type Opinion, standingLabel } from "../../candidates/opinions.ts";
 import { frameOf } from "../tables.ts";
 
 /** A candidate as the page's script gets it. What is unknown is left out, to keep the page small. */
@@ -24,7 +24,7 @@ export interface ViewerRow {
   /** The id of the stronger row that is the same signal. */
   repeats?: string;
   synthetic?: true;
-  label?: Label;
+  label?: Opinion;
   /** Its place among the page's pictures. */
   picture?: number;
   isDrawable?: true;
@@ -49,7 +49,7 @@ export function toViewerRow(candidate: Listed, picture?: number): ViewerRow {
     ownId: candidate.source_candidate_id,
     repeats: candidate.duplicate_of,
     synthetic: candidate.synthetic || undefined,
-    label: candidate.label ?? undefined,
+    label: standingLabel(candidate.opinions),
     picture,
     isDrawable: candidate.source_stage === "search" || undefined,
   };

@@ -1,4 +1,5 @@
 import { byInterest, type Listed } from "../../candidates/listed.ts";
+import { describeLabels, describeNotes } from "../../candidates/opinions.ts";
 import type { Findings } from "../findings/findings.ts";
 import { orSkipped } from "../../runs/run_folders.ts";
 import { provenanceFacts } from "../provenance.ts";
@@ -54,8 +55,8 @@ async function writeSummary(pages: Pages, findings: Findings, warnings: string[]
     );
   }
   for (const candidate of best) {
-    const { candidate_id, verdict, known_source, label } = candidate;
-    const remarks = [known_source, label && `${label.label} (${label.labelled_by})`].filter(Boolean)
+    const { candidate_id, verdict, known_source, opinions } = candidate;
+    const remarks = [known_source, ...describeLabels(opinions)].filter(Boolean)
       .join(", ");
     const cells = [candidate_id, verdict, wording.describeCandidate(candidate), remarks];
     await pages.row("body", cells, [0.15, 0.13, 0.42, 0.3]);
@@ -68,16 +69,12 @@ async function writeSummary(pages: Pages, findings: Findings, warnings: string[]
   }
 }
 
-async function writeVerdict(pages: Pages, { reasons, label }: Listed): Promise<void> {
+async function writeVerdict(pages: Pages, { reasons, opinions }: Listed): Promise<void> {
   await pages.write("heading", "Reasons");
   for (const reason of reasons) await pages.row("body", ["•", reason], [0.025, 0.975]);
-  if (!label) return;
-  await pages.write("heading", "Label");
-  await pages.write(
-    "body",
-    `${label.label}, by ${label.labelled_by}, ${label.labelled_at.slice(0, 10)}`,
-  );
-  if (label.note) await pages.write("body", label.note);
+  const lines = [...describeLabels(opinions), ...describeNotes(opinions)];
+  if (lines.length > 0) await pages.write("heading", "Label");
+  for (const line of lines) await pages.write("body", line);
 }
 
 /** A first page if there is a title or a search to sum up, and then one picture to a page. */
