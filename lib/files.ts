@@ -78,6 +78,23 @@ export async function readAt(
   return bytes.subarray(0, filled);
 }
 
+/** For Workers, which may block. Gives how many bytes were filled: all, unless the file ends. */
+export function readIntoSync(file: Deno.FsFile, offset: number, bytes: Uint8Array): number {
+  file.seekSync(offset, Deno.SeekMode.Start);
+  let filled = 0;
+  while (filled < bytes.length) {
+    const count = file.readSync(bytes.subarray(filled));
+    if (count === null) break;
+    filled += count;
+  }
+  return filled;
+}
+
+export function writeAtSync(file: Deno.FsFile, offset: number, bytes: Uint8Array): void {
+  file.seekSync(offset, Deno.SeekMode.Start);
+  for (let done = 0; done < bytes.length;) done += file.writeSync(bytes.subarray(done));
+}
+
 export async function readHead(path: string, length: number): Promise<Uint8Array> {
   using file = await Deno.open(path);
   return await readAt(file, 0, length);

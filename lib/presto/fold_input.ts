@@ -7,17 +7,24 @@ import { partCount, subbandCount } from "./fold_options.ts";
 import { type MaskInput, stageMask } from "./mask.ts";
 import { stemOf } from "./names.ts";
 import { type DataInput, openRawData, stageRawData } from "./raw_data.ts";
-import { openTimeSeries, stageSeries } from "./series.ts";
+import { openTimeSeries, type SeriesOptions, stageSeries } from "./series.ts";
 import { seriesRecording } from "../formats/presto/series.ts";
 
-export async function openRawOrSeries(file: InputFile, guard: PathGuard): Promise<DataInput> {
+export async function openRawOrSeries(
+  file: InputFile,
+  guard: PathGuard,
+  options: SeriesOptions = {},
+): Promise<DataInput> {
   if (/\.(inf|fft)$/i.test(file.name)) {
     const remedy = `Give the time series itself, ${quote(`${stemOf(file.name)}.dat`)}.`;
     throw badFile(file.name, "is neither raw data nor a time series", remedy);
   }
   const isSeries = /\.dat$/i.test(file.name) && !await isRawData(file.path);
   if (!isSeries) return await openRawData(file);
-  return { file, observation: seriesRecording(file.path, (await openTimeSeries(file, guard)).inf) };
+  return {
+    file,
+    observation: seriesRecording(file.path, (await openTimeSeries(file, guard, options)).inf),
+  };
 }
 
 /** The end of a prepfold command line: how the data are divided, and their names. */

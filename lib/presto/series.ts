@@ -18,6 +18,11 @@ export interface SeriesInput {
   inf: Inf;
 }
 
+export interface SeriesOptions {
+  /** Values that are not numbers are then no reason to refuse it. */
+  willBeMended?: boolean;
+}
+
 /** The file with the same stem and another suffix, in either case. */
 export async function findSideFile(
   file: InputFile,
@@ -53,6 +58,7 @@ async function openSeries(
   guard: PathGuard,
   suffix: Suffix,
   maker: string,
+  { willBeMended = false }: SeriesOptions = {},
 ): Promise<SeriesInput> {
   // Neither format has a header, so only the name tells them apart.
   if (!file.name.toLowerCase().endsWith(`.${suffix}`)) {
@@ -61,13 +67,17 @@ async function openSeries(
   if (file.sizeBytes === 0) throw badFile(file.name, "is empty");
   const inf = await readInf((await requireSideFile(file, "inf", guard)).path);
   requireLengthOf(inf, file);
-  const fault = await findSeriesFault(file.path);
+  const fault = willBeMended ? null : await findSeriesFault(file.path);
   if (fault) throw badFile(file.name, fault);
   return { file, suffix, inf };
 }
 
-export function openTimeSeries(file: InputFile, guard: PathGuard): Promise<SeriesInput> {
-  return openSeries(file, guard, "dat", "presto_prepdata");
+export function openTimeSeries(
+  file: InputFile,
+  guard: PathGuard,
+  options?: SeriesOptions,
+): Promise<SeriesInput> {
+  return openSeries(file, guard, "dat", "presto_prepdata", options);
 }
 
 export function openSpectrum(file: InputFile, guard: PathGuard): Promise<SeriesInput> {

@@ -2,6 +2,7 @@ import { basename, join } from "path";
 import { CodedError } from "../errors.ts";
 import { listPlainFiles, removeTree, statPlainFile, writeAtomically } from "../files.ts";
 import type { Site } from "../sandbox/scheduler.ts";
+import { sha256OfFile } from "./hashes.ts";
 
 /**
  * A run's files. PRESTO works in `scratch/`, the one folder it can write; it reads `staging/`,
@@ -45,16 +46,22 @@ export class Workspace {
   }
 
   /**
-   * Links a large file that `write` makes. It appears whole or not at all, and a resumed run keeps
-   * the one it has: a cluster's jobs may still be reading it.
+   * A large file that `write` makes. It appears whole or not at all. A resumed run keeps the one that
+   * it has, since a cluster's jobs may still be reading it, unless that differs from the new one.
    */
-  async stageWritten(name: string, write: (path: string) => Promise<void>): Promise<string> {
+  async writeStaged(name: string, write: (path: string) => Promise<void>): Promise<string> {
     const path = await this.stagingPath(name);
-    if (name in this.#links || !await statPlainFile(path)) {
-      await write(`${path}.tmp`);
-      await Deno.rename(`${path}.tmp`, path);
-    }
-    return this.link(path, name);
+    const draft = `${path}.tmp`;
+    await write(draft);
+    const isSame = await statPlainFile(path) &&
+      await sha256OfFile(path) === await sha256OfFile(draft);
+    await (isSame ? Deno.remove(draft) : Deno.rename(draft, path));
+    return path;
+  }
+
+  /** The same, shown to PRESTO. */
+  async stageWritten(name: string, write: (path: string) => Promise<void>): Promise<string> {
+    return this.link(await this.writeStaged(name, write), name);
   }
 
   /** Shows text of ours, such as a helper script or a cleaned .inf, in the working folder. */

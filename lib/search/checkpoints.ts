@@ -5,7 +5,7 @@ import { ifFound, readJson, removeTree, writeAtomically } from "../files.ts";
 import { Run } from "../runs/run.ts";
 
 /** Raise it when a stage's method changes: what an older release left is then done again. */
-const FORMAT_VERSION = 2;
+const FORMAT_VERSION = 3;
 
 const storedSchema = z.object({ version: z.int(), value: z.unknown() });
 

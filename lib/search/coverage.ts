@@ -1,4 +1,5 @@
 import type { Coverage, Gaps } from "../candidates/candidate.ts";
+import { gapsOf, shareTaken, type Taken } from "./cleaning/taken.ts";
 import type { BatchResult } from "./engines/engine.ts";
 import type { SearchPlan } from "./planning/search_plan.ts";
 import { durationS, type Observation } from "../observation/observation.ts";
@@ -24,18 +25,12 @@ function crowdedGaps(results: BatchResult[]): Gaps {
   }));
 }
 
-function blankGaps(results: BatchResult[]): Gaps {
-  const seconds = round(results.reduce((most, one) => Math.max(most, one.blankSeconds ?? 0), 0));
-  const why = "flat or repeated spectra (dropouts or padding) were taken for missing data";
-  return seconds > 0 ? [{ what: `${seconds} s of the data`, why }] : [];
-}
-
 /** What was really searched, from the batches' own results. */
 export function coverageOf(
   plan: SearchPlan,
   observation: Observation,
   results: BatchResult[],
-  maskedFraction: number,
+  taken: Taken,
 ): Coverage {
   const { dmRange, gaps } = plan;
   // A method's own trials are coarser than the first method's, and span the same range.
@@ -48,17 +43,11 @@ export function coverageOf(
     durationS(observation),
     ...reached.map((result) => result.secondsSearched),
   );
-  const found: Gaps = [...failedGaps(results), ...crowdedGaps(results), ...blankGaps(results)];
+  const found: Gaps = [...failedGaps(results), ...crowdedGaps(results), ...gapsOf(taken)];
   if (durationS(observation) - seconds > 0.001 * durationS(observation)) {
     found.push({
       what: `up to the last ${round(durationS(observation) - seconds)} s`,
       why: "dedispersion did not reach them",
-    });
-  }
-  if (maskedFraction >= 0.2) {
-    found.push({
-      what: `${Math.round(100 * maskedFraction)}% of the data`,
-      why: "masked as interference",
     });
   }
   return {
@@ -69,7 +58,7 @@ export function coverageOf(
       : Math.max(topDm, Math.min(dmRange.high, topDm + finest.at(-1)!.dmStep / 2)),
     num_dms: dms.length,
     seconds_searched: round(seconds),
-    pct_masked: round(100 * maskedFraction),
+    pct_masked: round(100 * shareTaken(taken)),
     frame: plan.frame,
     not_searched: [...found, ...gaps],
   };

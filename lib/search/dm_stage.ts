@@ -3,12 +3,7 @@ import { z } from "zod";
 import { CodedError } from "../errors.ts";
 import type { Run } from "../runs/run.ts";
 import type { Checkpoints } from "./checkpoints.ts";
-import {
-  type BatchResult,
-  batchResultSchema,
-  type EngineSession,
-  type MaskFiles,
-} from "./engines/engine.ts";
+import { type BatchResult, batchResultSchema, type EngineSession } from "./engines/engine.ts";
 import type { DmBatch } from "./planning/search_plan.ts";
 import { beginSearchStage } from "./stages.ts";
 
@@ -18,7 +13,6 @@ const checkpointSchema = z.object({ batch: z.unknown(), result: batchResultSchem
 export async function searchAllDms(
   run: Run,
   sessions: Map<DmBatch, EngineSession>,
-  mask: MaskFiles | null,
   checkpoints: Checkpoints,
 ): Promise<BatchResult[]> {
   const batches = [...sessions.keys()];
@@ -49,7 +43,7 @@ export async function searchAllDms(
   const left = batches.filter(({ name }) => !results.has(name));
   for (const [session, own] of Map.groupBy(left, (batch) => sessions.get(batch)!)) {
     onProgress(own[0], 0);
-    await session.searchDms(own, mask, {
+    await session.searchDms(own, {
       onProgress,
       async onDone(batch, result): Promise<void> {
         if (result.failed.length === batch.numDms && results.size === 0) throw allFailed(result);

@@ -5,12 +5,13 @@ import { findBurstCandidates } from "../candidates/bursts/burst_candidates.ts";
 import { type Checkpoints, NO_CHECKPOINTS } from "./checkpoints.ts";
 import { coverageOf } from "./coverage.ts";
 import { searchAllDms } from "./dm_stage.ts";
-import type { EngineSession, MaskFiles } from "./engines/engine.ts";
+import type { EngineSession } from "./engines/engine.ts";
 import { type SearchEngines, sharesOf } from "./engines/index.ts";
 import { matchKnownSources } from "../candidates/known_sources.ts";
 import type { KnownSource } from "../formats/timing/catalogue.ts";
 import { findCatalogue } from "../presto/catalogue.ts";
-import { type AppliedMask, chooseMask } from "./mask_stage.ts";
+import { cleanForSearch } from "./cleaning_stage.ts";
+import type { Mask } from "../formats/presto/mask.ts";
 import { findPeriodicCandidates } from "../candidates/periodic/periodic_candidates.ts";
 import type { SearchPlan } from "./planning/search_plan.ts";
 import { beginSearchStage } from "./stages.ts";
@@ -25,7 +26,7 @@ export interface SearchJob {
   plan: SearchPlan;
   engines: SearchEngines;
   source: DataInput;
-  givenMask?: MaskFiles | null;
+  givenMask?: Mask | null;
   zapped?: ZappedBand[];
   /** From the user's .par files. Null skips all matching, the catalogue's too. */
   knownSources?: KnownSource[] | null;
@@ -37,7 +38,6 @@ export interface SearchJob {
 export interface SearchOutcome {
   drafts: Draft[];
   coverage: Coverage;
-  mask: AppliedMask | null;
   pulses: PulseHit[];
 }
 
@@ -75,13 +75,15 @@ function toDetections<Hit extends PeriodicHit | PulseHit>(
 
 /** The stages of a search, in order. Engines and methods find; lib/candidates judges. */
 export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutcome> {
-  const { source, plan, zapped = [], knownSources = [], checkpoints = NO_CHECKPOINTS } = job;
-  const { observation } = source;
+  const { plan, zapped = [], knownSources = [], checkpoints = NO_CHECKPOINTS } = job;
   const { trialsPlan = plan } = job;
   const warn = (text: string): void => run.warn(text);
-  observation.warnings.forEach(warn);
+  job.source.observation.warnings.forEach(warn);
   // Begun now, so that a first look into the sandbox keeps nobody waiting.
-  const known = knownSources && listKnownSources(run, knownSources, observation);
+  const known = knownSources && listKnownSources(run, knownSources, job.source.observation);
+  const cleaned = await cleanForSearch(run, job.source.observation, plan, job.givenMask ?? null);
+  const observation = cleaned.recording;
+  const source = { file: job.source.file, observation };
   await using stack = new AsyncDisposableStack();
   const opened: EngineSession[] = [];
   const shares = sharesOf(job.engines, plan);
@@ -95,15 +97,8 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
     ) => [one, opened[shares.findIndex(([, { batches }]) => batches.includes(one))]]),
   );
 
-  const mask = await chooseMask(run, session, {
-    plan,
-    observation,
-    given: job.givenMask ?? null,
-    checkpoints,
-  });
-  const maskFiles = mask?.files ?? null;
-  const results = await searchAllDms(run, sessions, maskFiles, checkpoints);
-  const coverage = coverageOf(plan, observation, results, mask?.fraction ?? 0);
+  const results = await searchAllDms(run, sessions, checkpoints);
+  const coverage = coverageOf(plan, observation, results, cleaned.taken);
   const failedCount = results.reduce((count, result) => count + result.failed.length, 0);
   if (failedCount > 0) warn(`${failedCount} DM trial(s) failed: see coverage.not_searched.`);
 
@@ -114,7 +109,7 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
       ...plan,
       observation,
       warn,
-      fold: (requests) => session.fold(requests, maskFiles),
+      fold: (requests) => session.fold(requests),
       minHz: plan.methods.fourier?.minHz ?? 0,
       drifts: plan.methods.fourier?.passes.some((pass) => pass.zmax + pass.wmax > 0) ?? false,
     },
@@ -125,7 +120,6 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
   const pulsars = periodic.filter((draft) => verdictOf(draft.findings) === "strong");
   const bursts = await findBurstCandidates(toDetections(pulses, trialsPlan, observation), {
     observation,
-    mask: mask?.mask ?? null,
     pulsars,
     signal: run.signal,
     warn,
@@ -140,5 +134,5 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
     }
     matchKnownSources(plausible, sources, observation);
   }
-  return { drafts, coverage, mask, pulses };
+  return { drafts, coverage, pulses };
 }

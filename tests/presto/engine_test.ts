@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { formatInf, parseInf } from "../../lib/formats/presto/inf.ts";
-import { maskedFraction, readMask } from "../../lib/formats/presto/mask.ts";
+import { cleanRecording } from "../../lib/search/cleaning/clean.ts";
+import { shareTaken } from "../../lib/search/cleaning/taken.ts";
 import { readPfd } from "../../lib/formats/folds/pfd.ts";
 import { isPresto6OrLater } from "../../lib/presto/frame.ts";
 import { prestoEngine } from "../../lib/search/engines/presto/engine.ts";
@@ -54,10 +55,10 @@ prestoTest("the engine finds, times and folds what was injected, and leaves noth
       methods: { fourier: periodic(STEADY), single_pulse: SINGLE_PULSE },
     });
     const zapped = [{ frequencyHz: 60, widthHz: 0.3, isBarycentric: false }];
-    await using session = await prestoEngine.open({ run, source: await open(name), plan, zapped });
-    const mask = await session.findMask();
-    assert.deepEqual([...(await readMask(mask.maskPath)).zappedChannels], [53]);
-    const found = await searchAll(session, plan, mask);
+    const { file, observation } = await open(name);
+    const source = { file, observation: (await cleanRecording(run, observation)).recording };
+    await using session = await prestoEngine.open({ run, source, plan, zapped });
+    const found = await searchAll(session, plan);
     assert.deepEqual(found.failed, []);
     assertNear(found.secondsSearched, LENGTH_S, 1e-9);
     const [best] = found.periodic;
@@ -74,7 +75,7 @@ prestoTest("the engine finds, times and folds what was injected, and leaves noth
     assert.deepEqual(left.filter((entry) => entry.isDirectory), []);
 
     const request = foldOf({ dm: 50, frequencyHz: best.frequencyHz });
-    const [whole, half] = await session.fold([request, { ...request, startFraction: 0.5 }], mask);
+    const [whole, half] = await session.fold([request, { ...request, startFraction: 0.5 }]);
     const [all, late] = [await foldedAsAsked(whole, 50), await foldedAsAsked(half, 50)];
     assertNear(all.chi2, 1 + 25 ** 2 / 63, 4);
     assertNear(all.lengthS, LENGTH_S + 0.6, 0.6);
@@ -92,11 +93,11 @@ prestoTest("bright sources outlive the mask, and slow ones the search range", as
     const name = await home.simulate("sky.fil", { signals: [signal] });
     return await inPrestoRun(home, async (run, open) => {
       const plan = planOf({ batches: [dms("one", signal.dm, 1, 1)], ...changes });
-      const job = { run, source: await open(name), plan, zapped: [] };
+      const { file, observation } = await open(name);
+      const { recording, taken } = await cleanRecording(run, observation);
+      const job = { run, source: { file, observation: recording }, plan, zapped: [] };
       await using session = await prestoEngine.open(job);
-      const mask = signal === slow ? null : await session.findMask();
-      const masked = mask && maskedFraction(await readMask(mask.maskPath), 2 ** 17);
-      return { ...await searchAll(session, plan, mask), masked };
+      return { ...await searchAll(session, plan), masked: shareTaken(taken) };
     });
   };
   const pulsar = await search(bright, { methods: { fourier: periodic(STEADY) } });

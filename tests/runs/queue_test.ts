@@ -51,10 +51,15 @@ test("a stopped run keeps its files only if it can be resumed, and one server ha
   ]);
   await assert.rejects(Deno.stat(home.path("runs", runIds[0], "staging")), Deno.errors.NotFound);
   const resumed = await resume(async ({ files }) => {
-    await files.stageWritten("note", (path) => Deno.writeTextFile(path, "written again"));
-    return { note: await Deno.readTextFile(await files.stagingPath("note")) };
+    const path = await files.stagingPath("note");
+    const stage = (text) => files.stageWritten("note", (to) => Deno.writeTextFile(to, text));
+    const { ino } = await Deno.stat(path);
+    await stage("half");
+    const isKept = (await Deno.stat(path)).ino === ino;
+    await stage("mended");
+    return { isKept, note: await Deno.readTextFile(path) };
   });
-  assert.deepEqual([resumed.run_id, resumed.result], [runIds[1], { note: "half" }]);
+  assert.deepEqual([resumed.run_id, resumed.result], [runIds[1], { isKept: true, note: "mended" }]);
 });
 
 testWith(

@@ -33,7 +33,6 @@ export function planOf(changes) {
   return {
     engine: "presto",
     frame: "topocentric",
-    mask: { source: "find", intervalS: 2 },
     batches: [],
     methods: {},
     maxFolds: 0,
@@ -43,12 +42,11 @@ export function planOf(changes) {
 }
 
 /** All batches' results as one. */
-export async function searchAll(session, plan, mask = null) {
+export async function searchAll(session, plan) {
   const results = [];
   const logChance = (hit) => logChanceOfPower(hit.power, hit.numHarmonics);
   await session.searchDms(
     plan.batches.map((batch) => ({ ...batch, methods: Object.keys(plan.methods) })),
-    mask,
     {
       onProgress() {},
       onDone: (_batch, result) => Promise.resolve(void results.push(result)),

@@ -158,7 +158,7 @@ export function declareSearchCases({ engine, needs, start, noiseSeeds }) {
       );
 
       // What is damaged is made again.
-      await Deno.writeTextFile(firstBatch, '{"version":2,"value":{}}');
+      await Deno.writeTextFile(firstBatch, '{"version":3,"value":{}}');
       await Deno.writeTextFile(firstBatch.replace("dms-0001", "plan"), '{"version":1,"value":{}}');
       await Deno.writeTextFile(
         home.path("runs", run_id, "artifacts", "search_rfifind.mask"),

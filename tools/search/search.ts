@@ -95,7 +95,7 @@ async function searchAndPublish(
   const outcome = await runPipeline(run, {
     ...planned,
     source,
-    givenMask: mask_file && { maskPath: mask_file.file.path, statsPath: mask_file.statsFile.path },
+    givenMask: mask_file?.mask,
     zapped: zaplist_file?.bands,
     knownSources: args.par_files,
     checkpoints,
@@ -116,7 +116,7 @@ async function searchAndPublish(
 export const search: Tool = defineRunTool({
   name: "search",
   description:
-    "Search an observation for pulsars and bursts in one call: mask, dedisperse, search, fold, vet. " +
+    "Search an observation for pulsars and bursts in one call: clean, dedisperse, search, fold, vet. " +
     "input_file alone is enough. Read coverage and warnings before you say that nothing is there.",
   profiles: ["survey", "periodic", "single_pulse"],
   needs: ENGINES.presto.needs,

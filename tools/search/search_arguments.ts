@@ -7,21 +7,24 @@ import { joinObservations } from "../../lib/formats/raw/raw_data.ts";
 import { openRawOrSeries } from "../../lib/presto/fold_input.ts";
 import { openMask, requireMaskFits } from "../../lib/presto/mask.ts";
 import { type DataInput, openRawData } from "../../lib/presto/raw_data.ts";
-import type { InputFile } from "../../lib/runs/path_guard.ts";
+import type { InputFile, PathGuard } from "../../lib/runs/path_guard.ts";
 import { fromPar, type KnownSource } from "../../lib/formats/timing/catalogue.ts";
 import type { Arguments } from "../define.ts";
 import { file, fileList, optional } from "../file_parameters.ts";
 import { barycenter, dm, harmonicCount, runId } from "../parameters.ts";
+import { cleaningModeSchema } from "../../lib/search/cleaning/modes.ts";
 import { ENGINE_NAMES } from "../../lib/search/engines/index.ts";
 import type { SearchWishes } from "../../lib/search/methods/method.ts";
 
 const openKnownSource = async ({ path }: InputFile): Promise<KnownSource> =>
   fromPar(await readPar(path));
+const openToClean = (input: InputFile, guard: PathGuard): Promise<DataInput> =>
+  openRawOrSeries(input, guard, { willBeMended: true });
 const openBirds = ({ path }: InputFile): Promise<Birds> => readBirds(path);
 const periodS = z.number().min(1e-5).max(1000).optional();
 
 export const searchFiles = {
-  input_file: optional(file(openRawOrSeries, "Filterbank, PSRFITS or .dat")),
+  input_file: optional(file(openToClean, "Filterbank, PSRFITS or .dat")),
   more_input_files: optional(
     fileList(openRawData, "Later parts of the same observation", { min: 0, max: 999 }),
   ),
@@ -47,6 +50,9 @@ export const searchInput = {
     "Also search this many pieces, for tight binaries",
   ),
   max_folds: z.int().min(0).max(500).optional().describe("Default 20"),
+  cleaning: cleaningModeSchema.default("auto").describe(
+    "mask: leave impulses and gain steps in; off: mend only broken samples",
+  ),
   barycenter,
   keep_intermediates: z.boolean().default(false),
   dry_run: z.boolean().default(false).describe("Only plan and estimate"),
@@ -97,6 +103,7 @@ export function wishesOf(args: SearchArguments): SearchWishes {
     maxPeriodS: args.max_period_s,
     numSegments: args.segments,
     maxFolds: args.max_folds,
+    cleaning: args.cleaning,
     hasMask: args.mask_file !== undefined,
     keepIntermediates: args.keep_intermediates,
   };

@@ -51,7 +51,7 @@ export function describePlan(
   const { fourier } = plan.methods;
   return {
     frame: plan.frame,
-    mask: plan.mask.source,
+    mask: plan.mask,
     num_dms: passes.reduce((sum, pass) => sum + pass.num_dms, 0),
     num_batches: plan.batches.length,
     dm_passes: passes,

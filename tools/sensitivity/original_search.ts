@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { invalidArgument } from "../../lib/errors.ts";
-import { SIGPROC_BLOCK_SAMPLES } from "../../lib/formats/raw/sigproc.ts";
 import { isUnfinished, type Manifest } from "../../lib/runs/manifest.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
 import { readSearchCandidates } from "../../lib/candidates/search_candidates.ts";
@@ -53,9 +52,7 @@ export async function reopenSearch(
   }
   const { frame } = resultSchema.parse(manifest.result).plan;
   const engines = await loadEngines(args.engine);
-  // The copies are plain filterbanks, so a downsampling must suit them too.
-  const asCopy = { ...observation, blockSamples: SIGPROC_BLOCK_SAMPLES };
-  const plan = planSearch(asCopy, wishesOf(args), { engines, frame, limits });
+  const plan = planSearch(observation, wishesOf(args), { engines, frame, limits });
   const { mask_file: mask, zaplist_file: zaplist, dry_run } = args;
   const candidates = dry_run ? [] : (await readSearchCandidates(call, runId)).candidates;
   const strong = candidates.filter(({ verdict }) => verdict === "strong");
@@ -64,7 +61,7 @@ export async function reopenSearch(
     observation,
     plan,
     engines,
-    givenMask: mask ? { maskPath: mask.file.path, statsPath: mask.statsFile.path } : null,
+    givenMask: mask?.mask ?? null,
     zapped: zaplist?.bands ?? [],
     occupied: {
       frequenciesHz: strong.flatMap(({ frequency_hz }) => frequency_hz ?? []),

@@ -1,6 +1,5 @@
-import type { Mask } from "../../formats/presto/mask.ts";
 import { hasBand } from "../../observation/observation.ts";
-import { channelsMaskedIn, writeBurstSpd } from "../../formats/pulses/spd_cut.ts";
+import { writeBurstSpd } from "../../formats/pulses/spd_cut.ts";
 import { BurstVetter, draftOf } from "./burst_vetter.ts";
 import { pulsesOf } from "./pulsar_pulses.ts";
 import { crossingGroups, groupPulses, type PulseGroup } from "./pulse_groups.ts";
@@ -18,7 +17,6 @@ const WEAK_MARGIN_SIGMA = 0.8;
 
 export interface BurstSetting {
   observation: Recording;
-  mask: Mask | null;
   /** Their findings gain a count of their single pulses. */
   pulsars: Draft[];
   signal: AbortSignal;
@@ -36,8 +34,7 @@ function burstEvidence(
 ): Draft["evidence"] {
   const [timeS, widthS] = [draft.time_sec!, draft.width_sec!];
   const burst = { timeS, widthS, dm: draft.dm, sigma: best.sigma, events: members };
-  const write = (path: string): Promise<unknown> =>
-    writeBurstSpd(path, raw.observation, { ...burst, maskedChannels: raw.maskedChannelsAt(timeS) });
+  const write = (path: string): Promise<unknown> => writeBurstSpd(path, raw.observation, burst);
   return { suffix: ".spd", write };
 }
 
@@ -71,11 +68,9 @@ async function vetInRawData(
   observation: Recording,
   stage: BurstStage,
 ): Promise<Draft[]> {
-  const { neededSnr, mask, signal } = stage;
+  const { neededSnr, signal } = stage;
   using spectra = await observation.open();
-  const maskedChannelsAt = (timeS: number): ReadonlySet<number> =>
-    mask ? channelsMaskedIn(mask, timeS, timeS) : new Set();
-  const raw: RawData = { observation, spectra, maskedChannelsAt, blanked: [] };
+  const raw: RawData = { observation, spectra, blanked: [] };
   const vetter = new BurstVetter(raw, groups.map(({ best }) => best), neededSnr);
   const drafts: Draft[] = [];
   const keep = (group: PulseGroup, draft: Draft | null): void => {

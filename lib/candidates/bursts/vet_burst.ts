@@ -25,7 +25,6 @@ const EXCESS_NOISE = 1.2;
 export interface RawData {
   observation: Recording;
   spectra: Spectra;
-  maskedChannelsAt(timeS: number): ReadonlySet<number>;
   /** Other pulses, which are left out of the data. */
   blanked: Pulse[];
 }
@@ -52,14 +51,12 @@ async function cutAround(
   const windowS = Math.max(48 * hit.widthS, Math.min(256 * hit.widthS, 2));
   const numBins = Math.max(256, Math.round(windowS / (samplesPerBin * observation.sampleTimeS)));
   const startS = hit.timeS - numBins * samplesPerBin * observation.sampleTimeS / 2;
-  const maskedChannels = raw.maskedChannelsAt(hit.timeS);
   const request = {
     startS,
     numBins,
     samplesPerBin,
     dm,
     numSubbands: VETTING_SUBBANDS,
-    maskedChannels,
     subtractZeroDm,
   };
   const waterfall = await cutWaterfall(observation, spectra.read, request);

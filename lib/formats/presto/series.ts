@@ -1,5 +1,6 @@
 import { readAt } from "../../files.ts";
 import { epochOf } from "../../observation/epoch.ts";
+import { packedSpectra } from "../raw/samples.ts";
 import type { Recording, Spectra } from "../recording.ts";
 import { badFile } from "../text.ts";
 import { type Inf, realSamples } from "./inf.ts";
@@ -34,7 +35,8 @@ export async function findSeriesFault(path: string): Promise<string | null> {
 /** prepfold reads a series in blocks of this many samples. */
 export const SERIES_BLOCK_SAMPLES = 1024;
 
-export function openSeriesSamples(path: string): Promise<Spectra> {
+export async function openSeriesSamples(path: string): Promise<Spectra> {
+  const file = await Deno.open(path);
   async function read(firstSample: number, count: number): Promise<Float32Array> {
     const values = await readFloats(path, firstSample, count);
     if (values.length < count) throw badFile(path, "ends before the samples that were asked for");
@@ -42,7 +44,8 @@ export function openSeriesSamples(path: string): Promise<Spectra> {
     if (!values.every(Number.isFinite)) throw badFile(path, "holds values that are not numbers");
     return values;
   }
-  return Promise.resolve({ read, [Symbol.dispose]: () => {} });
+  const packed = packedSpectra({ file, path, offset: 0 }, 1, 32);
+  return { read, packed, [Symbol.dispose]: () => file.close() };
 }
 
 /** The .dat at `path`, as its .inf describes it. */

@@ -1,4 +1,5 @@
-import { readAt } from "../../files.ts";
+import { readAt, readIntoSync } from "../../files.ts";
+import type { PackedSpectra } from "../recording.ts";
 import { badFile } from "../text.ts";
 
 export interface SampleCoding {
@@ -63,6 +64,19 @@ export async function readValues(
   const bytes = await readAt(file, offset + Math.floor(firstBit / 8), length);
   if (bytes.length < length) throw badFile(path, "ends before the samples that were asked for");
   return decodeSamples(bytes, count, coding, firstBit % 8 / coding.bits);
+}
+
+/** The spectra that follow one another from a byte `offset` of the file. */
+export function packedSpectra(
+  { file, path, offset }: { file: Deno.FsFile; path: string; offset: number },
+  numChannels: number,
+  bits: number,
+): PackedSpectra {
+  function readInto(firstSample: number, bytes: Uint8Array): void {
+    const filled = readIntoSync(file, offset + firstSample * numChannels * bits / 8, bytes);
+    if (filled < bytes.length) throw badFile(path, "ends before the samples that were asked for");
+  }
+  return { bits, readInto };
 }
 
 /** Unsigned little-endian samples, rounded and clipped to their range; floats at 32 bits. */

@@ -1,6 +1,6 @@
 import { readAt } from "../../files.ts";
 import { settleCoding } from "./coding_check.ts";
-import { readValues, type SampleCoding, toTotalIntensity } from "./samples.ts";
+import { packedSpectra, readValues, type SampleCoding, toTotalIntensity } from "./samples.ts";
 import { readSigprocHeader, type SigprocHeader } from "./sigproc_header.ts";
 import { toPosition } from "../../observation/sky.ts";
 import { telescopeName } from "../../observation/telescopes.ts";
@@ -90,7 +90,12 @@ export async function readSigproc(path: string): Promise<Recording> {
     const file = await Deno.open(path);
     const read = async (firstSample: number, count: number): Promise<Float32Array> =>
       toTotalIntensity(await readStored(file, firstSample, count, coding), layout);
-    return { read, [Symbol.dispose]: () => file.close() };
+    const isPlain = numPolarisations === 1 && (!isAscending || numChannels === 1) &&
+      !isSigned && !coding.isBigEndian && bits !== 16 && spectrumBits % 8 === 0;
+    const packed = isPlain
+      ? packedSpectra({ file, path, offset: lengthBytes }, numChannels, bits)
+      : undefined;
+    return { read, packed, [Symbol.dispose]: () => file.close() };
   }
 
   const isTooLong = (text: string): boolean =>

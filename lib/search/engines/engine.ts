@@ -19,19 +19,12 @@ export const batchResultSchema = z.object({
   crowded: trialsSchema.optional(),
   /** What dedispersion really reached, from the start, at the batch's highest DM. */
   secondsSearched: z.number(),
-  /** Dropouts and padding that the engine took for missing data. */
-  blankSeconds: z.number().optional(),
 });
 export type BatchResult = z.infer<typeof batchResultSchema>;
 
-/** Host paths of a mask and its statistics, in rfifind's formats. */
-export interface MaskFiles {
-  maskPath: string;
-  statsPath: string;
-}
-
 export interface EngineJob {
   run: Run;
+  /** The input's own file, for its name, and the cleaned working copy of its data. */
   source: DataInput;
   plan: SearchPlan;
   zapped: ZappedBand[];
@@ -39,19 +32,16 @@ export interface EngineJob {
 
 /** One search's use of an engine. A resumed search opens a new one and skips what is done. */
 export interface EngineSession extends AsyncDisposable {
-  /** Writes search_rfifind.mask, .stats and .inf among the run's products. Raw data only. */
-  findMask(): Promise<MaskFiles>;
   /** Calls `onDone` once per batch, never for two at once, having deleted its intermediates. */
   searchDms(
     batches: DmBatch[],
-    mask: MaskFiles | null,
     hooks: {
       onDone(batch: DmBatch, result: BatchResult): Promise<void>;
       onProgress(batch: DmBatch, fractionDone: number): void;
     },
   ): Promise<void>;
   /** From the source itself, never from intermediates. One result per request, in order. */
-  fold(requests: FoldRequest[], mask: MaskFiles | null): Promise<FoldResult[]>;
+  fold(requests: FoldRequest[]): Promise<FoldResult[]>;
 }
 
 export interface Estimate {

@@ -21,7 +21,7 @@ export const ENGINES = {
     barycentres: true,
     needs: {
       programs: [
-        ...["rfifind", "prepsubband", "realfft", "rednoise", "accelsearch", "prepfold"],
+        ...["prepsubband", "realfft", "rednoise", "accelsearch", "prepfold"],
         "single_pulse_search.py",
       ],
     },

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Gaps } from "../../candidates/candidate.ts";
 import type { PeriodicHit, PulseHit } from "../../candidates/detection.ts";
 import type { Observation } from "../../observation/observation.ts";
+import type { CleaningMode } from "../cleaning/modes.ts";
 import type { DmPass, DmRange } from "../planning/dm_plan.ts";
 
 /** What the caller asked for; whatever is absent is chosen as the big surveys do. */
@@ -17,6 +18,7 @@ export interface SearchWishes {
   maxPeriodS?: number;
   numSegments?: number;
   maxFolds?: number;
+  cleaning?: CleaningMode;
   hasMask?: boolean;
   keepIntermediates?: boolean;
 }

@@ -1,6 +1,7 @@
 import { statfs } from "node:fs/promises";
 import { CodedError } from "../../errors.ts";
 import type { Limits } from "../../sandbox/batch.ts";
+import { asCleaned, withCleaning } from "../cleaning/costs.ts";
 import type { Estimate } from "../engines/engine.ts";
 import type { SearchPlan } from "./search_plan.ts";
 import type { Recording } from "../../formats/recording.ts";
@@ -18,13 +19,14 @@ export function estimateSearch(
   { engines, limits }: { engines: SearchEngines; limits: Limits },
 ): Estimate {
   const shares = sharesOf(engines, plan)
-    .map(([engine, share]) => engine.estimate(observation, share, limits));
-  return {
+    .map(([engine, share]) => engine.estimate(asCleaned(observation), share, limits));
+  const searching = {
     diskBytes: shares.reduce((sum, { diskBytes }) => sum + diskBytes, 0),
     memoryMb: Math.max(...shares.map(({ memoryMb }) => memoryMb)),
     seconds: shares.reduce((sum, { seconds }) => sum + seconds, 0),
     longestBatchSeconds: engines.abilities.needs ? shares[0].longestBatchSeconds : 0,
   };
+  return withCleaning(searching, observation, limits);
 }
 
 /** Why the search cannot run here, with what to change; null if it can. */

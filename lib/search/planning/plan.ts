@@ -13,6 +13,7 @@ import type { DmBatch, SearchPlan } from "./search_plan.ts";
 import type { Recording } from "../../formats/recording.ts";
 import { durationS, type Frame, hasBand, type Observation } from "../../observation/observation.ts";
 import { sweepS } from "../../signal/dedispersion/dispersion.ts";
+import { asCleaned } from "../cleaning/costs.ts";
 import type { SearchEngines } from "../engines/index.ts";
 import { METHOD_NAMES, METHODS } from "../methods/index.ts";
 import type { SearchWishes } from "../methods/method.ts";
@@ -22,8 +23,6 @@ const DEFAULT_DM_HIGH = 1000;
 // Beyond this share of the file, too little of a pulse's sweep was recorded.
 const MAX_SWEEP_SHARE = 0.5;
 const LEAST_SAMPLES = 64;
-const MASK_INTERVAL_S = 2;
-const LEAST_MASK_INTERVALS = 5;
 
 function planDmRange(wishes: SearchWishes, observation: Observation, gaps: Gaps): DmRange {
   if (observation.dedispersedDm !== null) {
@@ -80,12 +79,10 @@ function noteLosses(batches: DmBatch[], observation: Observation, gaps: Gaps): v
 }
 
 function planMask(
-  { hasMask }: SearchWishes,
-  observation: Recording,
+  { hasMask, cleaning }: SearchWishes,
+  observation: Observation,
 ): SearchPlan["mask"] {
-  const intervalS = Math.min(MASK_INTERVAL_S, durationS(observation) / LEAST_MASK_INTERVALS);
-  const canFind = hasBand(observation) && observation.numSamples >= observation.blockSamples;
-  return { source: hasMask ? "given" : canFind ? "find" : "none", intervalS };
+  return hasMask ? "given" : hasBand(observation) && cleaning !== "off" ? "find" : "none";
 }
 
 /** Methods without trial DMs of their own share the common ones, as far as one engine runs them. */
@@ -129,6 +126,7 @@ export function planSearch(
   const context = { wishes, observation, gaps, searchesDrift: engines.abilities.searchesDrift };
   const outline = {
     ...{ engine: engines.name, frame, gaps },
+    cleaning: wishes.cleaning ?? "auto",
     mask: planMask(wishes, observation),
     methods: Object.fromEntries(
       METHOD_NAMES.map((name) => [name, METHODS[name].plan(context) ?? undefined]),
@@ -137,7 +135,7 @@ export function planSearch(
     maxFolds: wishes.maxFolds ?? 20,
     keepIntermediates: wishes.keepIntermediates ?? false,
   };
-  const batches = planBatches(observation, range, outline, { engines, limits });
+  const batches = planBatches(asCleaned(observation), range, outline, { engines, limits });
   noteLosses(batches, observation, gaps);
   const coarse = batches.find((batch) => batch.downsample > 1 && batch.methods.includes("fourier"));
   if (coarse) {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { coverageSchema } from "../../candidates/candidate.ts";
 import { frameSchema } from "../../observation/observation.ts";
+import { cleaningModeSchema } from "../cleaning/modes.ts";
 import { METHOD_NAMES, methodSettingsSchema } from "../methods/index.ts";
 import { dmPassSchema } from "./dm_plan.ts";
 
@@ -15,7 +16,8 @@ export type DmBatch = z.infer<typeof batchSchema>;
 export const searchPlanSchema = z.object({
   engine: z.string(),
   frame: frameSchema,
-  mask: z.object({ source: z.enum(["find", "given", "none"]), intervalS: z.number() }),
+  cleaning: cleaningModeSchema,
+  mask: z.enum(["find", "given", "none"]),
   methods: methodSettingsSchema,
   /** For raw data the trials always include DM 0, to which vetting compares. A series is one trial. */
   batches: z.array(batchSchema).min(1),

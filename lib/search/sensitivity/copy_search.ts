@@ -5,7 +5,7 @@ import { openRawData } from "../../presto/raw_data.ts";
 import { Run } from "../../runs/run.ts";
 import { MAX_DOPPLER } from "../../signal/constants.ts";
 import type { Burst, Pulsar, Signal } from "../../signal/simulation/injection.ts";
-import type { MaskFiles } from "../engines/engine.ts";
+import type { Mask } from "../../formats/presto/mask.ts";
 import { findRatio } from "../../candidates/harmonics.ts";
 import { writeInjectedFilterbank } from "../simulation/injected_file.ts";
 import { runPipeline } from "../pipeline.ts";
@@ -22,7 +22,7 @@ export interface OriginalSearch {
   observation: Recording;
   plan: SearchPlan;
   engines: SearchEngines;
-  givenMask: MaskFiles | null;
+  givenMask: Mask | null;
   zapped: ZappedBand[];
 }
 
@@ -69,13 +69,9 @@ class CopyRun extends Run {
 
 /** Searches copies with pulsars, or else bursts, added, by the original's plan and with its thresholds. */
 export class CopySearcher {
-  /** Undefined until the first copy has been masked. The others then share that mask. */
-  #mask: MaskFiles | null | undefined;
   #count = 0;
 
-  constructor(private readonly run: Run, private readonly original: OriginalSearch) {
-    this.#mask = original.givenMask ?? undefined;
-  }
+  constructor(private readonly run: Run, private readonly original: OriginalSearch) {}
 
   #narrowed(signals: Signal[]): SearchPlan {
     const { plan } = this.original;
@@ -87,7 +83,6 @@ export class CopySearcher {
     return {
       ...plan,
       batches,
-      mask: this.#mask === null ? { ...plan.mask, source: "none" } : plan.mask,
       methods: Object.fromEntries(used.map((name) => [name, plan.methods[name]])),
       // In a real search the other injected pulsars would not compete for the folds.
       maxFolds: plan.maxFolds && plan.maxFolds + signals.length - 1,
@@ -96,7 +91,7 @@ export class CopySearcher {
   }
 
   async search(signals: Signal[]): Promise<Outcome[]> {
-    const { observation, plan, engines, zapped } = this.original;
+    const { observation, plan, engines, givenMask, zapped } = this.original;
     const run = new CopyRun(this.run);
     const path = await run.files.stagingPath(`copy-${++this.#count}.fil`);
     const options = { seed: this.#count, signal: run.signal };
@@ -104,16 +99,15 @@ export class CopySearcher {
     const name = basename(path);
     const { size, mtime } = await Deno.stat(path);
     const file = { given: name, relativePath: name, name, path, runId: run.id };
-    const { drafts, mask } = await runPipeline(run, {
+    const { drafts } = await runPipeline(run, {
       plan: this.#narrowed(signals),
       engines,
       trialsPlan: plan,
       source: await openRawData({ ...file, sizeBytes: size, modifiedMs: mtime?.getTime() ?? 0 }),
-      givenMask: this.#mask,
+      givenMask,
       zapped,
       knownSources: null,
     });
-    this.#mask = mask?.files ?? null;
     await run.files.removeIntermediates();
     const candidates = rankDrafts(drafts, observation, plan.frame).map(({ candidate }) =>
       candidate

@@ -8,8 +8,6 @@ export interface ChannelBlock {
   first: number;
   count: number;
   downsample: number;
-  /** The first and end of each run of its samples that holds no data. */
-  blanks: [number, number][];
 }
 
 const TILE_SAMPLES = 64;
@@ -22,7 +20,7 @@ export function newChannelBlock(
   // Rows a power of two apart would compete for the same cache lines.
   const stride = capacity + 16;
   const values = new Float32Array(numChannels * stride);
-  return { values, numChannels, stride, first: 0, count: 0, downsample, blanks: [] };
+  return { values, numChannels, stride, first: 0, count: 0, downsample };
 }
 
 export function channelOf({ values, stride, count }: ChannelBlock, channel: number): Float32Array {

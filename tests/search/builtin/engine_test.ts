@@ -1,9 +1,6 @@
 import assert from "node:assert/strict";
-import { readInf } from "../../../lib/formats/presto/inf.ts";
-import { maskedFraction, readMask } from "../../../lib/formats/presto/mask.ts";
 import { bestProfile, readPfd } from "../../../lib/formats/folds/pfd.ts";
 import { readObservation } from "../../../lib/formats/raw/raw_data.ts";
-import { readRfiStats } from "../../../lib/formats/presto/rfi_stats.ts";
 import { writeFilterbank } from "../../../lib/formats/raw/sigproc_writer.ts";
 import { builtinEngine } from "../../../lib/search/engines/builtin/engine.ts";
 import {
@@ -16,7 +13,6 @@ import { fileAt, LIMITS, METHODS, openEngine, PLAN, searchAll } from "./support.
 
 const SMALL = { ...DEFAULT_SIMULATION, numChannels: 32, sampleTimeS: 1e-3, numSamples: 12_345 };
 const PULSAR = { periodS: 0.0913, dm: 200, snr: 25, widthS: 0.005 };
-const AT_200 = [{ dmLow: 200, dmStep: 1, numDms: 1 }];
 
 async function rawSource(path) {
   return { file: fileAt(path), observation: await readObservation(path) };
@@ -39,61 +35,6 @@ async function simulated(home, changes, edit = (count) => count) {
   return await rawSource(path);
 }
 
-test("the mask takes narrow interference and bad intervals, and nothing else", async () => {
-  await using home = await makeHome();
-  const source = await simulated(
-    home,
-    { loudChannel: { channel: 3, gain: 3 } },
-    (count, sample, channel) => {
-      const second = Math.floor(sample / 1000);
-      if (channel === 9) return 0;
-      const sloped = 128 + (count - 128) * (1 - channel / 50) - channel;
-      if (second === 8) return 128 + 3 * (count - 128);
-      if (channel === 14) return sloped + 3 * Math.sin(sample);
-      if (channel === 20 && second === 2) return sloped + 15;
-      return channel === 25 && sample >= 5500 && sample < 5520 ? 255 : sloped;
-    },
-  );
-  await using session = await openEngine(home.dir, source);
-  const { maskPath, statsPath } = await session.findMask();
-  const mask = await readMask(maskPath);
-  const fromTop = (channels) => [...channels].map((channel) => 31 - channel).reverse();
-  assert.deepEqual(fromTop(mask.zappedChannels), [3, 9, 14]);
-  assert.deepEqual([...mask.zappedIntervals], [8]);
-  assert.deepEqual(fromTop(mask.intervals[2]), [3, 9, 14, 20]);
-  assert.deepEqual(fromTop(mask.intervals[5]), [3, 9, 14, 25]);
-  assert.ok(maskedFraction(mask, SMALL.numSamples) < 0.18);
-  const stats = await readRfiStats(statsPath);
-  assert.ok(Math.abs(stats.means[0] - 97) < 1 && Math.abs(stats.deviations[31] - 12) < 1);
-  assert.equal((await readInf(maskPath.replace(/mask$/, "inf"))).radio.lowChannelMhz, 1408);
-  const hits = await searchAll(session, [{ dmLow: 0, dmStep: 100, numDms: 4 }], {
-    maskPath,
-    statsPath,
-  });
-  assert.deepEqual(hits.pulses, []);
-});
-
-test("the mask spares bright pulsars, bursts, hum, drifts and coarse samples", async () => {
-  await using home = await makeHome();
-  const cases = [
-    { signals: [{ ...PULSAR, snr: 2000 }] },
-    { signals: [{ periodS: 3.3, dm: 50, snr: 1500, widthS: 0.1 }] },
-    { signals: [{ timeS: 4.9, dm: 900, snr: 300, widthS: 0.01 }] },
-    { mains: { frequencyHz: 60, amplitude: 0.3 } },
-    { redNoiseKneeHz: 5 },
-    { bitsPerSample: 1 },
-    { bitsPerSample: 2 },
-  ];
-  for (const changes of cases) {
-    await using session = await openEngine(home.dir, await simulated(home, changes));
-    const fraction = maskedFraction(
-      await readMask((await session.findMask()).maskPath),
-      SMALL.numSamples,
-    );
-    assert.ok(fraction < 0.01, `${JSON.stringify(changes)}: ${fraction}`);
-  }
-});
-
 test("a pulsar and a last-moment burst are found, downsampled or not, and the pulsar folds", async () => {
   await using home = await makeHome();
   const signals = [PULSAR, { timeS: 12.2, dm: 200, snr: 20, widthS: 0.008 }];
@@ -114,7 +55,7 @@ test("a pulsar and a last-moment burst are found, downsampled or not, and the pu
     { ...request, name: "right" },
     { ...request, name: "none", endFraction: 0.001 },
     { ...request, name: "wrong", frequencyHz: 7.77 },
-  ], null);
+  ]);
   const chi2 = async ({ pfdPath }) => bestProfile(await readPfd(pfdPath)).reducedChi2;
   assert.ok(await chi2(right) > 14, `${await chi2(right)}`);
   assert.ok(await chi2(wrong) < 2.2, `${await chi2(wrong)}`);
@@ -142,7 +83,7 @@ test("zapped bands are blank, and each segment is searched alone", async () => {
   );
 });
 
-test("dropouts and padding give no event, with a mask or without", async () => {
+test("dropouts and padding give no event", async () => {
   await using home = await makeHome();
   const isBlank = (sample) =>
     sample > 12_100 || (sample > 3300 && sample < 5200) || sample % 2777 < 5;
@@ -152,30 +93,15 @@ test("dropouts and padding give no event, with a mask or without", async () => {
     (count, sample) => isBlank(sample) ? 0 : count,
   );
   await using session = await openEngine(home.dir, source);
-  for (const mask of [null, await session.findMask()]) {
-    const hits = await searchAll(
-      session,
-      [{ dmLow: 0, dmStep: 200, numDms: 3, downsample: 2 }],
-      mask,
-    );
-    assert.deepEqual(hits.pulses, []);
-    assert.ok(Math.abs(hits.periodic[0].frequencyHz * PULSAR.periodS - 1) < 3e-4);
-  }
-});
-
-test("a new session with the stored mask finds the same", async () => {
-  await using home = await makeHome();
-  const source = await simulated(home, { signals: [PULSAR], loudChannel: { channel: 3, gain: 5 } });
-  await using first = await openEngine(home.dir, source);
-  await using second = await openEngine(home.dir, source);
-  const mask = await first.findMask();
-  assert.deepEqual(await searchAll(second, AT_200, mask), await searchAll(first, AT_200, mask));
+  const hits = await searchAll(session, [{ dmLow: 0, dmStep: 200, numDms: 3, downsample: 2 }]);
+  assert.deepEqual(hits.pulses, []);
+  assert.ok(Math.abs(hits.periodic[0].frequencyHz * PULSAR.periodS - 1) < 3e-4);
 });
 
 test("constant data, a vanished file, a time limit and a cancel each end the search", async () => {
   await using home = await makeHome();
-  await using constant = await openEngine(home.dir, await simulated(home, {}, () => 7));
-  await assert.rejects(searchAll(constant, AT_200), /constant or masked in every channel/);
+  const constant = await simulated(home, {}, () => 7);
+  await assert.rejects(openEngine(home.dir, constant), /constant or masked in every channel/);
 
   const source = await simulated(home, {});
   const many = [{ dmLow: 0, dmStep: 1, numDms: 250 }];
@@ -188,13 +114,12 @@ test("constant data, a vanished file, a time limit and a cancel each end the sea
   await using cancelled = await openEngine(home.dir, source, { signal: controller.signal });
   const hooks = { onDone: assert.fail, onProgress: () => controller.abort(new Error("cancelled")) };
   await assert.rejects(
-    cancelled.searchDms([{ ...many[0], downsample: 1, methods: METHODS }], null, hooks),
+    cancelled.searchDms([{ ...many[0], downsample: 1, methods: METHODS }], hooks),
     /cancelled/,
   );
 
-  await using orphan = await openEngine(home.dir, source);
   await Deno.remove(source.file.path);
-  await assert.rejects(orphan.findMask(), { code: "FILE_NOT_FOUND" });
+  await assert.rejects(openEngine(home.dir, source), { code: "FILE_NOT_FOUND" });
 });
 
 test("batches of a 4 GB file are planned to fit in 1 GB", () => {
@@ -223,7 +148,7 @@ publicDataTest("a real burst is the only event, also in a file that ends in zero
   for (const name of ["fil/28.fil", "psrfits/28.fits"]) {
     await using session = await openEngine(home.dir, await rawSource(publicFile(name)));
     const batches = [{ dmLow: 75.3, dmStep: 80, numDms: 8 }];
-    const { pulses } = await searchAll(session, batches, await session.findMask());
+    const { pulses } = await searchAll(session, batches);
     assert.equal(pulses.length, 1, JSON.stringify(pulses));
     assert.ok(Math.abs(pulses[0].timeS - 2.029) < 0.002 && Math.abs(pulses[0].sigma - 16) < 1.5);
   }

@@ -1,5 +1,6 @@
 import { basename, join } from "path";
 import { Workspace } from "../../../lib/runs/workspace.ts";
+import { cleanRecording } from "../../../lib/search/cleaning/clean.ts";
 import { builtinEngine } from "../../../lib/search/engines/builtin/engine.ts";
 import { logChanceOfPower } from "../../../lib/signal/statistics/significance.ts";
 
@@ -8,7 +9,6 @@ export const LIMITS = { cpus: 2, memoryMb: 4096, timeoutSeconds: 600 };
 export const PLAN = {
   engine: "builtin",
   frame: "topocentric",
-  mask: { source: "find", intervalS: 1 },
   batches: [],
   methods: {
     fourier: {
@@ -35,15 +35,20 @@ export async function openEngine(dir, source, options = {}) {
   const files = new Workspace(join(dir, "run"));
   await Deno.mkdir(files.artifactsDir, { recursive: true });
   const run = { files, limits, signal, reportProgress() {} };
-  return await builtinEngine.open({ run, source, plan: { ...PLAN, ...plan }, zapped });
+  const observation = (await cleanRecording(run, source.observation)).recording;
+  return await builtinEngine.open({
+    run,
+    source: { ...source, observation },
+    plan: { ...PLAN, ...plan },
+    zapped,
+  });
 }
 
 /** The hits of all batches, the strongest first. */
-export async function searchAll(session, batches, mask = null) {
+export async function searchAll(session, batches) {
   const results = [];
   await session.searchDms(
     batches.map((batch, at) => ({ name: `b${at}`, downsample: 1, methods: METHODS, ...batch })),
-    mask,
     { onDone: (_batch, result) => void results.push(result), onProgress() {} },
   );
   const chance = (hit) => logChanceOfPower(hit.power, hit.numHarmonics);

@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { dedispersionCalls } from "../../../lib/search/engines/presto/costs.ts";
 import { prestoEngine } from "../../../lib/search/engines/presto/engine.ts";
 import { dedispersionSubbands, subbandSweepS } from "../../../lib/search/engines/presto/layout.ts";
-import { withPeriodicChannels } from "../../../lib/search/engines/presto/mask_review.ts";
 import { DEFAULT_SIMULATION } from "../../../lib/search/simulation/simulated_file.ts";
 import { planOf } from "../../support/engine_session.ts";
 import { test } from "../../support/tiers.ts";
@@ -57,18 +56,4 @@ test("downsampling suits the block that PRESTO will see", () => {
   const factors = (changes) => prestoEngine.downsamplings(observationOf(changes));
   assert.deepEqual(factors({ blockSamples: 789 }), [1, 3]);
   assert.deepEqual(factors({ blockSamples: 789, prestoFaults: ["any"] }).slice(0, 4), [1, 2, 3, 4]);
-});
-
-test("a periodic signal is masked in one channel, and not when it is in all", () => {
-  const none = new Int32Array();
-  const mask = { intervalSamples: 7200, zappedChannels: none, intervals: [none, none, none, none] };
-  const review = (powerAt) => {
-    const powers = new Float32Array(4 * 8).map((_, at) => powerAt(at % 8, at >> 3));
-    const { zappedChannels, intervals } = withPeriodicChannels(mask, { numChannels: 8, powers });
-    return [zappedChannels, ...intervals].map((channels) => [...channels].join(""));
-  };
-  assert.deepEqual(review((channel) => channel === 3 ? 25 : 9), ["3", "3", "3", "3", "3"]);
-  assert.deepEqual(review((c, at) => c === 5 && at === 1 ? 25 : 9), ["", "", "5", "", ""]);
-  assert.deepEqual(review((channel) => 100 + 10 * channel), ["", "", "", "", ""]);
-  assert.deepEqual(review((channel) => channel === 6 ? 900 : 100), ["6", "6", "6", "6", "6"]);
 });

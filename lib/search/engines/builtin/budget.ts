@@ -1,5 +1,4 @@
 import type { Limits } from "../../../sandbox/batch.ts";
-import { MAX_MEASURED_VALUES } from "../../../signal/interference/channel_statistics.ts";
 import { chooseSubbands } from "../../../signal/dedispersion/dedisperser.ts";
 import { quickFftLength } from "../../../signal/fourier/fft.ts";
 import type { Estimate } from "../engine.ts";
@@ -11,13 +10,13 @@ const MB = 2 ** 20;
 /** With the Workers' own needs, two of them stay under 1 GB. */
 const MAX_SERIES_MB = 448;
 const IDLE_WORKER_MB = 60;
-const WORKER_MB = IDLE_WORKER_MB + 4 * (BLOCK_VALUES + MAX_MEASURED_VALUES) / MB;
+const WORKER_MB = IDLE_WORKER_MB + 4 * BLOCK_VALUES / MB;
 const MAX_BATCH_DMS = 256;
 const MIN_SERIES_SAMPLES = 64;
 const FOLD_BYTES = 2 * MB;
 const START_SECONDS = 0.5;
-/** On one core of a recent server. The first three count values of raw data, the rest samples. */
-const NANOSECONDS = { read: 4, mask: 6, fold: 1.5, addition: 0.5, method: 35 };
+/** On one core of a recent server. The first two count values of raw data, the rest samples. */
+const NANOSECONDS = { read: 4, fold: 1.5, addition: 0.5, method: 35 };
 
 type Pass = Omit<DmBatch, "name">;
 type Plan = Omit<SearchPlan, "batches">;
@@ -62,11 +61,10 @@ export function estimate(source: Observation, plan: SearchPlan, limits: Limits):
   const workers = workerCount(limits);
   const batches = plan.batches.map((batch) => batchSeconds(source, batch, limits));
   const largestMb = Math.max(...plan.batches.map((batch) => seriesMb(source, batch, limits)));
-  const measuring = NANOSECONDS.read + (plan.mask.source === "find" ? NANOSECONDS.mask : 0);
   const folding = plan.methods.fourier
     ? NANOSECONDS.read * workers + NANOSECONDS.fold * plan.maxFolds
     : 0;
-  const rest = (measuring + folding) * source.numSamples * source.numChannels / 1e9 / workers;
+  const rest = folding * source.numSamples * source.numChannels / 1e9 / workers;
   return {
     diskBytes: (plan.maxFolds + 1) * FOLD_BYTES,
     // A Worker holds blocks of raw data or spectra, never both.

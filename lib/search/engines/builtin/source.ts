@@ -1,18 +1,18 @@
 import type { Observation } from "../../../observation/observation.ts";
-import { joinObservations, readObservation } from "../../../formats/raw/raw_data.ts";
-import { openSeriesSamples } from "../../../formats/presto/series.ts";
-import { findBlankRuns } from "../../../signal/interference/blank_spectra.ts";
 import {
   appendSpectra,
   type ChannelBlock,
+  channelOf,
   newChannelBlock,
 } from "../../../signal/dedispersion/channel_block.ts";
-import { type Cleaning, fillGaps } from "../../../signal/interference/cleaning.ts";
-import type { Spectra } from "../../../formats/recording.ts";
+import { CLEAN_LEVEL, CLEAN_SIGMA } from "../../../signal/interference/spectra.ts";
+import { meanOf } from "../../../signal/statistics/robust.ts";
+import { openSpectra } from "../../cleaning/tiles.ts";
 
 /** Values read at once: few enough to be turned into channels inside the cache. */
 const READ_VALUES = 2 ** 18;
 export const BLOCK_VALUES = 2 ** 22;
+const END_SAMPLES = 1024;
 const MAX_BLOCK_SAMPLES = 4096;
 
 export function downsampled(source: Observation, downsample: number): Observation {
@@ -20,51 +20,37 @@ export function downsampled(source: Observation, downsample: number): Observatio
   return { ...source, numSamples, sampleTimeS: source.sampleTimeS * downsample };
 }
 
-export async function openSpectra({ files, format }: Observation): Promise<Spectra> {
-  if (format === "PRESTO time series") return await openSeriesSamples(files[0]);
-  return await joinObservations(await Promise.all(files.map(readObservation))).open();
-}
-
-/** Fills a block with `count` of its samples, from a sample of the file. */
-export async function readBlock(
-  spectra: Spectra,
-  block: ChannelBlock,
-  firstRawSample: number,
-  count: number,
-  scaling: Pick<Cleaning, "levels" | "gains">,
-): Promise<void> {
-  const { downsample, numChannels } = block;
-  const step = Math.ceil(READ_VALUES / numChannels / downsample);
-  block.blanks = [];
-  for (block.count = 0; block.count < count;) {
-    const length = Math.min(step, count - block.count) * downsample;
-    const values = await spectra.read(firstRawSample + block.count * downsample, length);
-    for (const [from, to] of findBlankRuns(values, numChannels)) {
-      const { count: start } = block;
-      block.blanks.push([
-        start + Math.floor(from / downsample),
-        start + Math.ceil(to / downsample),
-      ]);
-    }
-    appendSpectra(block, values, scaling);
-  }
-}
-
-/** Cleaned blocks between two downsampled samples, also past the end. One block is reused. */
+/** Blocks of the cleaned copy between two downsampled samples, in sigmas, also past the end. One block is reused. */
 export async function* cleanBlocks(
   source: Observation,
-  cleaning: Cleaning,
   { downsample, from, to }: { downsample: number; from: number; to: number },
 ): AsyncGenerator<ChannelBlock> {
   const { numChannels, numSamples } = downsampled(source, downsample);
   const capacity = Math.min(MAX_BLOCK_SAMPLES, Math.ceil(BLOCK_VALUES / numChannels));
   const block = newChannelBlock(numChannels, capacity, downsample);
   using spectra = await openSpectra(source);
+  const levels = new Float32Array(numChannels).fill(CLEAN_LEVEL);
+  const scaling = { levels, gains: levels.map(() => 1 / CLEAN_SIGMA) };
+  const step = Math.ceil(READ_VALUES / numChannels / downsample);
+  // Past the end the data stay at their last level, so that red noise leaves no step.
+  const tail = Math.min(source.numSamples, step * downsample, END_SAMPLES);
+  const endLevel = (meanOf(await spectra.read(source.numSamples - tail, tail)) - CLEAN_LEVEL) /
+    CLEAN_SIGMA;
   for (block.first = from; block.first < to; block.first += capacity) {
     const count = Math.min(capacity, to - block.first);
-    const realCount = Math.min(count, numSamples - block.first);
-    await readBlock(spectra, block, block.first * downsample, realCount, cleaning);
-    fillGaps(block, cleaning, count);
+    const realCount = Math.max(0, Math.min(count, numSamples - block.first));
+    for (block.count = 0; block.count < realCount;) {
+      const length = Math.min(step, realCount - block.count) * downsample;
+      appendSpectra(
+        block,
+        await spectra.read((block.first + block.count) * downsample, length),
+        scaling,
+      );
+    }
+    block.count = count;
+    for (let channel = 0; channel < numChannels && realCount < count; channel++) {
+      channelOf(block, channel).fill(endLevel, realCount);
+    }
     yield block;
   }
 }

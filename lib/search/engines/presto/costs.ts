@@ -14,8 +14,6 @@ type Stages = Omit<SearchPlan, "batches">;
 const COST = {
   sandboxStart: 0.5,
   programStart: 0.015,
-  maskStart: 1,
-  maskPerValue: 5e-8,
   readPerValue: 8e-9,
   dedispersePerSubbandSample: 1.7e-9,
   whitenPerSample: 6e-8,
@@ -171,14 +169,10 @@ export function foldSeconds(observation: Recording, numFolds: number, limits: Li
     (COST.foldStart + rawValues(observation) * COST.foldPerValue);
 }
 
-export function maskSeconds(observation: Recording): number {
-  return COST.sandboxStart + COST.maskStart + rawValues(observation) * COST.maskPerValue;
-}
-
-/** What rfifind or prepfold needs to hold `spanS` of raw data, and a few blocks. */
-export function readerMb(observation: Recording, spanS = 0): number {
-  const { blockSamples, numChannels, sampleTimeS } = observation;
-  const samples = 6 * blockSamples + 2 * spanS / sampleTimeS;
+/** What prepfold needs to hold a few blocks of raw data. */
+export function readerMb(observation: Recording): number {
+  const { blockSamples, numChannels } = observation;
+  const samples = 6 * blockSamples;
   return PROGRAM_MB + Math.ceil(4 * samples * numChannels / 2 ** 20);
 }
 
@@ -190,14 +184,13 @@ export function estimate(observation: Recording, plan: SearchPlan, limits: Limit
   const costs = plan.batches.map((batch) => batchCost(observation, plan, batch, limits));
   const most = (key: keyof BatchCost): number =>
     costs.reduce((top, cost) => Math.max(top, cost[key]), 0);
-  const masking = plan.mask.source === "find" ? maskSeconds(observation) : 0;
   const folding = plan.methods.fourier ? foldSeconds(observation, plan.maxFolds, limits) : 0;
   const staged = observation.inf ? 0 : stagedBytes(observation, highestDm(plan));
   const kept = plan.keepIntermediates ? sum(costs.map((cost) => cost.keptBytes)) : 0;
   return {
     diskBytes: Math.ceil(staged + most("diskBytes") + kept),
-    memoryMb: Math.max(most("memoryMb"), masking && readerMb(observation, plan.mask.intervalS)),
-    seconds: masking + sum(costs.map((cost) => cost.seconds)) + folding,
-    longestBatchSeconds: Math.max(masking, most("seconds")),
+    memoryMb: most("memoryMb"),
+    seconds: sum(costs.map((cost) => cost.seconds)) + folding,
+    longestBatchSeconds: most("seconds"),
   };
 }

@@ -5,7 +5,7 @@ import { readInf } from "../../../formats/presto/inf.ts";
 import { inOwnFrame, keepsTimes } from "../../../presto/barycentred_input.ts";
 import { keepInf } from "../../../presto/series.ts";
 import type { Batch, BatchReport, Task } from "../../../sandbox/batch.ts";
-import type { BatchResult, EngineJob, MaskFiles } from "../engine.ts";
+import type { BatchResult, EngineJob } from "../engine.ts";
 import type { DmBatch } from "../../planning/search_plan.ts";
 import { batchCost, dedispersionCalls } from "./costs.ts";
 import { type Dedispersion, dedispersion, readDedispersion } from "./dedispersion.ts";
@@ -13,7 +13,7 @@ import { fourierCommands, type FourierSetup, readPeriodicHits } from "./fourier.
 import { seriesShape, splitEvenly } from "./layout.ts";
 import { taskFailure } from "./outcome.ts";
 import { addPulses, pulseArgv, type PulseSetup, readPulseHits } from "./pulses.ts";
-import { cleaning, SERIES_STEM } from "./staged_source.ts";
+import { NO_CLIPPING, SERIES_STEM } from "./staged_source.ts";
 import type { StagedRawData } from "../../../presto/raw_data.ts";
 import { durationS } from "../../../observation/observation.ts";
 
@@ -23,7 +23,6 @@ const KEPT_PRODUCT = /\.(dat|inf|fft|singlepulse|cand)$|_ACCEL_\d+(_JERK_\d+)?$/
 export interface Stage {
   job: EngineJob;
   staged: StagedRawData;
-  mask: MaskFiles | null;
   editor: string[];
   searcher: string[];
   wisdom: { links: Batch["links"]; env: Record<string, string> };
@@ -50,7 +49,6 @@ export class DmBatchWork {
     const {
       job: { run, source: { observation }, plan, zapped },
       staged,
-      mask,
       editor,
       searcher,
       wisdom,
@@ -82,7 +80,7 @@ export class DmBatchWork {
       };
     const ending = [
       ...keepsTimes(observation, plan.frame) ? ["-nobary"] : [],
-      ...[...cleaning(mask).flags, ...staged.names],
+      ...[NO_CLIPPING, ...staged.names],
     ];
     const calls = observation.inf ? [] : dedispersionCalls(observation, dms, workers)
       .map((call, at) =>
@@ -94,7 +92,7 @@ export class DmBatchWork {
     const name = dms.name.replace(/[^A-Za-z0-9-]/g, "-");
     this.batch = {
       ...{ name, folder: name, workers, estimate: { seconds, memoryMb } },
-      links: { ...wisdom.links, ...cleaning(mask).links },
+      links: wisdom.links,
       // The long single-pulse tasks come before the short Fourier ones, which then fill the gaps.
       tasks: [
         ...calls.map((call) => call.task),

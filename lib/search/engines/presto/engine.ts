@@ -1,6 +1,6 @@
 import { stagedBlockSamples, type StagedRawData } from "../../../presto/raw_data.ts";
 import { MAX_DOPPLER } from "../../../signal/constants.ts";
-import type { Engine, EngineJob, EngineSession, MaskFiles } from "../engine.ts";
+import type { Engine, EngineJob, EngineSession } from "../engine.ts";
 import type { DmBatch } from "../../planning/search_plan.ts";
 import { dmsPerBatch, estimate } from "./costs.ts";
 import { DmBatchWork } from "./dm_batch.ts";
@@ -8,7 +8,6 @@ import { foldAll } from "./folds.ts";
 import { BANDS_FILE } from "./fourier.ts";
 import { ImageData } from "./image_data.ts";
 import { divisors } from "./layout.ts";
-import { findMask } from "./mask.ts";
 import pulsesScript from "./python/pulses.py" with { type: "text" };
 import seriesScript from "./python/series.py" with { type: "text" };
 import { stageSource } from "./staged_source.ts";
@@ -39,22 +38,16 @@ class PrestoSession implements EngineSession {
     return this.#staged ??= stageSource(this.job);
   }
 
-  async findMask(): Promise<MaskFiles> {
-    const { job } = this;
-    return await findMask(job, job.source.observation, await this.#source(), this.imageData);
-  }
-
   async searchDms(
     batches: DmBatch[],
-    mask: MaskFiles | null,
-    hooks: Parameters<EngineSession["searchDms"]>[2],
+    hooks: Parameters<EngineSession["searchDms"]>[1],
   ): Promise<void> {
     if (batches.length === 0) return;
     const { job, job: { run } } = this;
     const [python, editor] = await run.python("series.py", seriesScript);
     await run.files.stage(BANDS_FILE, formatBands(job));
     const stage = {
-      ...{ job, mask, staged: await this.#source() },
+      ...{ job, staged: await this.#source() },
       editor: [python, "-S", editor],
       searcher: await run.python("pulses.py", pulsesScript),
       wisdom: await this.imageData.wisdom(),
@@ -71,9 +64,9 @@ class PrestoSession implements EngineSession {
     });
   }
 
-  async fold(requests: FoldRequest[], mask: MaskFiles | null): Promise<FoldResult[]> {
+  async fold(requests: FoldRequest[]): Promise<FoldResult[]> {
     if (requests.length === 0) return [];
-    return await foldAll(this.job, await this.#source(), requests, mask);
+    return await foldAll(this.job, await this.#source(), requests);
   }
 
   /** All that a session leaves is in the run's scratch and staging folders, which the run removes. */

@@ -3,11 +3,11 @@ import { join } from "path";
 import { keepsTimes } from "../../../presto/barycentred_input.ts";
 import { partCount } from "../../../presto/fold_options.ts";
 import type { Batch, Task } from "../../../sandbox/batch.ts";
-import type { EngineJob, MaskFiles } from "../engine.ts";
+import type { EngineJob } from "../engine.ts";
 import { foldSeconds, readerMb } from "./costs.ts";
 import { chooseSubbands, splitEvenly } from "./layout.ts";
 import { taskFailure } from "./outcome.ts";
-import { cleaning } from "./staged_source.ts";
+import { NO_CLIPPING } from "./staged_source.ts";
 import type { Recording } from "../../../formats/recording.ts";
 import type { StagedRawData } from "../../../presto/raw_data.ts";
 import type { FoldRequest, FoldResult } from "../../../candidates/periodic/family_folds.ts";
@@ -46,21 +46,20 @@ function stretchOf(
   };
 }
 
-function rawFlags({ source, plan }: EngineJob, dm: number, mask: MaskFiles | null): string[] {
+function rawFlags({ source, plan }: EngineJob, dm: number): string[] {
   if (source.observation.inf) return [];
   const { numChannels } = source.observation;
   const least = numChannels % USUAL_SUBBANDS === 0 ? USUAL_SUBBANDS : LEAST_SUBBANDS;
   return [
     ...keepsTimes(source.observation, plan.frame) ? ["-topo"] : [],
     ...["-nsub", String(chooseSubbands(source.observation, dm, (count) => count >= least))],
-    ...cleaning(mask).flags,
+    NO_CLIPPING,
   ];
 }
 
 function foldTask(
   job: EngineJob,
   staged: StagedRawData,
-  mask: MaskFiles | null,
   request: FoldRequest,
   name: string,
 ): Task {
@@ -72,7 +71,7 @@ function foldTask(
     ...["-f", String(request.frequencyHz + drift * startShiftS)],
     ...["-fd", String(drift + jerk * startShiftS), "-fdd", String(jerk)],
     ...["-dm", String(request.dm), "-n", String(request.numBins), ...flags],
-    ...rawFlags(job, request.dm, mask),
+    ...rawFlags(job, request.dm),
     ...staged.names,
   ];
   return { name, commands: [{ argv, log: `${name}.log` }] };
@@ -83,10 +82,9 @@ export async function foldAll(
   job: EngineJob,
   staged: StagedRawData,
   requests: FoldRequest[],
-  mask: MaskFiles | null,
 ): Promise<FoldResult[]> {
   const { run, source: { observation } } = job;
-  const tasks = requests.map((request, at) => foldTask(job, staged, mask, request, `fold${at}`));
+  const tasks = requests.map((request, at) => foldTask(job, staged, request, `fold${at}`));
   // Named by content, so that a resumed search never takes the folds of other requests for its own.
   const label = `folds-${
     createHash("sha256").update(JSON.stringify(tasks)).digest("hex").slice(0, 8)
@@ -101,7 +99,6 @@ export async function foldAll(
       seconds: foldSeconds(observation, part.length, run.limits),
       memoryMb: Math.min(part.length, Math.ceil(run.limits.cpus)) * readerMb(observation),
     },
-    links: cleaning(mask).links,
   }));
   const results = new Map<string, FoldResult>();
   await run.batches(batches, {

@@ -3,7 +3,7 @@ import { cpus } from "node:os";
 import { join } from "path";
 import { ifFound, listPlainFiles, removeTree } from "../../../files.ts";
 import type { Run } from "../../../runs/run.ts";
-import type { Batch, Task } from "../../../sandbox/batch.ts";
+import type { Batch } from "../../../sandbox/batch.ts";
 import { cacheDir } from "../../../sandbox/probe.ts";
 import type { EngineJob } from "../engine.ts";
 import { segmentShape, seriesShape } from "./layout.ts";
@@ -68,15 +68,8 @@ export class ImageData {
     return new ImageData(run, join(home, "lib"), transforms);
   }
 
-  /** For a batch in the scratch folder itself; none if the data are at hand. Then call `collect`. */
-  async tasks(): Promise<Task[]> {
-    if (await ifFound(Deno.stat(this.folder))) return [];
-    const argv = [...await this.run.python("image_data.py", script), ...this.transforms];
-    return [{ name: "image-data", commands: [{ argv, log: "image-data.log" }] }];
-  }
-
   /** The folder appears whole or not at all, since another search may be reading it. */
-  async collect(): Promise<void> {
+  async #collect(): Promise<void> {
     const draft = `${this.folder}.${this.run.id}.tmp`;
     await Deno.mkdir(draft, { recursive: true });
     for (const name of [WISDOM, BINARY_CATALOGUE]) {
@@ -93,10 +86,10 @@ export class ImageData {
 
   /** Makes the data in a sandbox of their own, unless they are at hand. */
   async #names(): Promise<string[]> {
-    const tasks = await this.tasks();
-    if (tasks.length > 0) {
-      await this.run.exec(...tasks[0].commands);
-      await this.collect();
+    if (!await ifFound(Deno.stat(this.folder))) {
+      const argv = [...await this.run.python("image_data.py", script), ...this.transforms];
+      await this.run.exec({ argv, log: "image-data.log" });
+      await this.#collect();
     }
     return await listPlainFiles(this.folder);
   }

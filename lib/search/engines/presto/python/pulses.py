@@ -16,20 +16,7 @@ import numpy as np
 from series import write_inf
 
 CHUNK_SAMPLES = 8000
-WINDOW_SAMPLES = 100
 TREND_SAMPLES = 1000
-
-
-def restore_noise(samples, random):
-    """Masked stretches are too quiet, which would inflate the sigma of all that lies near them."""
-    windows = samples[: len(samples) // WINDOW_SAMPLES * WINDOW_SAMPLES].reshape(-1, WINDOW_SAMPLES)
-    variances = np.mean(np.diff(windows) ** 2, axis=1) / 2
-    if not variances.any():
-        return
-    usual = np.median(variances[variances > 0])
-    quiet = variances < usual / 2
-    noise = random.standard_normal((quiet.sum(), WINDOW_SAMPLES))
-    windows[quiet] += noise * np.sqrt(usual - variances[quiet])[:, np.newaxis]
 
 
 def remove_trend(samples):
@@ -62,7 +49,6 @@ def search(presto_main, stem, sigma, real_samples, levels):
     if not np.isfinite(samples).all() or samples.min() == samples.max():
         raise ValueError("the series is constant, or holds values that are not numbers")
     samples -= samples.mean(dtype=np.float64).astype(np.float32)
-    restore_noise(samples, random)
     for factor, width_s in levels:
         name, factor = "{}_x{}".format(stem, factor), int(factor)
         averaged = samples[: len(samples) // factor * factor].reshape(-1, factor).mean(axis=1)

@@ -1,0 +1,45 @@
+import { SIGPROC_BLOCK_SAMPLES } from "../../formats/raw/sigproc.ts";
+import type { Recording } from "../../formats/recording.ts";
+import { hasBand, type Observation } from "../../observation/observation.ts";
+import type { Limits } from "../../sandbox/batch.ts";
+import { cellGrid } from "../../signal/interference/cells.ts";
+import type { Estimate } from "../engines/engine.ts";
+
+const WORKER_MB = 100;
+/** The planes of statistics, and those made from them. */
+const CELL_BYTES = 64;
+const START_SECONDS = 0.3;
+/** On one core of a recent server. Only plain SIGPROC files are unpacked by a kernel. */
+const NANOSECONDS_PER_VALUE = { "SIGPROC filterbank": 5, "PSRFITS": 20, "PRESTO time series": 30 };
+
+export function cleaningWorkers({ cpus, memoryMb }: Limits): number {
+  return Math.max(1, Math.floor(Math.min(cpus, memoryMb / 2 / WORKER_MB)));
+}
+
+/** The working copy as the engines will see it, for planning before it exists. */
+export function asCleaned(recording: Recording): Recording {
+  if (recording.inf) return recording;
+  const bits = hasBand(recording) ? 8 : 32;
+  return {
+    ...{ ...recording, format: "SIGPROC filterbank", bitsPerSample: bits, losslessBits: bits },
+    ...{ numPolarisations: 1, blockSamples: SIGPROC_BLOCK_SAMPLES, prestoFaults: [] },
+  };
+}
+
+/** What a search needs, given what its engine does. The copy lasts throughout. */
+export function withCleaning(
+  estimate: Estimate,
+  observation: Observation,
+  limits: Limits,
+): Estimate {
+  const { numChannels, numSamples, format } = observation;
+  const [values, workers] = [numChannels * numSamples, cleaningWorkers(limits)];
+  const cellsMb = cellGrid(observation).numBlocks * numChannels * CELL_BYTES / 2 ** 20;
+  return {
+    ...estimate,
+    diskBytes: estimate.diskBytes + values * (hasBand(observation) ? 1 : 4),
+    memoryMb: Math.max(estimate.memoryMb, Math.ceil(cellsMb + workers * WORKER_MB)),
+    seconds: estimate.seconds + START_SECONDS +
+      values * NANOSECONDS_PER_VALUE[format] / 1e9 / workers,
+  };
+}
