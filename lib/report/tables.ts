@@ -10,9 +10,8 @@ import {
   observedBand,
 } from "../observation/observation.ts";
 import { formatSexagesimal } from "../observation/sky.ts";
-import { SECONDS_PER_DAY } from "../signal/constants.ts";
+import { SECONDS_PER_DAY, UNIX_EPOCH_MJD } from "../signal/constants.ts";
 
-const UNIX_EPOCH_MJD = 40587;
 const PLAUSIBLE_SIGMA = 7;
 /** No model of the Galaxy is consulted: below this a burst is Galactic in nearly any direction. */
 const LEAST_FRB_DM = 100;

@@ -42,7 +42,7 @@ export const sourceSchema = z.object({
 });
 export type SourceRecord = z.infer<typeof sourceSchema>;
 
-function digits(value: number | null | undefined, count: number): number | null {
+export function digits(value: number | null | undefined, count: number): number | null {
   return Number.isFinite(value) ? Number(value!.toPrecision(count)) : null;
 }
 

@@ -171,3 +171,41 @@ test("search_folder: a bad file stops nothing, and a second call goes on from th
     (await server.connection.call("list_runs")).result.every((run) => run.status !== "RUNNING"),
   );
 });
+
+test("lookup_source finds by name, place, DM and harmonic, or says that it has no catalogue", async () => {
+  await using server = await startServer({
+    env: { ...WITHOUT_PRESTO, PRESTO_CATALOGUE_FILE: "psrcat.db" },
+  });
+  assert.match(await server.refusal("lookup_source", { dm: 1 }), /psrcat\.db", which is no file/);
+  await Deno.writeTextFile(
+    server.home.path("psrcat.db"),
+    [
+      "PSRB B0557+00\nPSRJ J0600+0000\nRAJ 06:00:00\nDECJ +00:00:00\nF0 2.5000000\nDM 120.0",
+      "PSRJ J0600+0010\nRAJ 06:00:00\nDECJ +00:10:00\nDM 40.0",
+      "PSRJ J1200-3000\nRAJ 12:00:00\nDECJ -30:00:00\nF0 30.000000\nF1 -1E-9\nPEPOCH 50000",
+    ].join("\n@--\n"),
+  );
+  const here = { ra: "06:00:00", dec: "00:04" };
+  const cases = [
+    [{ name: "psr b0557+00" }, ["J0600+0000"], []],
+    [{ name: "1200−30" }, ["J1200-3000"], []],
+    [here, ["J0600+0000", "J0600+0010"], []],
+    [{ ...here, dm: 41, period_s: 1.7 }, ["J0600+0010"], ["J0600+0000"]],
+    [{ ...here, dm: 80, radius_arcmin: 5 }, [], ["J0600+0000"]],
+    [{ period_s: 1 / 29.136, mjd: 60_000 }, ["J1200-3000"], []],
+    [{ period_s: 1 / 30, mjd: 60_000, dm: 10 }, [], []],
+  ];
+  for (const [args, ...wanted] of cases) {
+    const { matches, neighbours } = await server.call("lookup_source", args);
+    const names = [matches, neighbours].map((list) => list.map(({ name }) => name));
+    assert.deepEqual(names, wanted, JSON.stringify(args));
+  }
+  const [found] = (await server.call("lookup_source", { ...here, dm: 121, period_s: 0.2 })).matches;
+  assert.deepEqual(
+    [found.separation_arcmin, found.harmonic, found.dm, found.period_sec],
+    [4, "2", 120, 0.4],
+  );
+  assert.match(await server.refusal("lookup_source", {}), /nothing was asked/);
+  await using without = await startServer();
+  assert.match(await without.refusal("lookup_source", here), /^NO_CATALOGUE/);
+});

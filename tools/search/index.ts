@@ -2,6 +2,7 @@ import type { Tool } from "../define.ts";
 import { injectSignal } from "./inject_signal.ts";
 import { listCandidates } from "./list_candidates.ts";
 import { listSources } from "./list_sources.ts";
+import { lookupSource } from "./lookup_source.ts";
 import { searchFolder } from "./search_folder.ts";
 import { search } from "./search.ts";
 
@@ -10,5 +11,6 @@ export const SEARCH_TOOLS: Tool[] = [
   searchFolder,
   listCandidates,
   listSources,
+  lookupSource,
   injectSignal,
 ];
