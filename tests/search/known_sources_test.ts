@@ -115,7 +115,8 @@ test("PRESTO's list and psrcat.db give the same sources", () => {
     "PSRJ J0000-00\nRAJ 00:00:10\nDECJ -00:31 7\nP0 0.00479 a\nBINARY BT\nPB 1\nA1 10\nECC 0.6\n@--",
     "PSRJ J0100+01\nRAJ 01:00\nDECJ +01\nDM 40\n@--\n",
   ].join("\n");
-  for (const text of [list, database]) {
+  const spreadsheet = `My list\r\n${list.replaceAll(";", ",").replace("PSRJ", '"psrj"')}`;
+  for (const text of [list, database, spreadsheet]) {
     const [lone, binary, rrat, ...others] = parseCatalogue("cat", text);
     assert.deepEqual([lone.name, lone.alias, binary.alias, others], [
       "J2359-0030",

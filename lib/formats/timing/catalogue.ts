@@ -1,3 +1,4 @@
+import { parse } from "csv-parse/sync";
 import { parsePosition, type SkyPosition } from "../../observation/sky.ts";
 import { SECONDS_PER_DAY } from "../../signal/constants.ts";
 import { orbitalShift } from "../../signal/motion/orbit.ts";
@@ -43,14 +44,15 @@ function lastDigit(text: string): number {
 }
 
 /** PRESTO's psr_catalog.txt: a row of labels, then a value, its error and its paper in turn. */
-function* listEntries(text: string): Generator<Entry> {
-  const [labels, ...rows] = text.trim().split("\n").map((line) => line.split(";"));
-  const columns = labels.flatMap((key, at) => key ? [{ key: key.trim(), at }] : []);
+function* listEntries(text: string, delimiter: string): Generator<Entry> {
+  const lenient = { relax_column_count: true, relax_quotes: true, skip_records_with_error: true };
+  const [labels, ...rows]: string[][] = parse(text, { delimiter, trim: true, ...lenient });
+  const columns = labels.flatMap((key, at) => key ? [{ key: key.toUpperCase(), at }] : []);
   for (const cells of rows) {
-    const filled = columns.filter(({ at }) => cells[at] && cells[at].trim() !== "*");
+    const filled = columns.filter(({ at }) => cells[at] && cells[at] !== "*");
     yield new Map(filled.map(({ key, at }) => {
       const error = labels[at + 1] ? 0 : Number(cells[at + 1]) || 0;
-      return [key, { text: cells[at].trim(), error }];
+      return [key, { text: cells[at], error }];
     }));
   }
 }
@@ -127,8 +129,9 @@ function toSource(entry: Entry): KnownSource | null {
 
 /** The ATNF catalogue, as its own psrcat.db or as PRESTO's psr_catalog.txt. */
 export function parseCatalogue(path: string, text: string): KnownSource[] {
-  const entries = /^\s*.*;PSRJ;/.test(text.slice(0, 4096)) ? listEntries : databaseEntries;
-  const sources = [...entries(text)].flatMap((entry) => toSource(entry) ?? []);
+  const labels = /^(?=.*\bPSRJ\b).*?([;,\t])[ "]*DECJ\b/im.exec(text.slice(0, 8192));
+  const entries = labels ? listEntries(text.slice(labels.index), labels[1]) : databaseEntries(text);
+  const sources = [...entries].flatMap((entry) => toSource(entry) ?? []);
   if (sources.length > 0) return sources;
   const remedy = "Give the ATNF catalogue's psrcat.db, or PRESTO's psr_catalog.txt.";
   throw badFile(path, "lists no pulsar with a name and a position", remedy);
