@@ -16,17 +16,22 @@ export function isPresto6OrLater({ version }: Capabilities): boolean {
   return Number.parseInt(version ?? "0") >= 6;
 }
 
+function headerObstacle({ telescope, position, start }: Recording): string | null {
+  if (!findTelescope(telescope)?.siteM) {
+    return `no site is known for the telescope ${quote(telescope)}`;
+  }
+  if (!position) return "the header gives no position";
+  return start.day < 40_000 ? "the header gives no plausible date" : null;
+}
+
 /** PRESTO would go ahead in most of these cases, from a wrong place or towards a wrong one. */
-function barycentringObstacle(
-  observation: Recording,
+function prestoObstacle(
+  { telescope, position, format }: Recording,
   presto: Capabilities,
 ): string | null {
-  const { telescope, position, start, format } = observation;
   if (!isSiteKnownToPresto(telescope)) {
     return `PRESTO knows no site for the telescope ${quote(telescope)}`;
   }
-  if (!position) return "the header gives no position";
-  if (start.day < 40_000) return "the header gives no plausible date";
   if (!isPresto6OrLater(presto)) {
     const why = "PRESTO before version 6 needs TEMPO for it";
     if (!presto.programs.includes("tempo")) return `${why}, on PATH and with $TEMPO set`;
@@ -35,7 +40,7 @@ function barycentringObstacle(
     }
   }
   // PSRFITS may reach PRESTO as a SIGPROC working copy, so SIGPROC's limits hold for it too.
-  if (position.decDeg < 0 && position.decDeg > -1) {
+  if (position && position.decDeg < 0 && position.decDeg > -1) {
     return "PRESTO drops the sign of a declination between 0 and -1 degree";
   }
   if (format === "PSRFITS" && sigprocTelescopeId(telescope) < 0) {
@@ -49,15 +54,16 @@ export async function chooseFrame(
   run: Run,
   observation: Recording,
   wish: "auto" | "on" | "off",
+  { byPresto = true } = {},
 ): Promise<Frame> {
   // A .dat cannot be barycentred afterwards, and nothing can be twice.
   if (wish === "off" || observation.inf || observation.frame === "barycentric") {
     return observation.frame;
   }
-  const obstacle = barycentringObstacle(
-    observation,
-    (await run.services.sandbox.ready()).capabilities,
-  );
+  const obstacle = headerObstacle(observation) ??
+    (byPresto
+      ? prestoObstacle(observation, (await run.services.sandbox.ready()).capabilities)
+      : null);
   if (obstacle === null) return "barycentric";
   if (wish === "on") {
     throw invalidArgument(

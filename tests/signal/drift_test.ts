@@ -105,7 +105,7 @@ test("a drifting pulsar comes back once, with its drift and all its power", () =
   for (const [tone, harmonics, power, reach] of cases) {
     const series = seriesWith(tone, harmonics, power, 7500);
     const range = { minBin: 4, maxBin: 4000, numHarmonics: 8, dataShare: 7500 / LENGTH, ...reach };
-    const [peak, ...others] = searchHarmonics(spectrumOf(series), null, range);
+    const [peak, ...others] = searchHarmonics(spectrumOf(series), range);
     const said = JSON.stringify([peak, ...others]);
     const ideal = Array.from(
       { length: harmonics },

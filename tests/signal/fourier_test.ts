@@ -9,14 +9,14 @@ const LENGTH = 2 ** 15;
 const LENGTH_S = LENGTH * SAMPLE_TIME_S;
 
 function whitened(series) {
-  realFft(series, new Float32Array(series.length));
+  realFft(series);
   whiten(series);
   return series;
 }
 
 function search(series) {
   const range = { minBin: 4, maxBin: Infinity, numHarmonics: 16, dataShare: 1 };
-  return searchHarmonics(whitened(series), new Float32Array(series.length), range)
+  return searchHarmonics(whitened(series), range)
     .sort((a, b) => a.logChance - b.logChance);
 }
 
@@ -31,7 +31,7 @@ test("the FFT equals the plain sum for every kind of length", () => {
   for (const length of [64, 72, 80, 96, 112, 128, 160, 224, 256, 288, 384, 512]) {
     const series = noise(length, length);
     const spectrum = series.slice();
-    realFft(spectrum, new Float32Array(length + 8));
+    realFft(spectrum);
     for (let bin = 0; bin < length / 2; bin++) {
       const sum = (wave) =>
         series.reduce((total, x, at) => total + x * wave(-2 * Math.PI * bin * at / length), 0);

@@ -1,5 +1,9 @@
 import { findTelescope } from "../../lib/observation/telescopes.ts";
-import { MAX_ROTATION_OVER_C, siteVelocityOverC } from "../../lib/signal/motion/earth_velocity.ts";
+import {
+  barycentricDelayS,
+  MAX_ROTATION_OVER_C,
+  siteVelocityOverC,
+} from "../../lib/signal/motion/earth_velocity.ts";
 import {
   observedPeriodRangeS,
   observedPeriodS,
@@ -53,5 +57,22 @@ test("a site's velocity agrees with tempo2's to 1 part in 10^8", () => {
       velocity,
       1e-8,
     );
+  }
+});
+
+test("a barycentric time agrees with tempo2's to 15 ms", () => {
+  const known = [
+    [52_000.1, 52_000.102_183_904],
+    [54_390.529, 54_390.527_168_560],
+    [55_672.715, 55_672.718_996_473],
+    [59_419.842, 59_419.847_605_239],
+  ];
+  for (const [mjd, barycentricMjd] of known) {
+    const delayS = barycentricDelayS(
+      { raDeg: 267, decDeg: -24.75 },
+      mjd,
+      findTelescope("GBT").siteM,
+    );
+    assertNear(delayS, 86_400 * (barycentricMjd - mjd), 0.015);
   }
 });

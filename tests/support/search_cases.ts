@@ -1,5 +1,6 @@
 // What a search must find, on either engine.
 import assert from "node:assert/strict";
+import { SPEED_OF_LIGHT_M_S } from "../../lib/signal/constants.ts";
 import { assertNear } from "./assertions.ts";
 import { NEEDS_PUBLIC_DATA, testWith } from "./tiers.ts";
 
@@ -100,7 +101,7 @@ export function declareSearchCases({ engine, needs, start, noiseSeeds }) {
       assertNear(periodic.period_sec, pulsar.periodS, 2e-5);
       assertNear(periodic.dm, pulsar.dm, 2);
       assertNear(periodic.snr_or_sigma, pulsar.snr, 4);
-      assert.equal(periodic.acceleration_m_s2, engine === "presto" ? 0 : null);
+      assert.equal(periodic.acceleration_m_s2, 0);
       assert.equal(periodic.known_source, "J1234+5645");
       assert.match(periodic.reasons.join(), /harmonic 2/);
       assertNear(pulse.time_sec, burst.timeS, 0.004);
@@ -113,6 +114,22 @@ export function declareSearchCases({ engine, needs, start, noiseSeeds }) {
         verdict: "interference",
       });
       assert.match(candidates[0].reasons[0], /60 Hz mains/);
+    },
+  );
+
+  searchTest(
+    "a 5 ms pulsar that drifts 20 bins is found, with its acceleration",
+    {},
+    async (search, home) => {
+      const grid = { numChannels: 16, numSamples: 2 ** 17, sampleTimeS: 256e-6 };
+      const [periodS, lengthS] = [0.005, grid.numSamples * grid.sampleTimeS];
+      const perBin = SPEED_OF_LIGHT_M_S * periodS / lengthS ** 2;
+      const signals = [{ periodS, accelerationMS2: 20 * perBin, dm: 30, snr: 25, widthS: 0.0008 }];
+      const input_file = await home.simulate("binary.fil", { ...grid, signals });
+      const pulsar = onlyStrong(await search({ input_file, dm_low: 24, dm_high: 36 }));
+      assertNear(pulsar.acceleration_m_s2, 20 * perBin, perBin, "acceleration");
+      assertNear(pulsar.frequency_hz, 1 / periodS, 1 / lengthS, "the frequency at the middle");
+      assertNear(pulsar.dm, 30, 2);
     },
   );
 

@@ -145,17 +145,6 @@ export const search: Tool = defineRunTool({
   async check(args, call) {
     const [{ observation }, engines] = [sourceOf(args), await loadEngines(args.engine)];
     const { abilities } = engines;
-    if (!abilities.barycentres && args.barycenter === "on") {
-      throw invalidArgument(
-        `the ${args.engine} engine does not barycentre`,
-        'Use barycenter auto, or engine "presto".',
-      );
-    }
-    if (!abilities.searchesDrift && (args.zmax || args.wmax)) {
-      call.warnings.push(
-        `The ${args.engine} engine does no acceleration search: zmax and wmax were ignored.`,
-      );
-    }
     const means = { engines, limits: expectedLimits(args, call) };
     const plan = planSearch(observation, wishesOf(args), { ...means, frame: observation.frame });
     const estimate = atOnce(estimateSearch(observation, plan, means), plan, abilities, call);

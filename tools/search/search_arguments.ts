@@ -35,7 +35,7 @@ export const searchFiles = {
 
 export const searchInput = {
   engine: z.enum(ENGINE_NAMES).default("presto").describe(
-    "builtin: quick, needs no PRESTO, no acceleration search",
+    "builtin: many times faster, needs no PRESTO",
   ),
   mode: z.enum(["both", "periodic", "single_pulse"]).default("both"),
   dm_low: dm.optional(),

@@ -107,7 +107,13 @@ export class MeasuredFold {
 
   get midFrequencyHz(): number {
     const { frequencyHz, frequencyDerivativeHzS } = this.refined.trial;
-    return frequencyHz + frequencyDerivativeHzS * this.sums.lengthS / 2;
+    const halfS = this.sums.lengthS / 2;
+    return frequencyHz + halfS * (frequencyDerivativeHzS + this.#driftByMiddle / 2);
+  }
+
+  /** What a jerk that was folded out adds to the frequency's derivative. */
+  get #driftByMiddle(): number {
+    return this.pfd.foldSecondDerivativeHzS2 * this.sums.lengthS / 2;
   }
 
   /** Whether this is only what a stronger signal leaks into a fold at another period. */
@@ -158,7 +164,7 @@ export class MeasuredFold {
   /** The best trial, without its drift if noise can give that: a reader takes a drift for an orbit. */
   #reportedTrial(): FoldTrial {
     const { trial } = this.refined;
-    if (!this.#drifts) return trial;
+    if (!this.#drifts || this.#driftByMiddle) return trial;
     const steady = { ...trial, frequencyHz: this.midFrequencyHz, frequencyDerivativeHzS: 0 };
     const { snr } = this.refined.matcher.match(this.sums.total(steady));
     return this.snr ** 2 - snr ** 2 < LEAST_DRIFT_SIGMA ** 2 ? steady : trial;
@@ -181,7 +187,8 @@ export class MeasuredFold {
     const { frequencyHz, timeS } = this.signal;
     const toAcceleration = (drift: number): number | null =>
       this.#drifts ? SPEED_OF_LIGHT_M_S * drift / frequencyHz : null;
-    const midTurns = lengthS / 2 * (best.frequencyHz + best.frequencyDerivativeHzS * lengthS / 4);
+    const meanDrift = best.frequencyDerivativeHzS + this.#driftByMiddle / 3;
+    const midTurns = lengthS / 2 * (best.frequencyHz + meanDrift * lengthS / 4);
     const topDelayS = hasBand(observation)
       ? dispersionDelayS(best.dm, cube.subbandMhz.at(-1)!, observation.topChannelMhz)
       : 0;
@@ -193,7 +200,7 @@ export class MeasuredFold {
       period_error_sec: errors.frequencyHz / frequencyHz ** 2,
       frequency_hz: frequencyHz,
       epoch_mjd: this.epochMjd(observation, lengthS / 2),
-      acceleration_m_s2: toAcceleration(trial.frequencyDerivativeHzS),
+      acceleration_m_s2: toAcceleration(trial.frequencyDerivativeHzS + this.#driftByMiddle),
       acceleration_error_m_s2: toAcceleration(errors.frequencyDerivativeHzS),
       width_sec: pulse.widthTurns / frequencyHz,
       band_mhz: hasBand(observation)

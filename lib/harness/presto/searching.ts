@@ -40,7 +40,7 @@ export async function search(
   const { run_id, result, warnings } = await server.run("search", args);
   const seconds = (performance.now() - startMs) / 1000;
   // The server only warns of an unknown argument, and a comparison would then compare nothing.
-  const ignored = warnings.find((warning) => /unknown argument|were ignored/i.test(warning));
+  const ignored = warnings.find((warning) => /unknown argument/i.test(warning));
   if (ignored) throw invalidArgument(ignored.replace(/\.$/, ""), "Correct it or leave it out.");
   await trial.keepManifest(server, run_id, `search-${args.engine}-${run_id}.json`);
   const found = resultSchema.parse(result);

@@ -5,7 +5,6 @@ export const ENGINES = ["builtin", "presto"];
 
 const ACCEPTANCE = ["pulsar", "binary", "burst", "noise", "isolation", "engines", "http", "report"];
 const NOT_FOR_BUILTIN = {
-  binary: "the built-in engine does no acceleration search",
   isolation: "the built-in engine starts no sandbox",
   engines: "comparing the engines needs PRESTO",
 };

@@ -7,8 +7,6 @@ import type { Engine } from "./engine.ts";
 export interface Abilities {
   /** The methods that it runs. The built-in engine runs the others beside it. */
   methods: MethodName[];
-  searchesDrift: boolean;
-  barycentres: boolean;
   /** What it runs in the sandbox; null if it runs in the server. */
   needs: Needs | null;
   load(): Promise<Engine>;
@@ -17,8 +15,6 @@ export interface Abilities {
 export const ENGINES = {
   presto: {
     methods: ["fourier", "single_pulse"],
-    searchesDrift: true,
-    barycentres: true,
     needs: {
       programs: [
         ...["prepsubband", "realfft", "rednoise", "accelsearch", "prepfold"],
@@ -29,8 +25,6 @@ export const ENGINES = {
   },
   builtin: {
     methods: METHOD_NAMES,
-    searchesDrift: false,
-    barycentres: false,
     needs: null,
     load: async () => (await import("./builtin/engine.ts")).builtinEngine,
   },

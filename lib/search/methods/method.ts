@@ -26,8 +26,6 @@ export interface SearchWishes {
 export interface PlanContext {
   wishes: SearchWishes;
   observation: Observation;
-  /** Whether the engine can try drifts of the frequency. */
-  searchesDrift: boolean;
   /** A method adds what it cannot find. */
   gaps: Gaps;
 }

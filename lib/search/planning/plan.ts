@@ -123,7 +123,7 @@ export function planSearch(
   const gaps: Gaps = [];
   const range = planDmRange(wishes, observation, gaps);
   noteCoarseStep(range, observation, gaps);
-  const context = { wishes, observation, gaps, searchesDrift: engines.abilities.searchesDrift };
+  const context = { wishes, observation, gaps };
   const outline = {
     ...{ engine: engines.name, frame, gaps },
     cleaning: wishes.cleaning ?? "auto",

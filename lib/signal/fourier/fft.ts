@@ -97,7 +97,7 @@ const turnsOfBins = perLength((length) => {
  * Replaces a series, of a length from `quickFftLength`, by the real and imaginary parts of its
  * Fourier bins, from 0 up to but without the Nyquist bin.
  */
-export function realFft(series: Float32Array, _scratch?: Float32Array): void {
+export function realFft(series: Float32Array): void {
   const { length } = series, count = length / 8;
   if (length !== quickFftLength(length)) throw new RangeError(`no FFT has ${length} points`);
   using space = new Workspace();

@@ -170,7 +170,6 @@ class PeakFinder {
  */
 export function searchHarmonics(
   spectrum: Float32Array,
-  _scratch: Float32Array,
   range: HarmonicRange,
 ): HarmonicPeak[] {
   using plane = new PowerPlane(spectrum, range.dataShare);

@@ -1,4 +1,5 @@
 import {
+  type AstroTime,
   BaryState,
   Body,
   KM_PER_AU,
@@ -13,30 +14,62 @@ import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../constants.ts";
 const DEGREE = Math.PI / 180;
 const J2000_MJD = 51_544.5;
 const EARTH_RADIANS_S = 7.292_115e-5;
+/** The days on which UTC fell another second behind TT, which it trailed by 42.184 s in 1972. */
+// deno-fmt-ignore
+const LEAP_MJDS = [
+  41499, 41683, 42048, 42413, 42778, 43144, 43509, 43874, 44239, 44786, 45151, 45516, 46247, 47161,
+  47892, 48257, 48804, 49169, 49534, 50083, 50630, 51179, 53736, 54832, 56109, 57204, 57754,
+];
 
 /** The most that the Earth's rotation adds, which is left out where no site is given. */
 export const MAX_ROTATION_OVER_C = 1.6e-6;
+
+interface Direction {
+  raDeg: number;
+  decDeg: number;
+}
+
+/** Of a vector in the J2000 frame, the part that points towards a position. */
+function towards({ raDeg, decDeg }: Direction, x: number, y: number, z: number): number {
+  const [ra, dec] = [raDeg * DEGREE, decDeg * DEGREE];
+  return Math.cos(dec) * (x * Math.cos(ra) + y * Math.sin(ra)) + z * Math.sin(dec);
+}
+
+/** As `towards`, for a vector that turns with the Earth. */
+function turningTowards(position: Direction, time: AstroTime, [x, y, z]: number[]): number {
+  const turned = 15 * DEGREE * SiderealTime(time),
+    [cos, sin] = [Math.cos(turned), Math.sin(turned)];
+  const fixed = RotateVector(
+    Rotation_EQD_EQJ(time),
+    new Vector(x * cos - y * sin, x * sin + y * cos, z, time),
+  );
+  return towards(position, fixed.x, fixed.y, fixed.z);
+}
 
 /**
  * The velocity of a site, given in the ITRF, away from a J2000 position. A frequency seen there,
  * divided by one less this, is the barycentric one.
  */
 export function siteVelocityOverC(
-  { raDeg, decDeg }: { raDeg: number; decDeg: number },
+  position: Direction,
   mjd: number,
   siteM: number[] | null,
 ): number {
   const time = MakeTime(mjd - J2000_MJD), [x, y] = siteM ?? [0, 0];
-  const turned = 15 * DEGREE * SiderealTime(time),
-    [cos, sin] = [Math.cos(turned), Math.sin(turned)];
-  const spin = RotateVector(
-    Rotation_EQD_EQJ(time),
-    new Vector(-x * sin - y * cos, x * cos - y * sin, 0, time),
-  );
-  const orbit = BaryState(Body.Earth, time);
-  const [ra, dec] = [raDeg * DEGREE, decDeg * DEGREE];
-  const towards = (x: number, y: number, z: number): number =>
-    Math.cos(dec) * (x * Math.cos(ra) + y * Math.sin(ra)) + z * Math.sin(dec);
-  const orbitMS = towards(orbit.vx, orbit.vy, orbit.vz) * 1000 * KM_PER_AU / SECONDS_PER_DAY;
-  return -(orbitMS + EARTH_RADIANS_S * towards(spin.x, spin.y, spin.z)) / SPEED_OF_LIGHT_M_S;
+  const { vx, vy, vz } = BaryState(Body.Earth, time);
+  const orbitMS = towards(position, vx, vy, vz) * 1000 * KM_PER_AU / SECONDS_PER_DAY;
+  const spinMS = EARTH_RADIANS_S * turningTowards(position, time, [-y, x, 0]);
+  return -(orbitMS + spinMS) / SPEED_OF_LIGHT_M_S;
+}
+
+/** What to add to a UTC at a site to get the TDB at the barycentre. Good to 15 ms: not for timing. */
+export function barycentricDelayS(
+  position: Direction,
+  mjd: number,
+  siteM: number[] | null,
+): number {
+  const time = MakeTime(mjd - J2000_MJD), { x, y, z } = BaryState(Body.Earth, time);
+  const aheadM = towards(position, x, y, z) * 1000 * KM_PER_AU +
+    turningTowards(position, time, siteM ?? [0, 0, 0]);
+  return aheadM / SPEED_OF_LIGHT_M_S + 42.184 + LEAP_MJDS.filter((day) => day <= mjd).length;
 }

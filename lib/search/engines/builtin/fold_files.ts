@@ -3,26 +3,30 @@ import { newPfd, writePfd } from "../../../formats/folds/pfd.ts";
 import type { FoldCube } from "../../../signal/folding/fold_cube.ts";
 import { type FoldSpec, foldSubbandWidth } from "../../../signal/folding/folder.ts";
 import type { EngineJob } from "../engine.ts";
+import { barycentricMjdOf } from "./frame.ts";
 import { epochAfter } from "../../../observation/epoch.ts";
 import type { Observation } from "../../../observation/observation.ts";
 import type { FoldRequest } from "../../../candidates/periodic/family_folds.ts";
 
-export function toFoldSpec(request: FoldRequest, source: Observation): FoldSpec {
+/** In the frame of the data, whose frequencies `doppler` turns into those of the request. */
+export function toFoldSpec(request: FoldRequest, source: Observation, doppler: number): FoldSpec {
   const firstSample = Math.round(request.startFraction * source.numSamples);
   const numSamples = Math.round(request.endFraction * source.numSamples) - firstSample;
-  return { ...request, firstSample, numSamples };
+  return { ...request, frequencyHz: request.frequencyHz / doppler, firstSample, numSamples };
 }
 
-/** Gives the path of the .pfd. */
+/** Gives the path of the .pfd. As from prepfold, it is in the frame of the data, with both periods. */
 export async function writeFold(
   { run, plan, source: input }: EngineJob,
   source: Observation,
   request: FoldRequest,
   cube: FoldCube,
+  doppler: number,
 ): Promise<string> {
-  const { name, dm, frequencyHz, frequencyDerivativeHzS, startFraction, endFraction } = request;
+  const { name, dm, startFraction, endFraction } = request;
+  const { frequencyHz, frequencyDerivativeHzS } = cube;
   const path = await run.files.stagingPath(`${name}.pfd`);
-  const startS = toFoldSpec(request, source).firstSample * source.sampleTimeS;
+  const startS = toFoldSpec(request, source, doppler).firstSample * source.sampleTimeS;
   const pfd = newPfd({
     cube,
     best: { dm, frequencyHz, frequencyDerivativeHzS },
@@ -34,9 +38,15 @@ export async function writeFold(
     },
     fileName: basename(path),
     dataFile: input.file.name,
-    isBarycentric: plan.frame === "barycentric",
+    isBarycentric: source.frame === "barycentric",
   });
-  const foldSecondDerivativeHzS2 = request.frequencySecondDerivativeHzS2;
-  await writePfd(path, { ...pfd, startFraction, endFraction, foldSecondDerivativeHzS2 });
+  const jerk = request.frequencySecondDerivativeHzS2;
+  const own = pfd.isBarycentric ? pfd.barycentric : pfd.topocentric;
+  if (jerk) own[2] = (2 * frequencyDerivativeHzS ** 2 / frequencyHz - jerk) / frequencyHz ** 2;
+  if (plan.frame !== source.frame) {
+    pfd.barycentric = [own[0] / doppler, own[1], own[2]];
+    pfd.barycentricMjd = barycentricMjdOf(source, startS, dm);
+  }
+  await writePfd(path, { ...pfd, startFraction, endFraction, foldSecondDerivativeHzS2: jerk });
   return path;
 }

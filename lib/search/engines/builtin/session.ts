@@ -8,8 +8,7 @@ import { Pool } from "../../workers/pool.ts";
 import { downsampled } from "./source.ts";
 import { type Observation, observationSchema } from "../../../observation/observation.ts";
 import type { FoldRequest, FoldResult } from "../../../candidates/periodic/family_folds.ts";
-import { mjdOf } from "../../../observation/epoch.ts";
-import { siteVelocityOverC } from "../../../signal/motion/earth_velocity.ts";
+import { type Doppler, dopplerOf } from "./frame.ts";
 import { trialDms } from "../../planning/dm_plan.ts";
 import type { Report } from "../../workers/report.ts";
 
@@ -19,10 +18,12 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 export class BuiltinSession implements EngineSession {
   readonly #pool: Pool;
   readonly #source: Observation;
+  readonly #doppler: Doppler;
 
   constructor(private readonly job: EngineJob) {
     this.#pool = new Pool(workerCount(job.run.limits), job.run.signal);
     this.#source = observationSchema.parse(job.source.observation);
+    this.#doppler = dopplerOf(this.#source, job.plan.frame);
   }
 
   async searchDms(
@@ -48,8 +49,8 @@ export class BuiltinSession implements EngineSession {
   async fold(requests: FoldRequest[]): Promise<FoldResult[]> {
     if (requests.length === 0) return [];
     const source = this.#source;
-    const foldable = requests.filter((one) => toFoldSpec(one, source).numSamples >= one.numBins);
-    const specs = foldable.map((request) => toFoldSpec(request, source));
+    const foldable = requests.filter((one) => toFoldSpec(one, source, 1).numSamples >= one.numBins);
+    const specs = foldable.map((request) => toFoldSpec(request, source, this.#doppler(request)));
     const cubes = (await this.#pool.all(
       "fold",
       this.#pool.shares(specs.length)
@@ -61,7 +62,7 @@ export class BuiltinSession implements EngineSession {
       const cube = cubes[foldable.indexOf(request)];
       results.push(
         cube
-          ? { pfdPath: await writeFold(this.job, source, request, cube) }
+          ? { pfdPath: await writeFold(this.job, source, request, cube, this.#doppler(request)) }
           : { failure: "there are fewer samples than phase bins" },
       );
     }
@@ -95,7 +96,7 @@ export class BuiltinSession implements EngineSession {
       }),
       (done) => report(DEDISPERSION_SHARE * done),
     );
-    const { methods: settings, frame } = this.job.plan;
+    const { methods: settings } = this.job.plan;
     const zapped = this.job.zapped.map(({ frequencyHz, widthHz, isBarycentric }) => {
       const shift = isBarycentric === (source.frame === "barycentric") ? 0 : MAX_DOPPLER;
       return { frequencyHz, widthHz: widthHz + 2 * shift * frequencyHz };
@@ -112,13 +113,9 @@ export class BuiltinSession implements EngineSession {
     const hits = results.flatMap((found, at) =>
       found?.map((one) => ({ ...one, dm: dms[at] })) ?? []
     );
-    const { position, start } = source;
-    const doppler = frame === source.frame || !position
-      ? 1
-      : 1 + siteVelocityOverC(position, mjdOf(start), null);
     return {
       periodic: hits.flatMap(({ periodic = [] }) => periodic)
-        .map((hit) => ({ ...hit, frequencyHz: doppler * hit.frequencyHz })),
+        .map((hit) => ({ ...hit, frequencyHz: this.#doppler(hit) * hit.frequencyHz })),
       pulses: hits.flatMap(({ pulses = [] }) => pulses),
       failed: dms.filter((_, at) => !results[at])
         .map((dm) => ({ dm, why: "its series is one constant value" })),

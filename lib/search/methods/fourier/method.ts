@@ -10,25 +10,14 @@ import { type FourierPass, type FourierSettings, fourierSettingsSchema } from ".
 // In less time no known orbit moves a signal by a Fourier bin.
 const LEAST_DRIFT_LENGTH_S = 8;
 
-function planPasses({ wishes, observation, searchesDrift, gaps }: PlanContext): FourierPass[] {
+function planPasses({ wishes, observation, gaps }: PlanContext): FourierPass[] {
   const { numHarmonics, numSegments = 1, wmax = 0 } = wishes;
-  const zmax = !searchesDrift
-    ? 0
-    : wishes.zmax ?? (durationS(observation) < LEAST_DRIFT_LENGTH_S ? 0 : 50);
+  const zmax = wishes.zmax ?? (durationS(observation) < LEAST_DRIFT_LENGTH_S ? 0 : 50);
   const steady = { zmax: 0, wmax: 0, numHarmonics: numHarmonics ?? 16, numSegments: 1 };
-  const drifting = {
-    zmax,
-    wmax: !searchesDrift ? 0 : wmax,
-    numHarmonics: numHarmonics ?? 8,
-    numSegments: 1,
-  };
+  const drifting = { zmax, wmax, numHarmonics: numHarmonics ?? 8, numSegments: 1 };
   const drifts = drifting.zmax > 0 || drifting.wmax > 0;
   if (!drifts) {
-    const why = !searchesDrift
-      ? "this engine does no acceleration search"
-      : wishes.zmax === 0
-      ? "zmax is 0"
-      : "the file is too short for an orbit to matter";
+    const why = wishes.zmax === 0 ? "zmax is 0" : "the file is too short for an orbit to matter";
     gaps.push({ what: "accelerated signals, as from tight binaries", why });
   }
   // With equal harmonics the drifting pass holds the steady one.
