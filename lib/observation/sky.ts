@@ -16,11 +16,13 @@ export function parseSexagesimal(text: string | undefined): number | null {
   return trimmed.startsWith("-") ? -size : size;
 }
 
-export function formatSexagesimal(value: number): string {
-  const ticks = Math.round(Math.abs(value) * 3600e4);
+export function formatSexagesimal(value: number, decimals = 4): string {
+  const second = 10 ** decimals;
+  const ticks = Math.round(Math.abs(value) * 3600 * second);
   const two = (part: number): string => String(Math.floor(part)).padStart(2, "0");
-  const seconds = (ticks % 60e4 / 1e4).toFixed(4).padStart(7, "0");
-  return `${value < 0 ? "-" : ""}${two(ticks / 3600e4)}:${two(ticks / 60e4 % 60)}:${seconds}`;
+  const seconds = (ticks % (60 * second) / second).toFixed(decimals).padStart(decimals + 3, "0");
+  const minutes = Math.floor(ticks / (60 * second));
+  return `${value < 0 ? "-" : ""}${two(minutes / 60)}:${two(minutes % 60)}:${seconds}`;
 }
 
 /** PRESTO rounds without carrying, and writes "12:33:60.0000". */

@@ -27,13 +27,11 @@ import {
   GEOCENTRE,
   type TimingSite,
 } from "../observation/telescopes.ts";
-import { findTimingProgram, tempo2Command } from "./timing_program.ts";
+import { findTimingProgram, isPredictable, tempo2Command } from "./timing_program.ts";
 
 // The speed of the equator, over that of light.
 const EARTH_SPIN_SHIFT = 1.6e-6;
 const TOLERABLE_TURNS = 0.01;
-// The years 1950 to 2050, which tempo2's planetary ephemeris covers.
-const [FIRST_MJD, LAST_MJD] = [33_300, 69_800];
 const OFF_BEAM_DEG = 1;
 // Hour-long entries of 15 terms, the most that prepfold reads, for 12 hours either side of transit.
 // tempo2 refuses shorter entries over so many hours.
@@ -72,7 +70,7 @@ export function requireFoldable({ file, par }: ParInput, observation: Recording)
   timingModel(par, "tempo2");
   chooseSite(observation, par);
   const startMjd = mjdOf(observation.start);
-  if (startMjd < FIRST_MJD || startMjd > LAST_MJD) {
+  if (!isPredictable(startMjd)) {
     throw cannotPredict(`the data's date, MJD ${startMjd}, is not plausible`);
   }
   if (!par.position && !observation.position) {

@@ -12,5 +12,11 @@ export async function findTimingProgram(run: Run): Promise<TimingProgram> {
 
 /** tempo2 grows its clock tables line by line, which takes seconds if each growth maps memory anew. */
 export function tempo2Command(...flags: string[]): Command {
-  return { argv: ["tempo2", ...flags], env: { MALLOC_MMAP_THRESHOLD_: String(2 ** 25) } };
+  const env = { MALLOC_MMAP_THRESHOLD_: String(2 ** 25), MALLOC_TRIM_THRESHOLD_: String(2 ** 28) };
+  return { argv: ["tempo2", ...flags], env };
+}
+
+/** The years 1950 to 2050, which the planetary ephemerides cover. */
+export function isPredictable(mjd: number): boolean {
+  return mjd >= 33_300 && mjd <= 69_800;
 }

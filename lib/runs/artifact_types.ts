@@ -16,7 +16,7 @@ const ARTIFACT_TYPES: { type: string; pattern: RegExp; nextTools: string[] }[] =
   { type: "spd", pattern: /\.spd$/, nextTools: ["plot_spd", "view"] },
   { type: "plots", pattern: /\.(png|ps|eps|pdf)$/, nextTools: [] },
   { type: "fold", pattern: /\.(pfd|bestprof)$/, nextTools: ["get_toas", "view"] },
-  { type: "timing", pattern: /\.(tim|toa)$/, nextTools: [] },
+  { type: "timing", pattern: /\.(tim|toa)$/, nextTools: ["fit_timing"] },
 ];
 
 export function artifactType(name: string): string {

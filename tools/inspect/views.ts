@@ -2,10 +2,16 @@ import { z } from "zod";
 import { CodedError } from "../../lib/errors.ts";
 import { findFileKind } from "../../lib/formats/file_kind.ts";
 import { readAllEvents } from "../../lib/presto/pulse_events.ts";
+import { readPar } from "../../lib/formats/timing/par.ts";
+import { PERIODS_FILE, readPeriods } from "../../lib/formats/timing/periods.ts";
+import { readResiduals, RESIDUALS_FILE } from "../../lib/formats/timing/residuals.ts";
 import * as plots from "../../lib/report/plots/index.ts";
 import { isUnfinished, type Manifest } from "../../lib/runs/manifest.ts";
 import { type InputFile, PathGuard } from "../../lib/runs/path_guard.ts";
 import { readSearchCandidates, requireCandidate } from "../../lib/candidates/search_candidates.ts";
+import { artifactPath } from "../../lib/runs/uris.ts";
+import { timingOutcomeShape } from "../../lib/timing/fit/outcome.ts";
+import { orbitOutcomeShape } from "../../lib/timing/orbit/outcome.ts";
 import type { Call } from "../define.ts";
 import { isMarkedSynthetic } from "./inspection.ts";
 import { withFirstPage } from "./postscript_run.ts";
@@ -95,6 +101,30 @@ async function viewSearch(runId: string, options: plots.PlotOptions, call: Call)
   });
 }
 
+/** Null for a run that fitted neither arrival times nor periods. */
+async function viewFit(
+  { run_id, result }: Manifest,
+  options: plots.PlotOptions,
+  call: Call,
+): Promise<View | null> {
+  const path = (name: string): string => call.store.path(run_id, "artifacts", name);
+  const timing = z.object(timingOutcomeShape).safeParse(result).data;
+  if (timing) {
+    return await plots.drawResiduals(await readResiduals(path(RESIDUALS_FILE)), timing, options);
+  }
+  const orbit = z.object(orbitOutcomeShape).safeParse(result).data;
+  if (!orbit) return null;
+  const { path: parPath } = await new PathGuard(call.settings).resolve(
+    artifactPath(run_id, orbit.solutions[0].par_file),
+  );
+  return await plots.drawPeriods(
+    await readPeriods(path(PERIODS_FILE)),
+    await readPar(parPath),
+    orbit.num_solutions,
+    options,
+  );
+}
+
 export async function viewRun(runId: string, call: Call): Promise<View> {
   const manifest = await call.jobs.manifest(runId);
   if (isUnfinished(manifest)) {
@@ -110,6 +140,8 @@ export async function viewRun(runId: string, call: Call): Promise<View> {
     isSynthetic: manifest.synthetic,
   };
   if (manifest.tool === "search") return await viewSearch(runId, options, call);
+  const fit = await viewFit(manifest, options, call);
+  if (fit) return fit;
   const sifted = siftedSchema.safeParse(manifest.result?.surviving_candidates).data;
   if (!sifted) return await viewProducts(manifest, options, call);
   const points = sifted.map(({ period_ms, dm, sigma }) => ({

@@ -9,6 +9,7 @@ import type { InputFile } from "../../lib/runs/path_guard.ts";
 import { artifactPath } from "../../lib/runs/uris.ts";
 import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
 import {
+  massFunctionMsun,
   observedPeriodRangeS,
   observedPeriodS,
   type Orbit,
@@ -19,8 +20,6 @@ import {
 import { type Call, defineTool, type Tool } from "../define.ts";
 import { file, optional } from "../file_parameters.ts";
 import { maybeText, texts } from "../parameters.ts";
-
-const SOLAR_MASS_S = 4.925490947e-6;
 
 type Summary = Record<string, string | number | null>;
 
@@ -48,8 +47,7 @@ function describeDoppler(periodS: number, orbit: Orbit): Summary {
     observed_period_max_ms: 1000 * longestS,
     observed_freq_min_hz: 1 / longestS,
     observed_freq_max_hz: 1 / shortestS,
-    mass_function_msun: (2 * Math.PI / orbit.periodS) ** 2 * orbit.semiMajorAxisLtS ** 3 /
-      SOLAR_MASS_S,
+    mass_function_msun: massFunctionMsun(orbit),
   };
 }
 

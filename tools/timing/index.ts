@@ -1,6 +1,8 @@
 import type { Tool } from "../define.ts";
 import { binaryInfo } from "./binary_info.ts";
 import { comparePeriods } from "./compare_periods.ts";
+import { fitOrbit } from "./fit_orbit.ts";
+import { fitTiming } from "./fit_timing.ts";
 import { getToas } from "./get_toas.ts";
 import { pfd2png } from "./pfd2png.ts";
 import { pfdzap } from "./pfdzap.ts";
@@ -13,4 +15,6 @@ export const TIMING_TOOLS: Tool[] = [
   sumProfiles,
   comparePeriods,
   binaryInfo,
+  fitOrbit,
+  fitTiming,
 ];

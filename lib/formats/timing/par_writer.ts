@@ -86,6 +86,7 @@ export function timingModel(par: Par, program: TimingProgram): TimingModel {
       PSRJ: par.name,
       ...binary && { BINARY: binary.name },
       ...terms.has("TZRMJD") && { TZRSITE: site! },
+      // Clocks and the planetary ephemeris do not move a fold, and name files that may be absent.
       EPHEM: "DE405",
       UNITS: "TDB",
     },
@@ -99,14 +100,31 @@ const SPELLINGS: Record<TimingProgram, Record<string, string>> = {
   tempo: { STIG: "VARSIGMA", ECC_2: "E_2", ECC_3: "E_3" },
 };
 
-/** Noise models, clocks and the planetary ephemeris are not written: they name files that may be absent. */
-export function formatModel({ program, words, terms }: TimingModel): string {
-  const numbers = Array.from(terms, ([key, value]) => [
-    SPELLINGS[program][key] ?? key,
-    /^(RAJ|DECJ)$/.test(key)
-      ? formatSexagesimal(value)
-      : value / (program === "tempo" && RATE.test(key) ? RATE_UNIT : 1),
-  ]);
+/** How many of a term's units its error in a .par counts in: seconds of time or arc for a position. */
+export function errorUnit(key: string, program: TimingProgram): number {
+  if (/^(RAJ|DECJ)$/.test(key)) return 1 / 3600;
+  return program === "tempo" && RATE.test(key) ? RATE_UNIT : 1;
+}
+
+export function formatValue(key: string, value: number, program: TimingProgram): string {
+  if (/^(RAJ|DECJ)$/.test(key)) return formatSexagesimal(value, 8);
+  return String(value / errorUnit(key, program));
+}
+
+/** `fitted` has the terms that get a fit flag, each with its error or null. */
+export function formatModel(
+  { program, words, terms }: TimingModel,
+  fitted: Map<string, number | null> = new Map(),
+): string {
+  const numbers = Array.from(terms, ([key, value]) => {
+    const error = fitted.get(key);
+    return [
+      SPELLINGS[program][key] ?? key,
+      formatValue(key, value, program),
+      ...fitted.has(key) ? [1] : [],
+      ...error ? [(error / errorUnit(key, program)).toPrecision(3)] : [],
+    ];
+  });
   return [...Object.entries(words), ...numbers].map((line) => `${line.join(" ")}\n`).join("");
 }
 

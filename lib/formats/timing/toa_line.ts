@@ -46,19 +46,21 @@ function flagsOf(text = ""): Record<string, string> {
 }
 
 function toArrivalTime(fields: Fields): ArrivalTime | null {
-  const { "-to": to, "-addsat": added, "-dmo": dmo, ...flags } = flagsOf(fields.flags);
+  const { "-to": to, "-addsat": added, "-radd": late, "-dmo": dmo, ...flags } = flagsOf(
+    fields.flags,
+  );
   const needed = [fields.mhz, fields.mjd, fields.error].map(parseNumber);
-  const optional = [fields.turns ?? flags["-padd"], fields.dm ?? dmo, to, added]
+  const optional = [fields.turns ?? flags["-padd"], fields.dm ?? dmo, to, added, late]
     .map((text) => text?.trim() ? parseNumber(text) : 0);
   if ([...needed, ...optional].includes(null) || needed.some((value) => value! < 0)) return null;
-  const [frequencyMhz, mjd, errorUs, turns, dm, toS, addedS] = [...needed, ...optional] as number[];
+  const [frequencyMhz, mjd, errorUs, turns, dm, ...offsetsS] = [...needed, ...optional] as number[];
   const { day, fraction } = epochOf(fields.mjd!.trim());
   const delayS = frequencyMhz && dispersionDelayS(dm, frequencyMhz, Infinity);
   const given = { day: mjd < EARLIEST_MJD ? day + MJD_OF_1966 : day, fraction };
   return {
     name: fields.name?.trim() ?? "",
     frequencyMhz,
-    time: epochAfter(given, toS + addedS - delayS),
+    time: epochAfter(given, offsetsS.reduce((sum, seconds) => sum + seconds, -delayS)),
     errorUs,
     site: fields.site!,
     flags: turns ? { ...flags, "-padd": String(turns) } : flags,
@@ -81,4 +83,22 @@ export function isTimText(text: string): boolean {
   const isToa = (line: string): boolean =>
     line.length < 200 && /\d{5}\.\d{8}/.test(line) && parseToaLine(line, false) !== null;
   return /^[ \t]*FORMAT\s+1\s*$/im.test(text) || text.split("\n", 20).some(isToa);
+}
+
+export function formatMjd({ day, fraction }: Epoch, decimals: number): string {
+  return `${day}${Math.min(fraction, 1 - 10 ** -decimals).toFixed(decimals).slice(1)}`;
+}
+
+/** In tempo2's format, after a space: a line that begins with "C" is a comment. */
+export function formatToaLine(
+  { name, frequencyMhz, time, errorUs, site, flags }: ArrivalTime,
+): string {
+  const numbers = [frequencyMhz.toFixed(6), formatMjd(time, 15), Number(errorUs.toPrecision(6))];
+  const words = [
+    name.replace(/\s/g, "_") || "toa",
+    ...numbers,
+    site,
+    ...Object.entries(flags).flat(),
+  ];
+  return ` ${words.join(" ")}\n`;
 }

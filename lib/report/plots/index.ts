@@ -9,6 +9,7 @@ export type { Fact } from "./numbers.ts";
 export { drawOrbit } from "./orbit.ts";
 export { drawProfile } from "./profile.ts";
 export { drawEvents, drawGroups, drawOverview, drawPeriodsAndDms } from "./scatter.ts";
+export { drawPeriods, drawResiduals } from "./timing.ts";
 export {
   cutWindow,
   drawRawWaterfall,

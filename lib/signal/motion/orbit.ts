@@ -3,6 +3,7 @@ import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../constants.ts";
 const LIGHT_KM_S = SPEED_OF_LIGHT_M_S / 1000;
 const TURN = 2 * Math.PI;
 const CURVE_STEPS = 360;
+const SOLAR_MASS_S = 4.925490947e-6;
 
 /** A Keplerian orbit of the pulsar. */
 export interface Orbit {
@@ -21,7 +22,7 @@ export function velocityAmplitudeKmS({ periodS, semiMajorAxisLtS, eccentricity }
 }
 
 /** Solves Kepler's equation. Newton's method converges from pi at every eccentricity. */
-function eccentricAnomaly(phase: number, eccentricity: number): number {
+export function eccentricAnomaly(phase: number, eccentricity: number): number {
   const mean = TURN * (phase - Math.floor(phase));
   let anomaly = Math.PI;
   for (let step = Infinity, count = 0; Math.abs(step) > 1e-13 && count < 100; count++) {
@@ -62,6 +63,41 @@ export function orbitalPhase({ periastronMjd, periodS }: Orbit, mjd: number): nu
   if (periastronMjd === null) return null;
   const orbits = (mjd - periastronMjd) * SECONDS_PER_DAY / periodS;
   return orbits - Math.floor(orbits);
+}
+
+/** From the ascending node, where a pulsar in a circular orbit recedes fastest. */
+export function phaseFromNode(orbit: Orbit, mjd: number): number {
+  return (orbitalPhase(orbit, mjd)! + orbit.periastronDeg / 360 % 1 + 1) % 1;
+}
+
+export function massFunctionMsun({ periodS, semiMajorAxisLtS }: Orbit): number {
+  return (TURN / periodS) ** 2 * semiMajorAxisLtS ** 3 / SOLAR_MASS_S;
+}
+
+/** For a pulse that arrives at `mjd`: its time across the orbit, and the velocity when it left. */
+export function orbitStateAt(orbit: Orbit, mjd: number): { delayS: number; velocityKmS: number } {
+  const { periodS, semiMajorAxisLtS, eccentricity, periastronDeg, periastronMjd } = orbit;
+  const [sinceS, omega] = [(mjd - periastronMjd!) * SECONDS_PER_DAY, periastronDeg / 360 * TURN];
+  let [delayS, anomaly] = [0, 0];
+  for (let round = 0; round < 2; round++) {
+    anomaly = eccentricAnomaly((sinceS - delayS) / periodS, eccentricity);
+    delayS = semiMajorAxisLtS * (Math.sin(omega) * (Math.cos(anomaly) - eccentricity) +
+      Math.cos(omega) * Math.sqrt(1 - eccentricity ** 2) * Math.sin(anomaly));
+  }
+  return { delayS, velocityKmS: velocityAtAnomaly(orbit, anomaly) };
+}
+
+/** The same orbit as the model ELL1 gives it, which stays regular where it is circular. */
+export function orbitFromNode(
+  periodS: number,
+  semiMajorAxisLtS: number,
+  nodeMjd: number,
+  [eps1, eps2]: number[],
+): Orbit {
+  const turns = (Math.atan2(eps1, eps2) / TURN + 1) % 1;
+  const periastronMjd = nodeMjd + turns * periodS / SECONDS_PER_DAY;
+  const eccentricity = Math.hypot(eps1, eps2);
+  return { periodS, semiMajorAxisLtS, eccentricity, periastronDeg: 360 * turns, periastronMjd };
 }
 
 export function observedPeriodS(spinPeriodS: number, velocityKmS: number): number {

@@ -1,0 +1,132 @@
+import { z } from "zod";
+import { listSome } from "../../errors.ts";
+import { SYNTHETIC_MARK } from "../../formats/synthetic.ts";
+import type { Par } from "../../formats/timing/par.ts";
+import {
+  errorUnit,
+  formatModel,
+  formatValue,
+  unusedTermsWarning,
+} from "../../formats/timing/par_writer.ts";
+import { formatResiduals, RESIDUALS_FILE } from "../../formats/timing/residuals.ts";
+import { formatToaLine } from "../../formats/timing/toa_line.ts";
+import { safeStem } from "../../presto/names.ts";
+import type { Run } from "../../runs/run.ts";
+import { artifactPath } from "../../runs/uris.ts";
+import { tellDate } from "../next_date.ts";
+import { fitsWell } from "../orbit/steady_spin.ts";
+import { formatJump } from "./jumps.ts";
+import type { TimingSolution } from "./solve.ts";
+
+const NOISE_MODEL = /^((T2)?E(FAC|QUAD)|ECORR|TN\w+|RNAMP)$/;
+
+export const timingOutcomeShape = {
+  connected: z.boolean().describe("Every turn between the observations is counted"),
+  par_file: z.string(),
+  tim_file: z.string(),
+  residuals_file: z.string(),
+  program: z.string(),
+  num_toas: z.int().describe("Without the outliers"),
+  num_outliers: z.int(),
+  num_observations: z.int(),
+  num_jumps: z.int(),
+  rms_us: z.number().describe("Weighted"),
+  reduced_chi2: z.number().nullable(),
+  parameters: z.record(
+    z.string(),
+    z.object({ value: z.union([z.number(), z.string()]), error: z.number().nullable() }),
+  ).describe("In the units of a .par"),
+  held: z.array(z.string()).describe("Terms that the data cannot fix yet"),
+  next_mjd: z.number().nullable().describe("When to observe, if not connected"),
+};
+type Outcome = z.infer<z.ZodObject<typeof timingOutcomeShape>>;
+
+/** Jumps that the user keeps round most observations leave nothing to connect. */
+function isConnected(
+  { connection: { doubt, stretches, numObservations } }: TimingSolution,
+): boolean {
+  return !doubt && 2 * stretches.length <= numObservations;
+}
+
+function warningsOf(par: Par, solution: TimingSolution): string[] {
+  const { model, residuals, reducedChi2, connection: { doubt, held, numObservations } } = solution;
+  const outliers = residuals.filter(({ stretch }) => !stretch).map(({ mjd }) => mjd.toFixed(5));
+  const ephemeris = par.lines.text("EPHEM");
+  const doubts = [
+    doubt &&
+    `Phase is not connected: ${
+      doubt.numCountings > 1
+        ? `${doubt.numCountings} or more counts of turns fit`
+        : "no count of turns is sure"
+    } across a gap of ${doubt.gapDays.toPrecision(3)} days. The gaps in doubt keep their jumps.`,
+    !doubt && !isConnected(solution) &&
+    (numObservations === 1
+      ? "Phase is not connected: there is only one observation."
+      : "Phase is not connected: the given JUMPs part most observations. Remove them to try."),
+    outliers.length > 0 &&
+    `Outliers were left out, and are comments in the .tim: MJD ${listSome(outliers, 10)}.`,
+    held.length > 0 &&
+    `The data cannot yet fix ${held.join(", ")}. The errors of the rest allow for that.`,
+    reducedChi2 && !fitsWell(reducedChi2 * residuals.length, residuals.length) &&
+    `The reduced chi-square is ${reducedChi2.toPrecision(3)}: the model lacks a term, or the ` +
+      "arrival times' errors are too small. The terms' errors were enlarged to match.",
+    ephemeris && ephemeris.toUpperCase() !== model.words.EPHEM &&
+    `${model.words.EPHEM} stood in for the planetary ephemeris of the .par.`,
+    par.lines.rows.some(([key]) => NOISE_MODEL.test(key)) &&
+    "The noise model of the .par is not applied.",
+  ];
+  return [
+    ...par.lines.warnings,
+    ...doubts.filter((text) => typeof text === "string"),
+    ...unusedTermsWarning(model.unused.filter((key) => key !== "JUMP")),
+  ];
+}
+
+function nextStep({ connection: { doubt } }: TimingSolution, parPath: string): string {
+  const again = `presto_fit_timing all the data with par_file ${parPath}.`;
+  return `See the residuals with presto_view. ${
+    doubt ? `Observe at ${tellDate(doubt.nextMjd)}, and give` : "After more observations, give"
+  } ${again}`;
+}
+
+/** Writes a fit's products, and says what is in doubt and what to do next. */
+export async function publishTiming(
+  run: Run,
+  par: Par,
+  solution: TimingSolution,
+): Promise<Outcome> {
+  const { model, errors, jumps, toas, residuals, connection } = solution;
+  const [stem, mark] = [
+    safeStem(par.name),
+    run.manifest.synthetic ? `# ${SYNTHETIC_MARK} data\n` : "",
+  ];
+  const parText = `${formatModel(model, errors)}${jumps.map(formatJump).join("")}MODE 1\n${mark}`;
+  const lines = toas.map((toa, at) => (residuals[at].stretch ? "" : "C") + formatToaLine(toa));
+  const par_file = await run.files.writeArtifact(`${stem}.par`, parText);
+  for (const warning of warningsOf(par, solution)) run.warn(warning);
+  run.manifest.hint = nextStep(solution, artifactPath(run.id, par_file));
+  const parameters = Array.from(errors, ([key, error]) => {
+    const text = formatValue(key, model.terms.get(key)!, model.program);
+    const value = text.includes(":") ? text : Number(text);
+    return [key, {
+      value,
+      error: error && Number((error / errorUnit(key, model.program)).toPrecision(3)),
+    }];
+  });
+  return {
+    connected: isConnected(solution),
+    par_file,
+    tim_file: await run.files.writeArtifact(`${stem}.tim`, `FORMAT 1\n${lines.join("")}${mark}`),
+    residuals_file: await run.files.writeArtifact(RESIDUALS_FILE, formatResiduals(residuals)),
+    program: model.program,
+    num_toas: toas.length - connection.outliers.length,
+    num_outliers: connection.outliers.length,
+    num_observations: connection.numObservations,
+    num_jumps: jumps.filter(({ isFitted }) => isFitted).length,
+    rms_us: Number(solution.rmsUs.toPrecision(5)),
+    reduced_chi2: solution.reducedChi2 && Number(solution.reducedChi2.toPrecision(4)),
+    parameters: Object.fromEntries(parameters),
+    held: connection.held,
+    next_mjd: connection.doubt?.nextMjd ?? null,
+  };
+}
