@@ -31,6 +31,8 @@ export const pulseHitSchema = z.object({
   /** The pulse's centre at the top of the band, from the file's start: topocentric for raw data. */
   timeS: z.number(),
   widthS: z.number(),
+  /** Where it is not the whole band: from and to, as shares of the sweep from the top. */
+  part: z.tuple([z.number(), z.number()]).optional(),
 });
 export type PulseHit = z.infer<typeof pulseHitSchema>;
 export type Pulse = Omit<PulseHit, "method">;

@@ -1,5 +1,4 @@
 import type { Candidate, StoredCandidate } from "./candidate.ts";
-import type { Pulse } from "./detection.ts";
 
 export type Verdict = Candidate["verdict"];
 
@@ -52,55 +51,10 @@ export function judgeSnr(what: string, snr: number, needed: number): Finding {
 export const LEAST_ASTROPHYSICAL_DM = 1.5;
 // With a larger error, a pulsar at an ordinary DM looks just like a signal at zero.
 export const UNINFORMATIVE_DM_ERROR = 25;
-/**
- * Over the S/N at DM 0, however bright the signal. Delays in whole samples move a fold's by a
- * little; the best boxcar, and the noise that a short window shows, each vary by a few percent.
- */
-const LEAST_GAIN = { fold: 1.003, burst: 1.1 };
-
-/** Low-DM and slow pulsars show at zero DM too, so only a signal that peaks there is rejected. */
-export function judgeDm(
-  kind: keyof typeof LEAST_GAIN,
-  { dm, dmError }: { dm: number; dmError: number },
-  snr: number,
-  snrAtZeroDm: number,
-): Finding {
-  const compared = `S/N ${snrAtZeroDm.toFixed(1)} at DM 0, ${snr.toFixed(1)} at DM ${
-    dm.toFixed(1)
-  }`;
-  // The difference of the squares is a chi-square with one degree of freedom.
-  const sigmasFromZero = Math.sqrt(Math.max(0, snr ** 2 - Math.max(0, snrAtZeroDm) ** 2));
-  const isAboveZero = dm >= LEAST_ASTROPHYSICAL_DM;
-  if (isAboveZero && sigmasFromZero >= 2.5) {
-    return snr >= LEAST_GAIN[kind] * snrAtZeroDm
-      ? passes(`dispersed: ${compared}`)
-      : doubts(`barely dispersed: ${compared}`);
-  }
-  if (dmError < UNINFORMATIVE_DM_ERROR && (!isAboveZero || sigmasFromZero < 1.5)) {
-    return rejects(`strongest at zero DM: ${compared}`);
-  }
-  return doubts(`its DM cannot be told from zero: ${compared}`);
-}
-
-/** For a pulse whose sweep is a small part of its width, which needs no look at the raw data. */
-export function judgeUnswept({ dm, widthS, sigma }: Pulse, sweepPerDmS: number): Finding {
-  const width = `its width of ${Number((1000 * widthS).toPrecision(2))} ms`;
-  const dmError = 3 * widthS / sweepPerDmS / sigma;
-  return dm < UNINFORMATIVE_DM_ERROR || dmError < UNINFORMATIVE_DM_ERROR
-    ? rejects(`strongest at zero DM, as far as ${width} can tell`)
-    : doubts(`its DM cannot be told from zero, given ${width}`);
-}
 
 export function judgeTimeSeries(dm: number): Finding {
   if (dm < LEAST_ASTROPHYSICAL_DM) {
     return doubts("found in a series at zero DM, where interference is strongest");
   }
   return passes("a time series has no band, so its DM and bandwidth were not vetted");
-}
-
-// Well under what noise leaves of an even signal at the least strong S/N, which is 0.75 ± 0.13.
-const LEAST_EVENNESS = 0.3;
-
-export function isUneven(evenness: number): boolean {
-  return evenness < LEAST_EVENNESS;
 }

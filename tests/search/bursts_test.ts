@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { writeFilterbank } from "../../lib/formats/raw/sigproc_writer.ts";
 import { DEFAULT_SIMULATION, simulateCounts } from "../../lib/search/simulation/simulated_file.ts";
-import { judgeUnswept } from "../../lib/candidates/verdicts.ts";
+import { judgeUnswept } from "../../lib/candidates/bursts/judge_burst.ts";
 import { assertNear } from "../support/assertions.ts";
 import { onlyStrong, strongOf } from "../support/search_cases.ts";
 import { startServer } from "../support/server.ts";
@@ -79,7 +79,7 @@ test("vetting keeps real bursts and names what is wrong with the others", async 
     const { result } = await search(file, { mode: "single_pulse", dm_step: 10 });
     assert.equal(result.candidates.length, 1);
     assert.equal(result.candidates[0].verdict, "weak");
-    assert.match(result.candidates[0].reasons[0], /confined to 1412 to 1436 MHz, but dispersed/);
+    assert.match(result.candidates[0].reasons.join(), /^confined to 1408 to 1440 MHz.*,dispersed/);
     assert.match(JSON.stringify(result.coverage.not_searched), /dm_step is 10.*wider than 0.1 s/);
   });
 

@@ -1,28 +1,28 @@
-import { type Band, dispersionDelayS, sweepS } from "../../signal/dedispersion/dispersion.ts";
-import type { PulseGroup } from "./pulse_groups.ts";
-import {
-  doubts,
-  type Draft,
-  type Finding,
-  judgeSnr,
-  judgeUnswept,
-  verdictOf,
-} from "../verdicts.ts";
-import { type RawData, vetBurst, type VettedBurst } from "./vet_burst.ts";
-import type { Pulse } from "../detection.ts";
+import { sweepS } from "../../signal/dedispersion/dispersion.ts";
+import type { Pulse, PulseHit } from "../detection.ts";
+import { strongSnr } from "../thresholds.ts";
+import { doubts, type Draft, type Finding, judgeSnr, verdictOf } from "../verdicts.ts";
+import { type RawData, windowS } from "./cutout.ts";
+import { judgeUnswept } from "./judge_burst.ts";
+import { measureBurst } from "./measure_burst.ts";
+import type { PulseTrain } from "./pulsar_pulses.ts";
+import { explain, predictedSigma, type PulseGroup, Timeline } from "./pulse_groups.ts";
 
-const MAX_VETTED = 200;
-/** A pulse that is wider than a burst by more than this is only a baseline to it. */
-const BLANKED_WIDTH_RATIO = 4;
-/** As far as vetting looks for a pulse's peak. */
-const NEIGHBOUR_WIDTHS = 8;
+/** This many pulses are always measured, and more while they take few values to read. */
+const [LEAST_MEASURED, MOST_MEASURED, MOST_VALUES] = [200, 2000, 2 ** 30];
+/** A known pulse is blanked for a measurement, but this much of it may lie in a scattered tail. */
+const UNBLANKED_SHARE = 0.3;
 
-export function draftOf({ best, members }: PulseGroup, findings: Finding[]): Draft {
-  const sigmaByDm = new Map(members.toReversed().map((hit) => [hit.dm, hit.sigma]));
+/** A pulse that may explain fainter ones, and the candidate under which those are then listed. */
+type Known = Pulse & { owner: Draft };
+
+export function draftOf({ best, members }: PulseGroup<PulseHit>, findings: Finding[]): Draft {
+  const own = members.filter(({ method }) => method === best.method);
+  const sigmaByDm = new Map(own.toReversed().map((hit) => [hit.dm, hit.sigma]));
   return {
     candidate_type: "single_pulse",
+    method: best.method,
     dm: best.dm,
-    method: "single_pulse",
     snr_or_sigma: best.sigma,
     time_sec: best.timeS,
     width_sec: best.widthS,
@@ -31,84 +31,103 @@ export function draftOf({ best, members }: PulseGroup, findings: Finding[]): Dra
   };
 }
 
-/** Two groups can climb to one pulse, and one in part of the band shows at many DMs. */
-function isSamePulse(brighter: VettedBurst, other: VettedBurst, band: Band): boolean {
-  const widthS = brighter.widthS + other.widthS;
-  const lagS = other.timeS - brighter.timeS;
-  const dmOffset = other.dm - brighter.dm;
-  if (other.centreMhz) {
-    return Math.abs(lagS + dispersionDelayS(dmOffset, other.centreMhz, band.topChannelMhz)) <=
-      widthS;
-  }
-  return Math.abs(lagS) <= widthS && Math.abs(sweepS(band, dmOffset)) <= 2 * widthS;
-}
-
-function vettedDraft(draft: Draft, { dm, dmError, timeS, widthS, findings }: VettedBurst): Draft {
-  const measured = { dm, dm_error: dmError, time_sec: timeS, width_sec: widthS };
-  return { ...draft, ...measured, findings: [...draft.findings, ...findings] };
-}
-
-/** Measures groups again in the raw data, and keeps one candidate for each pulse. */
+/** Takes groups from the brightest down, and measures each that those before it do not explain. */
 export class BurstVetter {
-  readonly #vetted: VettedBurst[] = [];
-  #count = 0;
   /** Of the groups that are bright enough to be strong. */
   unvettedCount = 0;
+  readonly #known: Timeline<Known>;
+  readonly #sweepPerDmS: number;
+  readonly #neededSnr: number;
+  #count = 0;
+  #valuesRead = 0;
 
   /** `pulses` are the best hits of all groups. */
   constructor(
     private readonly raw: RawData,
-    private readonly pulses: Pulse[],
-    private readonly neededSnr: number,
-  ) {}
-
-  #isKnown(burst: VettedBurst): boolean {
-    return this.#vetted.some((brighter) => isSamePulse(brighter, burst, this.raw.observation));
+    pulses: Pulse[],
+    private readonly trains: PulseTrain[],
+    private readonly logTrials: number,
+  ) {
+    [this.#sweepPerDmS, this.#neededSnr] = [sweepS(raw.observation, 1), strongSnr(logTrials)];
+    const all = [...pulses, ...trains.flatMap((train) => train.pulses)];
+    this.#known = new Timeline(all, this.#sweepPerDmS);
+    for (const { pulsar, pulses } of trains) {
+      this.#learn(pulses.filter(({ sigma }) => sigma >= this.#neededSnr), pulsar);
+    }
   }
 
-  #brighterNeighbours(hit: Pulse): Pulse[] {
-    const endS = ({ timeS, dm }: Pulse): number => timeS + sweepS(this.raw.observation, dm);
-    const reachS = NEIGHBOUR_WIDTHS * hit.widthS;
-    return this.pulses.filter((other) =>
-      other.sigma > hit.sigma && other.widthS <= BLANKED_WIDTH_RATIO * hit.widthS &&
-      other.timeS < endS(hit) + reachS && hit.timeS < endS(other) + reachS
+  #learn(pulses: Pulse[], owner: Draft): void {
+    for (const pulse of pulses) this.#known.add(pulse.timeS, { ...pulse, owner });
+  }
+
+  #knownNear({ timeS }: Pulse): Known[] {
+    const { reachS } = this.#known, seen = this.#known.near(timeS);
+    const predicted = this.trains.flatMap((train) =>
+      train.between(timeS - reachS, timeS + reachS).map((one) => ({ ...one, owner: train.pulsar }))
     );
+    const isSeen = (pulse: Known): boolean =>
+      seen.some(({ owner, timeS }) =>
+        owner === pulse.owner && Math.abs(timeS - pulse.timeS) < pulse.widthS
+      );
+    return [...seen, ...predicted.filter((pulse) => !isSeen(pulse))];
   }
 
-  /** Null if it is a pulse that was vetted before. */
-  async vet(group: PulseGroup): Promise<Draft | null> {
-    const { best } = group;
-    const sweepPerDmS = sweepS(this.raw.observation, 1);
-    const isBright = best.sigma >= this.neededSnr;
-    const draft = draftOf(group, [judgeSnr("S/N", best.sigma, this.neededSnr)]);
-    if (best.dm * sweepPerDmS < best.widthS / 4) {
-      draft.findings.push(judgeUnswept(best, sweepPerDmS));
-      return draft;
-    }
-    if (this.#count++ >= MAX_VETTED) {
-      if (isBright) this.unvettedCount++;
-      draft.findings.push(doubts(`not vetted: only the brightest ${MAX_VETTED} pulses are`));
-      return draft;
-    }
-    const burst = await vetBurst(best, this.raw, this.neededSnr);
-    const isKnown = this.#isKnown(burst);
-    const hasFailed = isKnown || verdictOf(burst.findings) !== "strong";
-    // A brighter pulse nearby draws the measurement to itself, and outshines this one at DM 0.
-    const mayBeOutshone = isBright && hasFailed && this.#brighterNeighbours(best).length > 0;
-    const alone = mayBeOutshone ? await this.vetAlone(group) : null;
-    if (alone || isKnown) return alone;
-    this.#vetted.push(burst);
-    return vettedDraft(draft, burst);
+  #canAfford(hit: Pulse): boolean {
+    const { observation } = this.raw;
+    const lengthS = windowS(hit, observation) + sweepS(observation, hit.dm);
+    this.#valuesRead += lengthS / observation.sampleTimeS * observation.numChannels;
+    return ++this.#count <= (this.#valuesRead < MOST_VALUES ? MOST_MEASURED : LEAST_MEASURED);
   }
 
-  /** Null unless it is a strong burst of its own with its brighter neighbours left out. */
-  async vetAlone(group: PulseGroup): Promise<Draft | null> {
-    const blanked = this.#brighterNeighbours(group.best);
-    const burst = await vetBurst(group.best, { ...this.raw, blanked }, this.neededSnr);
-    const snr = judgeSnr("beside a brighter pulse, S/N", burst.sigma, this.neededSnr);
-    const draft = vettedDraft({ ...draftOf(group, [snr]), snr_or_sigma: burst.sigma }, burst);
-    if (verdictOf(draft.findings) !== "strong" || this.#isKnown(burst)) return null;
-    this.#vetted.push(burst);
+  /** Lists a group under the known pulse that gives the most to it, and returns that one's owner. */
+  #merge(group: PulseGroup<PulseHit>, seenAs: Pulse, known: Known[]): Draft {
+    const share = (one: Known): number => predictedSigma(one, seenAs, this.#sweepPerDmS);
+    const { owner, timeS } = known.reduce((most, one) => share(one) > share(most) ? one : most);
+    const finding = doubts(
+      `the pulse at ${timeS.toFixed(3)} s, seen at another DM or in its wings`,
+    );
+    (owner.absorbed ??= []).push(draftOf(group, [finding]));
+    return owner;
+  }
+
+  #unmeasured(group: PulseGroup<PulseHit>, finding: Finding): Draft {
+    const draft = draftOf(group, [judgeSnr("S/N", group.best.sigma, this.#neededSnr), finding]);
+    this.#learn([group.best], draft);
+    return draft;
+  }
+
+  /** Null if it was merged into a brighter candidate. */
+  async vet(group: PulseGroup<PulseHit>): Promise<Draft | null> {
+    const { best } = group, known = this.#knownNear(best), sweepPerDmS = this.#sweepPerDmS;
+    if (explain(known, best, sweepPerDmS)) {
+      this.#merge(group, best, known);
+      return null;
+    }
+    const unswept = best.part ? null : judgeUnswept(best, sweepPerDmS);
+    if (unswept) return this.#unmeasured(group, unswept);
+    if (!this.#canAfford(best)) {
+      if (best.sigma >= this.#neededSnr) this.unvettedCount++;
+      return this.#unmeasured(group, doubts("not vetted: too many brighter pulses were"));
+    }
+    const measured = await measureBurst(best, this.raw, known, this.logTrials);
+    const { pulse, findings, patches } = measured, isFaint = pulse.sigma < this.#neededSnr;
+    const isTheirWing = explain(known, pulse, sweepPerDmS, UNBLANKED_SHARE);
+    const wasTheirs = isFaint && known.some((one) => predictedSigma(one, best, sweepPerDmS) > 1);
+    if (isTheirWing || wasTheirs) {
+      const owner = this.#merge(group, wasTheirs ? best : pulse, known);
+      this.#learn(isFaint ? patches : [...patches, pulse], owner);
+      return null;
+    }
+    const draft = {
+      ...draftOf(group, findings),
+      ...{ dm: pulse.dm, dm_error: measured.dmError, band_mhz: measured.bandMhz },
+      ...{ snr_or_sigma: pulse.sigma, time_sec: pulse.timeS, width_sec: pulse.widthS },
+    };
+    // A burst's spectrum has wings too.
+    const whole = verdictOf(findings) === "strong" && pulse.part
+      ? [{ ...pulse, part: undefined }]
+      : [];
+    this.#learn([...patches, ...isFaint ? [] : [pulse], ...whole], draft);
     return draft;
   }
 }

@@ -1,60 +1,87 @@
-import type { PulseGroup } from "./pulse_groups.ts";
-import type { Draft } from "../verdicts.ts";
 import { durationS, type Observation } from "../../observation/observation.ts";
+import { SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
 import { sweepS } from "../../signal/dedispersion/dispersion.ts";
+import { logChanceOfPower } from "../../signal/statistics/significance.ts";
+import type { Pulse } from "../detection.ts";
+import type { Draft } from "../verdicts.ts";
+import { WHOLE_BAND } from "./pulse_groups.ts";
 
-// What noise and the spread of a pulsar's pulse energies add to its mean pulse.
-const NOISE_SIGMA = 5;
-const ENERGY_SPREAD = 5;
-const LONE_ENERGY_SPREAD = 1.5;
-const LEAST_PEERS = 3;
-const PEER_SHARE = 0.6;
-const PHASE_WINDOW_TURNS = 0.06;
-const LEAST_IN_PHASE = 3;
-const MAX_COMPARED = 500;
+/** A pulse is compared with this many before and after it, over which the ephemeris is exact. */
+const PEERS = 16;
+const MOST_CHANCE = 0.05;
+/** However wide two pulses are, they share a phase only within this. */
+const MOST_TURNS = 0.25;
+/** The Earth's speed over that of light: a barycentric period may be off by this much at the site. */
+const DOPPLER_SHARE = 1e-4;
+/** Fainter pulses of a pulsar neither imitate a burst nor disturb its fit. */
+const LEAST_DISTURBING_SNR = 3;
+const MOST_NEIGHBOURS = 200;
 
-/** Of groups by falling sigma, the pulses of this pulsar. A lone far brighter one stays a candidate. */
-export function pulsesOf(
-  pulsar: Draft,
-  groups: PulseGroup[],
-  observation: Observation,
-): PulseGroup[] {
-  const frequencyHz = pulsar.frequency_hz ?? 0;
-  const meanSnr = pulsar.snr_or_sigma /
-    Math.sqrt(Math.max(1, durationS(observation) * frequencyHz));
-  const offsetS = ({ best }: PulseGroup): number => (best.dm - pulsar.dm) * sweepS(observation, 1);
-  const pulseS = pulsar.width_sec ?? 0;
-  /** The mean pulse's S/N when a wider boxcar or a wrong DM spreads it out. */
-  const spreadSnr = (spreadS: number): number =>
-    spreadS > pulseS ? meanSnr * Math.sqrt(pulseS / spreadS) : meanSnr;
-  // The pulses of a bright pulsar overlap at wrong DMs and make events there that no one pulse explains.
-  const isSmear = (group: PulseGroup): boolean =>
-    meanSnr > 3 &&
-    group.best.sigma <= NOISE_SIGMA + Math.min(meanSnr, 2 * spreadSnr(Math.abs(offsetS(group))));
-  // The brighter a pulse, the nearer to its true DM it peaks.
-  const atDm = groups.filter((group) =>
-    Math.abs(offsetS(group)) <= 3 * (pulsar.dm_error ?? 0) * sweepS(observation, 1) +
-        Math.max(group.best.widthS, pulseS) * (0.5 + 12 / group.best.sigma)
-  );
-  function isOrdinary({ best }: PulseGroup): boolean {
-    // Several times the mean is ordinary only for a pulsar that gives other such pulses.
-    const hasPeers = atDm.length > LEAST_PEERS &&
-      atDm[LEAST_PEERS].best.sigma >= PEER_SHARE * best.sigma;
-    return best.sigma <=
-      NOISE_SIGMA + (hasPeers ? ENERGY_SPREAD : LONE_ENERGY_SPREAD) * spreadSnr(best.widthS);
-  }
-  const phase = (group: PulseGroup): number =>
-    (group.best.timeS + offsetS(group) / 2) * frequencyHz;
-  const compared = atDm.slice(0, MAX_COMPARED).map(phase);
-  function isInPhase(group: PulseGroup): boolean {
-    const apart = compared.map((other) =>
-      Math.abs(other - phase(group) - Math.round(other - phase(group)))
+/** The single pulses of a pulsar: those at its DM that share a phase more often than chance allows. */
+export class PulseTrain {
+  /** In order of time. */
+  readonly pulses: Pulse[];
+  readonly #sweepPerDmS: number;
+  readonly #frequencyHz: number;
+
+  constructor(readonly pulsar: Draft, all: Pulse[], private readonly observation: Observation) {
+    [this.#sweepPerDmS, this.#frequencyHz] = [sweepS(observation, 1), pulsar.frequency_hz!];
+    const atDm = all.filter((pulse) => this.#isAtDm(pulse))
+      .sort((a, b) => this.#timeS(a) - this.#timeS(b));
+    this.pulses = atDm.filter((pulse, at) =>
+      this.#isInPhase(pulse, atDm.slice(Math.max(0, at - PEERS), at + PEERS + 1))
     );
-    const count = apart.filter((turns) => turns < PHASE_WINDOW_TURNS).length;
-    return count >= Math.max(LEAST_IN_PHASE, compared.length / 4);
   }
-  const own = new Set(atDm.filter((group) => isOrdinary(group) || isInPhase(group)));
-  return groups.filter((group) =>
-    own.has(group) || (isSmear(group) && group.best.widthS * frequencyHz > 0.05)
-  );
+
+  /** The brighter a pulse, the nearer to its true DM it peaks. */
+  #isAtDm({ dm, widthS, sigma, part: [from, to] = WHOLE_BAND }: Pulse): boolean {
+    const offset = Math.abs(dm - this.pulsar.dm) - 3 * (this.pulsar.dm_error ?? 0);
+    return offset * this.#sweepPerDmS * (to - from) <=
+      Math.max(widthS, this.pulsar.width_sec ?? 0) * (0.5 + 8 / sigma);
+  }
+
+  /** At the top of the band, if it has the pulsar's DM. */
+  #timeS({ timeS, dm, part: [from, to] = WHOLE_BAND }: Pulse): number {
+    return timeS + (dm - this.pulsar.dm) * this.#sweepPerDmS * (from + to) / 2;
+  }
+
+  #turnsAt(timeS: number): number {
+    const drift = (this.pulsar.acceleration_m_s2 ?? 0) / SPEED_OF_LIGHT_M_S;
+    const sinceS = timeS - durationS(this.observation) / 2;
+    return this.#frequencyHz * sinceS * (1 + drift * sinceS / 2);
+  }
+
+  #isInPhase(pulse: Pulse, near: Pulse[]): boolean {
+    const { period_error_sec, width_sec } = this.pulsar;
+    const slip = DOPPLER_SHARE + 3 * (period_error_sec ?? 0) * this.#frequencyHz;
+    const timeS = this.#timeS(pulse);
+    let [found, expected] = [0, 0];
+    for (const peer of near) {
+      const turns = this.#turnsAt(this.#timeS(peer)) - this.#turnsAt(timeS);
+      // Two sightings of one pulse say nothing about a period.
+      if (Math.round(turns) === 0) continue;
+      const widthS = Math.max(width_sec ?? 0, (pulse.widthS + peer.widthS) / 2);
+      const allowed = Math.min(MOST_TURNS, widthS * this.#frequencyHz + slip * Math.abs(turns));
+      expected += 2 * allowed;
+      if (Math.abs(turns - Math.round(turns)) <= allowed) found++;
+    }
+    // The chance of fewer than n Poisson events is that of n noise powers adding up to their mean.
+    return found > 0 && 1 - Math.exp(logChanceOfPower(expected, found)) <= MOST_CHANCE;
+  }
+
+  /** The pulses that it predicts between two times, at the phases of the nearest that were seen. */
+  between(fromS: number, toS: number): Pulse[] {
+    const { snr_or_sigma, dm, width_sec } = this.pulsar;
+    const sigma = snr_or_sigma / Math.sqrt(durationS(this.observation) * this.#frequencyHz);
+    if (sigma < LEAST_DISTURBING_SNR || this.pulses.length === 0) return [];
+    const middleS = (fromS + toS) / 2;
+    const away = (pulse: Pulse): number => Math.abs(pulse.timeS - middleS) / pulse.sigma;
+    const anchor = this.pulses.reduce((best, pulse) => away(pulse) < away(best) ? pulse : best);
+    const [anchorS, periodS] = [this.#timeS(anchor), 1 / this.#frequencyHz];
+    const count = Math.min(MOST_NEIGHBOURS, Math.ceil((toS - fromS) / periodS) + 1);
+    const first = Math.round((middleS - anchorS) / periodS - count / 2);
+    return Array.from({ length: count + 1 }, (_, at) => (
+      { dm, sigma, widthS: width_sec ?? anchor.widthS, timeS: anchorS + (first + at) * periodS }
+    ));
+  }
 }

@@ -1,82 +1,95 @@
 import type { Pulse } from "../detection.ts";
 
-// What noise may add to the tail of a bright pulse.
-const NOISE_MARGIN_SIGMA = 5;
-// An uneven band makes parts of the tail brighter than its mean.
-const TAIL_MARGIN = 1.5;
-/** Two sweeps that differ by fewer widths overlap in most of the band. */
-const LEAST_CROSSING_WIDTHS = 4;
-const MAX_CROSSING = 3;
+/** What noise may add to the tail of a bright pulse. */
+const NOISE_MARGIN_SIGMA = 4.5;
+/** An uneven band or a peaked profile makes parts of the tail brighter than its mean. */
+const TAIL_MARGIN = 1.25;
+/** Where no raw data will tell a pulse's brightest subbands from a second pulse. */
+export const WIDE_TAIL_MARGIN = 3;
+/** A pulse's wings reach this many of its widths from its centre. */
+const WING_WIDTHS = 1.25;
+export const WHOLE_BAND: [number, number] = [0, 1];
 
 /** The events that one pulse makes at many DMs and widths. */
-export interface PulseGroup {
-  best: Pulse;
+export interface PulseGroup<Hit extends Pulse = Pulse> {
+  best: Hit;
   /** By falling sigma. */
-  members: Pulse[];
-  dmLow: number;
-  dmHigh: number;
-}
-
-/** Whether the pulse, smeared at the hit's DM, can give the hit's sigma in a boxcar that wide. */
-function fitsTail(
-  hit: Pulse,
-  pulse: Pulse,
-  sweepPerDmS: number,
-  boxcarS = Infinity,
-): boolean {
-  const spreadS = pulse.widthS + Math.abs(pulse.dm - hit.dm) * sweepPerDmS;
-  const tailSigma = pulse.sigma * Math.sqrt(pulse.widthS * Math.min(boxcarS, spreadS)) / spreadS;
-  return hit.sigma <= TAIL_MARGIN * tailSigma + NOISE_MARGIN_SIGMA;
-}
-
-function belongs(hit: Pulse, group: PulseGroup, sweepPerDmS: number): boolean {
-  const { best } = group;
-  const widthS = Math.max(best.widthS, hit.widthS);
-  // At a wrong DM the pulse is smeared from its true time to one extra sweep away.
-  const smearS = (best.dm - hit.dm) * sweepPerDmS;
-  const lagS = hit.timeS - best.timeS;
-  const slackS = 1.5 * (best.widthS + hit.widthS);
-  if (lagS < Math.min(0, smearS) - slackS || lagS > Math.max(0, smearS) + slackS) return false;
-  const gapS = Math.max(group.dmLow - hit.dm, hit.dm - group.dmHigh, 0) * sweepPerDmS;
-  // A burst far off in DM that is too bright for this pulse's tail is a pulse of its own.
-  return gapS <= 2 * widthS || fitsTail(hit, best, sweepPerDmS);
-}
-
-/** Brightest first. `sweepPerDmS` is the delay across the band at DM 1. */
-export function groupPulses(hits: Pulse[], sweepPerDmS: number): PulseGroup[] {
-  const most = (value: (hit: Pulse) => number): number =>
-    hits.reduce((top, hit) => Math.max(top, value(hit)), 0);
-  const reachS = (most((hit) => hit.dm) * sweepPerDmS + 3 * most((hit) => hit.widthS)) || 1;
-  const groups: PulseGroup[] = [];
-  const byTime = new Map<number, PulseGroup[]>();
-  for (
-    const hit of hits.toSorted((a, b) => b.sigma - a.sigma || a.timeS - b.timeS || a.dm - b.dm)
-  ) {
-    const slot = Math.floor(hit.timeS / reachS);
-    const group = byTime.get(slot)?.find((candidate) => belongs(hit, candidate, sweepPerDmS));
-    if (group) {
-      group.members.push(hit);
-      [group.dmLow, group.dmHigh] = [Math.min(group.dmLow, hit.dm), Math.max(group.dmHigh, hit.dm)];
-      continue;
-    }
-    const fresh = { best: hit, members: [hit], dmLow: hit.dm, dmHigh: hit.dm };
-    groups.push(fresh);
-    for (const near of [slot - 1, slot, slot + 1]) {
-      if (byTime.has(near)) byTime.get(near)!.push(fresh);
-      else byTime.set(near, [fresh]);
-    }
-  }
-  return groups;
+  members: Hit[];
 }
 
 /**
- * The members that are too sharp for the group's tail, as groups: other bursts whose sweep crosses
- * this one's, or only its brightest subbands. The raw data must tell which.
+ * The sigma that a pulse gives to a boxcar with the hit's time, width, DM and band: 0 unless their
+ * sweeps meet. `sweepPerDmS` is the delay across the band at DM 1.
  */
-export function crossingGroups({ best, members }: PulseGroup, sweepPerDmS: number): PulseGroup[] {
-  const sharp = members.filter((hit) =>
-    Math.abs(hit.dm - best.dm) * sweepPerDmS > LEAST_CROSSING_WIDTHS * hit.widthS &&
-    !fitsTail(hit, best, sweepPerDmS, hit.widthS)
+export function predictedSigma(pulse: Pulse, hit: Pulse, sweepPerDmS: number): number {
+  const own = pulse.part ?? WHOLE_BAND, other = hit.part ?? WHOLE_BAND;
+  // How much later the hit is, at the top of the band and then per share of the sweep.
+  const lagS = hit.timeS - pulse.timeS, slopeS = (hit.dm - pulse.dm) * sweepPerDmS || 1e-12;
+  const meeting = -lagS / slopeS;
+  const reach = (WING_WIDTHS * pulse.widthS + hit.widthS) / Math.abs(slopeS);
+  const shared = Math.min(own[1], other[1], meeting + reach) -
+    Math.max(own[0], other[0], meeting - reach);
+  if (shared <= 0) return 0;
+  const areaS = Math.min(
+    shared * Math.min(pulse.widthS, hit.widthS),
+    pulse.widthS * hit.widthS / Math.abs(slopeS),
   );
-  return groupPulses(sharp, sweepPerDmS).slice(0, MAX_CROSSING);
+  return pulse.sigma * areaS /
+    Math.sqrt((own[1] - own[0]) * pulse.widthS * (other[1] - other[0]) * hit.widthS);
+}
+
+/** Whether noise and these pulses together, or a share of them, can give the hit. */
+export function explain(
+  pulses: Pulse[],
+  hit: Pulse,
+  sweepPerDmS: number,
+  share = TAIL_MARGIN,
+): boolean {
+  let predicted = 0;
+  for (const pulse of pulses) predicted += predictedSigma(pulse, hit, sweepPerDmS);
+  return predicted > 0 && hit.sigma <= share * predicted + NOISE_MARGIN_SIGMA;
+}
+
+/** Things by their time, for finding those whose sweeps may meet that of one of `hits`. */
+export class Timeline<Item> {
+  /** How far apart two pulses can be at the top of the band, and still meet. */
+  readonly reachS: number;
+  readonly #slots = new Map<number, Item[]>();
+
+  constructor(hits: Pulse[], sweepPerDmS: number) {
+    const most = (value: (hit: Pulse) => number): number =>
+      hits.reduce((top, hit) => Math.max(top, value(hit)), 0);
+    this.reachS = most((hit) => hit.dm) * sweepPerDmS + 8 * most((hit) => hit.widthS) || 1;
+  }
+
+  add(timeS: number, item: Item): void {
+    const slot = Math.floor(timeS / this.reachS);
+    for (const near of [slot - 1, slot, slot + 1]) {
+      if (!this.#slots.get(near)?.push(item)) this.#slots.set(near, [item]);
+    }
+  }
+
+  /** In the order in which they were added. */
+  near(timeS: number): Item[] {
+    return this.#slots.get(Math.floor(timeS / this.reachS)) ?? [];
+  }
+}
+
+/** Brightest first. A hit joins the brightest pulse that explains it. */
+export function groupPulses<Hit extends Pulse>(
+  hits: Hit[],
+  sweepPerDmS: number,
+  share = TAIL_MARGIN,
+): PulseGroup<Hit>[] {
+  const groups: PulseGroup<Hit>[] = [];
+  const timeline = new Timeline<PulseGroup<Hit>>(hits, sweepPerDmS);
+  const sorted = hits.toSorted((a, b) => b.sigma - a.sigma || a.timeS - b.timeS || a.dm - b.dm);
+  for (const hit of sorted) {
+    const group = timeline.near(hit.timeS).find(({ best }) =>
+      explain([best], hit, sweepPerDmS, share)
+    );
+    if (group) group.members.push(hit);
+    else timeline.add(hit.timeS, groups[groups.push({ best: hit, members: [hit] }) - 1]);
+  }
+  return groups;
 }

@@ -1,7 +1,7 @@
 import { LISTED_RANKS, RANK, type RankedGroup } from "../../formats/pulses/pulse_groups.ts";
 import type { PulseEvent } from "../../formats/pulses/singlepulse.ts";
 import { eventWidthS } from "../../presto/pulse_events.ts";
-import { groupPulses, type PulseGroup } from "./pulse_groups.ts";
+import { groupPulses, type PulseGroup, WIDE_TAIL_MARGIN } from "./pulse_groups.ts";
 
 const DEFAULT_MIN_GROUP = 3;
 const BRIGHT_SIGMA = 8;
@@ -20,7 +20,8 @@ export interface RankRules {
 }
 
 function rankOf(group: PulseGroup, dms: number[], minGroup: number | undefined): number {
-  const { best, members, dmLow, dmHigh } = group;
+  const { best, members } = group;
+  const seenAt = members.map(({ dm }) => dm).sort((a, b) => a - b);
   const isBright = best.sigma > BRIGHT_SIGMA;
   const least = minGroup ?? (isBright ? 1 : Math.min(DEFAULT_MIN_GROUP, dms.length));
   if (members.length < least) return RANK.noise;
@@ -30,7 +31,7 @@ function rankOf(group: PulseGroup, dms: number[], minGroup: number | undefined):
   if (!isFainter((dm) => dm < INTERFERENCE_DM)) return RANK.interference;
   const fadesBelow = isFainter((dm) => dm === dms[0]);
   const fadesAbove = isFainter((dm) => dm === dms.at(-1));
-  const hasFlanks = isFainter((dm) => dm === dmLow) && isFainter((dm) => dm === dmHigh);
+  const hasFlanks = isFainter((dm) => dm === seenAt[0]) && isFainter((dm) => dm === seenAt.at(-1));
   if (!fadesBelow || !fadesAbove) return RANK.undecided;
   return 3 + Number(hasFlanks) + 2 * Number(isBright);
 }
@@ -48,9 +49,9 @@ export function rankGroups(
     dm: Number(event.dm.toFixed(2)),
     widthS: eventWidthS(event, rules.sampleTimeS),
   }));
-  const ranked = groupPulses(hits, rules.sweepPerDmS).map((group) => ({
+  const ranked = groupPulses(hits, rules.sweepPerDmS, WIDE_TAIL_MARGIN).map((group) => ({
     rank: rankOf(group, dms, rules.minGroup),
-    events: group.members as typeof hits,
+    events: group.members,
   }));
   const groups = LISTED_RANKS.flatMap((rank) => ranked.filter((group) => group.rank === rank));
   return { groups, noiseCount: ranked.length - groups.length };

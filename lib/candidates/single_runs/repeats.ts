@@ -1,6 +1,6 @@
 import { type Observation, observedBand } from "../../observation/observation.ts";
 import { sweepS } from "../../signal/dedispersion/dispersion.ts";
-import { groupPulses } from "../bursts/pulse_groups.ts";
+import { groupPulses, WIDE_TAIL_MARGIN } from "../bursts/pulse_groups.ts";
 import { byStrength, type Listed } from "../listed.ts";
 import { groupIntoLines } from "../periodic/lines.ts";
 
@@ -18,7 +18,7 @@ function groupBursts(rows: Listed[], observation?: Observation): Listed[][] {
     },
     row,
   ]));
-  return groupPulses([...hits.keys()], sweepPerDmS || USUAL.sweepPerDmS)
+  return groupPulses([...hits.keys()], sweepPerDmS || USUAL.sweepPerDmS, WIDE_TAIL_MARGIN)
     .map(({ members }) => members.map((hit) => hits.get(hit)!));
 }
 

@@ -32,6 +32,8 @@ export interface Spd {
   /** The burst's centre at the top of the band. */
   timeS: number;
   widthS: number;
+  /** The lowest and highest frequency between which a search measured `sigma`. */
+  bandMhz: number[] | null;
   dedispersed: Waterfall;
   /** At DM 0, over the whole sweep. */
   swept: Waterfall;
@@ -81,6 +83,7 @@ export function writeSpd(path: string, spd: Spd): Promise<void> {
     text_array: texts.map((value) => String(value ?? "")),
     // Ours alone: a long sweep is binned more coarsely than the burst.
     sweep_tsamp: toList([swept.binS]),
+    band_mhz: toList(spd.bandMhz ?? []),
     source_name: [spd.sourceName],
   });
   return writeAtomically(path, archive);
@@ -131,7 +134,7 @@ export async function readSpd(path: string): Promise<Spd> {
   const events = list("dm_arr").map((dm, at) => (
     { dm, sigma: sigmas[at], timeS: timesS[at], widthS: widths[at] * sampleTimeS }
   ));
-  const names = arrays.get("source_name");
+  const [names, bandMhz] = [arrays.get("source_name"), list("band_mhz")];
   return {
     dataFile: texts[0],
     sourceName: Array.isArray(names) ? names.join() : "",
@@ -146,6 +149,7 @@ export async function readSpd(path: string): Promise<Spd> {
     sigma: parseNumber(texts[9]),
     timeS: number(16),
     widthS: positive(13),
+    bandMhz: bandMhz.length === 2 && bandMhz[0] < bandMhz[1] ? bandMhz : null,
     dedispersed: waterfall("Data_dedisp_nozerodm", number(17), binS, dm),
     dedispersedZeroDm: waterfall("Data_dedisp_zerodm", number(17), binS, dm),
     swept: waterfall("Data_nozerodm", number(23), sweepBinS, 0),

@@ -22,6 +22,7 @@ export interface BurstCut {
   dm: number;
   widthS: number;
   sigma?: number;
+  bandMhz?: number[] | null;
   rank?: number;
   /** Counted from the top. */
   maskedChannels?: ReadonlySet<number>;
@@ -81,6 +82,7 @@ export async function cutSpd(observation: Recording, burst: BurstCut): Promise<S
     ...{ sampleTimeS, dm, timeS, widthS, swept },
     rank: burst.rank ?? null,
     sigma: burst.sigma ?? null,
+    bandMhz: burst.bandMhz ?? null,
     dedispersed: await cutCentredOn(observation, timeS, near),
     dedispersedZeroDm: await cutCentredOn(observation, timeS, { ...near, subtractZeroDm: true }),
     sweptZeroDm: withoutBandMean(swept),

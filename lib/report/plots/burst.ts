@@ -30,9 +30,20 @@ function around(waterfall: Waterfall, timeS: number): Waterfall {
   return { ...waterfall, rows: shown, startS: startS + first * binS };
 }
 
+/** With the subbands outside the burst's own part of the band left blank. */
+function ownPart(waterfall: Waterfall, { bandMhz }: Spd): Waterfall {
+  const [lowMhz, highMhz] = bandMhz ?? [0, Infinity];
+  const rows = waterfall.rows.map((row, at) =>
+    waterfall.subbandMhz[at] >= lowMhz && waterfall.subbandMhz[at] <= highMhz
+      ? row
+      : new Float32Array(row.length)
+  );
+  return { ...waterfall, rows };
+}
+
 /** As far in DM as keeps the smeared burst inside the cut-out. The burst's own DM comes first. */
 function dmCurve(spd: Spd): { dm: number; snr: number }[] {
-  const { dedispersed, dm } = spd;
+  const { dm } = spd, dedispersed = ownPart(spd.dedispersed, spd);
   const { subbandMhz, binS, rows } = dedispersed;
   const perDmS = dispersionDelayS(1, subbandMhz.at(-1)!, subbandMhz[0]);
   const reach = perDmS > 0 ? Math.min(0.3 * rows[0].length, 100) * binS / perDmS : 0;
@@ -75,8 +86,9 @@ function burstFacts(spd: Spd, snr: number): Fact[] {
     ["DM", `${figures(spd.dm, 6)} ${DM_UNIT}`],
     ["Time", `${spd.timeS.toFixed(4)} s`],
     ["Width", timeText(spd.widthS, 3)],
-    ["S/N here", snr.toFixed(1)],
-    spd.sigma !== null && ["S/N in search", spd.sigma.toFixed(1)],
+    ["S/N", snr.toFixed(1)],
+    spd.bandMhz !== null &&
+    ["Band", `${spd.bandMhz.map((mhz) => mhz.toFixed(0)).join(" to ")} MHz`],
     spd.rank !== null && ["Group rank", `${spd.rank} of 6`],
     ["Start (MJD)", spd.startMjd.toFixed(6)],
     ["Telescope", spd.telescope],
@@ -92,7 +104,7 @@ export function drawBurst(
   const marked = markIfSynthetic(options, spd.sourceName);
   const figure = new Figure(840, `Burst at ${spd.timeS.toFixed(3)} s`, marked);
   const curve = dmCurve(spd);
-  const { snr } = curve[0];
+  const snr = spd.sigma ?? curve[0].snr;
   const shown = around(spd.dedispersed, spd.timeS);
   const { name, perSecond } = timeUnit(shown.binS * SHOWN_BINS / 2);
   const offsets = binTimesS(shown).map((timeS) => (timeS - spd.timeS) * perSecond);
@@ -100,7 +112,7 @@ export function drawBurst(
   const label = `Time from ${spd.timeS.toFixed(4)} s at the top of the band (${name})`;
   // A faint burst shows only in subbands wide enough to hold a fair share of it.
   const maxRows = 2 ** Math.max(4, Math.floor(Math.log2(snr ** 2 / 6)));
-  seriesPanel(figure, box(90, 80, 640, 180), range, offsets, sumRows(shown.rows));
+  seriesPanel(figure, box(90, 80, 640, 180), range, offsets, sumRows(ownPart(shown, spd).rows));
   waterfallPanel(figure, box(90, 275, 640, 505), { range, label }, shown, maxRows);
   const facts = burstFacts(spd, snr);
   figure.facts(box(770, 80, 415, 210), facts);

@@ -66,7 +66,7 @@ function drawNumbers(candidate: StoredCandidate, why: string, options: PlotOptio
 }
 
 async function drawFromData(
-  { time_sec, width_sec, dm, snr_or_sigma, dm_curve }: StoredCandidate,
+  { time_sec, width_sec, dm, snr_or_sigma, dm_curve, band_mhz: bandMhz }: StoredCandidate,
   { inputFiles, guard }: CandidateSource,
   options: PlotOptions,
 ): Promise<Plot> {
@@ -86,7 +86,7 @@ async function drawFromData(
   );
   const events = dm_curve.map(([dm, sigma]) => ({ dm, sigma, timeS, widthS }));
   return await drawBurst(
-    await cutSpd(observation, { timeS, widthS, dm, sigma: snr_or_sigma, events }),
+    await cutSpd(observation, { timeS, widthS, dm, sigma: snr_or_sigma, bandMhz, events }),
     options,
   );
 }

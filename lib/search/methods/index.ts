@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { bandLimited } from "./band_limited/method.ts";
 import { fastFolding } from "./fast_folding/method.ts";
 import { fourier } from "./fourier/method.ts";
 import { singlePulse } from "./single_pulse/method.ts";
@@ -8,6 +9,7 @@ const BY_NAME = {
   fourier,
   single_pulse: singlePulse,
   fast_folding: fastFolding,
+  band_limited: bandLimited,
 };
 
 export type MethodName = keyof typeof BY_NAME;

@@ -39,7 +39,7 @@ export interface ZappedBand {
 
 /** The data at one trial DM. */
 export interface Series {
-  /** Shared by the methods, so none may change them. */
+  /** Shared by the methods, so none may change them. Parts of the band lie end to end. */
   samples: Float32Array;
   /** After downsampling. */
   sampleTimeS: number;
@@ -63,6 +63,8 @@ export interface Method<Settings = unknown> {
   plan(context: PlanContext): Settings | null;
   /** Its own trial DMs, where the common ones are finer than it needs. */
   dmPasses?(settings: Settings, observation: Observation, range: DmRange): DmPass[];
+  /** It takes this many equal parts of the band, from the top, and needs DMs of its own for that. */
+  numParts?: number;
   /** Runs on a Worker. It imports its arithmetic on use, which planning has no need of. */
   search(series: Series, settings: Settings): Promise<Hits>;
   /** The log of how many chances noise had to imitate this hit, over the DMs that it searched. */

@@ -97,14 +97,17 @@ function planBatches(
   const single = (dmLow: number): DmPass => ({ dmLow, dmStep: 1, numDms: 1, downsample: 1 });
   return [...groups.values()].flatMap((methods) => {
     const [first, engine] = [methods[0], engines.of(methods[0])];
+    const { dmPasses, numParts } = METHODS[first];
+    const passesOver = (dms: DmRange): DmPass[] | undefined =>
+      dmPasses?.(outline.methods[first], observation, dms);
     const passes = !hasBand(observation) ? [single(range.low)] : [
-      ...range.low > 0 ? [single(0)] : [],
-      ...METHODS[first].dmPasses?.(outline.methods[first], observation, range) ??
-        planDmPasses(observation, range, engine.downsamplings(observation)),
+      ...range.low > 0 ? passesOver({ low: 0, high: 0 }) ?? [single(0)] : [],
+      ...passesOver(range) ?? planDmPasses(observation, range, engine.downsamplings(observation)),
     ];
+    const work = { methods, ...numParts && { numParts } };
     return passes.flatMap((pass) =>
-      splitPass(pass, engine.dmsPerBatch(observation, outline, { ...pass, methods }, limits))
-    ).map((pass) => ({ ...pass, methods }));
+      splitPass(pass, engine.dmsPerBatch(observation, outline, { ...pass, ...work }, limits))
+    ).map((pass) => ({ ...pass, ...work }));
   }).map((batch, at) => ({ name: `dms-${String(at + 1).padStart(4, "0")}`, ...batch }));
 }
 

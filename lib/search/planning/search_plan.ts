@@ -9,6 +9,8 @@ import { dmPassSchema } from "./dm_plan.ts";
 const batchSchema = dmPassSchema.extend({
   name: z.string(),
   methods: z.array(z.enum(METHOD_NAMES)),
+  /** Parts of the band that are summed apart, each dedispersed to the top of the whole. */
+  numParts: z.int().optional(),
 });
 export type DmBatch = z.infer<typeof batchSchema>;
 

@@ -49,12 +49,12 @@ export class Dedisperser {
   #scratch = new Float32Array();
 
   /** `grid` is that of the blocks, after downsampling. */
-  constructor(grid: SampledBand, dms: number[]) {
+  constructor(grid: SampledBand, dms: number[], channels: number[] = [0, grid.numChannels]) {
     const dmStep = dms.length > 1 ? dms[1] - dms[0] : 0;
     const { width, groupSize } = chooseSubbands(grid, dmStep, dms.length);
     for (let first = 0; first < dms.length; first += groupSize) {
       const members = dms.slice(first, first + groupSize);
-      const subbands = divideBand(grid, width, (members[0] + members.at(-1)!) / 2);
+      const subbands = divideBand(grid, width, (members[0] + members.at(-1)!) / 2, channels);
       const trials = members.map((dm, at) => ({
         index: first + at,
         delays: subbands.map((subband) => subbandDelay(grid, subband, dm)),

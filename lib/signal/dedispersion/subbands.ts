@@ -15,9 +15,14 @@ export function delaySamples(grid: SampledBand, channel: number, dm: number): nu
 }
 
 /** From the top down, each of `width` channels; the lowest may have fewer. */
-export function divideBand(grid: SampledBand, width: number, dm: number): Subband[] {
-  const edge = (index: number): number => Math.min(index * width, grid.numChannels);
-  return Array.from({ length: Math.ceil(grid.numChannels / width) }, (_, index) => {
+export function divideBand(
+  grid: SampledBand,
+  width: number,
+  dm: number,
+  [from, to]: number[] = [0, grid.numChannels],
+): Subband[] {
+  const edge = (index: number): number => Math.min(from + index * width, to);
+  return Array.from({ length: Math.ceil((to - from) / width) }, (_, index) => {
     const firstChannel = edge(index);
     const top = delaySamples(grid, firstChannel, dm);
     const delays = Array.from(

@@ -52,14 +52,16 @@ export function snrAgainstDm(
   burst: { timeS: number; widthS: number },
   dms: number[],
 ): (BoxcarPeak & { dm: number })[] {
-  const { subbandMhz, binS, startS } = waterfall;
+  const { subbandMhz, binS, startS, rows } = waterfall;
+  const liveMhz = subbandMhz.filter((_, at) => rows[at].some(Boolean));
   return dms.map((dm) => {
-    const shiftBins =
-      dispersionDelayS(dm - waterfall.dm, subbandMhz[subbandMhz.length - 1], band.topChannelMhz) /
-      binS;
+    const [topBins, bottomBins] = [liveMhz[0], liveMhz.at(-1)].map((mhz = band.topChannelMhz) =>
+      dispersionDelayS(dm - waterfall.dm, mhz, band.topChannelMhz) / binS
+    );
+    const shiftBins = bottomBins - topBins;
     const widthBins = Math.max(1, burst.widthS / binS);
     const series = sumRows(rowsAtDm(waterfall, band, dm));
-    const centre = (burst.timeS - startS) / binS - shiftBins / 2;
+    const centre = (burst.timeS - startS) / binS - topBins - shiftBins / 2;
     const reach = widthBins + 1 + Math.abs(shiftBins) / 4;
     return {
       dm,

@@ -133,27 +133,3 @@ export function rowsAtDm(
     return shifted;
   });
 }
-
-/** A copy in which the tracks of other pulses are 0, to two widths on each side. */
-export function withoutPulses(
-  waterfall: Waterfall,
-  band: Pick<Band, "topChannelMhz">,
-  pulses: { dm: number; timeS: number; widthS: number }[],
-): Waterfall {
-  const { subbandMhz, startS, binS } = waterfall;
-  const halfMhz = (subbandMhz[0] - (subbandMhz[1] ?? subbandMhz[0])) / 2;
-  const rows = waterfall.rows.map((original, subband) => {
-    const row = original.slice();
-    for (const { dm, timeS, widthS } of pulses) {
-      const edgesS = [-halfMhz, halfMhz].map((offsetMhz) =>
-        timeS - startS +
-        dispersionDelayS(dm - waterfall.dm, subbandMhz[subband] + offsetMhz, band.topChannelMhz)
-      );
-      const first = Math.floor((Math.min(...edgesS) - 2 * widthS) / binS);
-      const end = Math.ceil((Math.max(...edgesS) + 2 * widthS) / binS) + 1;
-      row.fill(0, Math.max(0, first), Math.max(0, end));
-    }
-    return row;
-  });
-  return { ...waterfall, rows };
-}

@@ -25,16 +25,3 @@ export function sigmaOfLogChance(logChance: number): number {
   }
   return Math.max(0, sigma);
 }
-
-/**
- * The S/N left when the strongest `share` of the pieces is taken away, as a fraction of the whole.
- * `pieces` are S/N values of equal weight: subbands, say. Near 1 for an even signal.
- */
-export function evenness(pieces: number[], share: number): number {
-  const rest = pieces.toSorted((a, b) => b - a).slice(
-    Math.max(1, Math.round(share * pieces.length)),
-  );
-  const snr = (values: number[]): number =>
-    values.reduce((sum, value) => sum + value, 0) / Math.sqrt(values.length);
-  return snr(rest) / snr(pieces);
-}

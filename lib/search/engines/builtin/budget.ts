@@ -29,13 +29,16 @@ export function workerCount({ cpus, memoryMb }: Limits): number {
 function seriesMb(source: Observation, pass: Pass, limits: Limits): number {
   const { numSamples } = downsampled(source, pass.downsample);
   const busyCount = Math.min(pass.numDms, workerCount(limits));
-  return 4 * (pass.numDms * numSamples + 2 * busyCount * quickFftLength(numSamples)) / MB;
+  return 4 *
+    (pass.numDms * (pass.numParts ?? 1) * numSamples + 2 * busyCount * quickFftLength(numSamples)) /
+    MB;
 }
 
 function batchSeconds(source: Observation, pass: Pass, limits: Limits): number {
   const grid = downsampled(source, pass.downsample);
   const { additions } = chooseSubbands(grid, pass.dmStep, pass.numDms);
-  const perSample = NANOSECONDS.addition * additions + NANOSECONDS.method * pass.methods.length;
+  const perSample = NANOSECONDS.addition * additions +
+    NANOSECONDS.method * pass.methods.length * (pass.numParts ?? 1);
   const nanoseconds = NANOSECONDS.read * source.numSamples * source.numChannels +
     perSample * grid.numSamples * pass.numDms;
   return nanoseconds / 1e9 / workerCount(limits);

@@ -32,7 +32,7 @@ export class BuiltinSession implements EngineSession {
     if (batches.length === 0) return;
     const { limits } = this.job.run;
     const sizes = batches.map((batch) =>
-      batch.numDms * downsampled(this.#source, batch.downsample).numSamples
+      batch.numDms * (batch.numParts ?? 1) * downsampled(this.#source, batch.downsample).numSamples
     );
     // One store serves every batch: shared memory is freed only when all Workers have let go of it.
     const store = new Float32Array(new SharedArrayBuffer(4 * Math.max(...sizes)));
@@ -83,10 +83,11 @@ export class BuiltinSession implements EngineSession {
     store: Float32Array,
     report: Report,
   ): Promise<BatchResult> {
-    const [source, dms, { downsample }] = [this.#source, trialDms(batch), batch];
+    const [source, dms, { downsample, numParts = 1 }] = [this.#source, trialDms(batch), batch];
     const { numSamples, sampleTimeS } = downsampled(source, downsample);
-    const rows = dms.map((_, index) =>
-      store.subarray(index * numSamples, (index + 1) * numSamples)
+    const rows = Array.from(
+      { length: dms.length * numParts },
+      (_, index) => store.subarray(index * numSamples, (index + 1) * numSamples),
     );
     await this.#pool.all(
       "dedisperse",
@@ -104,7 +105,8 @@ export class BuiltinSession implements EngineSession {
     const results = await this.#pool.all(
       "searchSeries",
       dms.map((dm, index) => {
-        const samples = rows[index];
+        const length = numParts * numSamples;
+        const samples = store.subarray(index * length, (index + 1) * length);
         const series = { samples, sampleTimeS, downsample, dm, zapped };
         return { series, methods: batch.methods, settings };
       }),

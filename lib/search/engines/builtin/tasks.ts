@@ -11,18 +11,25 @@ interface DedispersionJob {
   source: Observation;
   downsample: number;
   dms: number[];
-  /** This task's stretch of each DM's series, in shared memory. It starts at sample `from`. */
+  /** This task's stretch of each DM's series, part by part, in shared memory. It starts at sample `from`. */
   series: Float32Array[];
   from: number;
 }
 
 async function dedisperse(job: DedispersionJob, report: Report): Promise<void> {
   const { source, downsample, dms, series, from } = job;
-  const dedisperser = new Dedisperser(downsampled(source, downsample), dms);
-  const to = from + series[0].length + dedisperser.sweepSamples;
+  const numParts = series.length / dms.length;
+  const parts = Array.from({ length: numParts }, (_, part) => {
+    const channels = [part, part + 1].map((edge) =>
+      Math.round(edge * source.numChannels / numParts)
+    );
+    const own = series.filter((_, at) => at % numParts === part);
+    return { own, dedisperser: new Dedisperser(downsampled(source, downsample), dms, channels) };
+  });
+  const to = from + series[0].length + parts[0].dedisperser.sweepSamples;
   for (const stretch of series) stretch.fill(0);
   for await (const block of cleanBlocks(source, { downsample, from, to })) {
-    dedisperser.add(block, series, from);
+    for (const { dedisperser, own } of parts) dedisperser.add(block, own, from);
     report((block.first + block.count - from) / (to - from));
   }
 }

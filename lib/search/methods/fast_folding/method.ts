@@ -1,9 +1,9 @@
 import { brief } from "../../../candidates/candidate.ts";
 import type { PeriodicHit } from "../../../candidates/detection.ts";
 import { durationS, type Observation } from "../../../observation/observation.ts";
-import { channelSmearS, sweepS } from "../../../signal/dedispersion/dispersion.ts";
 import { finestBinS, longestBinS } from "../../../signal/fast_folding/resolution.ts";
 import { countDistinctDms, type DmPass, type DmRange } from "../../planning/dm_plan.ts";
+import { coarsePasses } from "../coarse_passes.ts";
 import type { Method, PlanContext } from "../method.ts";
 import { periodRange } from "../periods.ts";
 import { type FastFoldingSettings, fastFoldingSettingsSchema } from "./settings.ts";
@@ -35,29 +35,13 @@ function plan(context: PlanContext): FastFoldingSettings | null {
   return { minPeriodS: fromS, maxPeriodS: longestS, shortestListedS: shortestS };
 }
 
-/** Step and downsampling double each time that the smearing in a channel has outgrown the step. */
 function dmPasses(
   { minPeriodS }: FastFoldingSettings,
   observation: Observation,
-  { low, high, step = 0 }: DmRange,
+  range: DmRange,
 ): DmPass[] {
-  const { sampleTimeS, numChannels } = observation;
-  const smearPerDmS = channelSmearS(observation, (numChannels - 1) / 2, 1);
-  const finest = Math.max(1, Math.floor(finestBinS(minPeriodS) / sampleTimeS));
-  const firstSweepS = DM_STEP_BINS * Math.max(longestBinS(minPeriodS), sampleTimeS);
-  const passes: DmPass[] = [];
-  for (let dmLow = low, scale = 1;; scale *= 2) {
-    const endDm = scale * firstSweepS / smearPerDmS;
-    if (endDm <= dmLow) continue;
-    const planned = Number((scale * firstSweepS / sweepS(observation, 1)).toPrecision(2));
-    const dmStep = Math.max(step, planned);
-    const toTop = 1 + Math.max(0, Math.round((high - dmLow) / dmStep));
-    const numDms = Math.min(toTop, Math.ceil((endDm - dmLow) / dmStep));
-    const most = Math.floor(observation.numSamples / 1024);
-    passes.push({ dmLow, dmStep, numDms, downsample: Math.min(scale * finest, most) });
-    dmLow = Number((dmLow + numDms * dmStep).toFixed(6));
-    if (numDms === toTop) return passes;
-  }
+  const stepS = DM_STEP_BINS * Math.max(longestBinS(minPeriodS), observation.sampleTimeS);
+  return coarsePasses(observation, range, { binS: finestBinS(minPeriodS), stepS, smearS: stepS });
 }
 
 /** Folds at every period, for slow pulsars and narrow pulses. */
