@@ -19,6 +19,7 @@ export type EventType =
   | "step_started"
   | "step_completed"
   | "step_failed"
+  | "stage_measured"
   | "warning"
   | "error";
 

@@ -1,41 +1,54 @@
 import assert from "node:assert/strict";
-import { findBlankRuns } from "../../lib/signal/interference/blank_spectra.ts";
-import {
-  appendSpectra,
-  channelOf,
-  newChannelBlock,
-} from "../../lib/signal/dedispersion/channel_block.ts";
-import { chooseSubbands, Dedisperser } from "../../lib/signal/dedispersion/dedisperser.ts";
+import { ChannelWindow, newTile } from "../../lib/signal/dedispersion/channel_window.ts";
+import { Dedisperser, sweepSamples, toFloats } from "../../lib/signal/dedispersion/dedisperser.ts";
+import { chooseSubbands, delaySamples } from "../../lib/signal/dedispersion/subbands.ts";
 import { Folder } from "../../lib/signal/folding/folder.ts";
-import { delaySamples } from "../../lib/signal/dedispersion/subbands.ts";
+import { findBlankRuns } from "../../lib/signal/interference/blank_spectra.ts";
+import { Workspace } from "../../lib/signal/kernels.ts";
+import { assertNear } from "../support/assertions.ts";
 import { test } from "../support/tiers.ts";
-import { blocksOf, noise } from "./support.ts";
+import { noise } from "./support.ts";
 
 const GRID = {
   numChannels: 101,
   topChannelMhz: 1500,
   channelWidthMhz: 3,
   sampleTimeS: 1e-3,
-  numSamples: 2000,
+  numSamples: 3000,
 };
 
-function dedisperse(spectra, dms) {
-  const dedisperser = new Dedisperser(GRID, dms);
-  const series = dms.map(() => new Float32Array(GRID.numSamples));
-  // The blocks are much shorter than the sweep.
-  for (const block of blocksOf(spectra, 101, 77, GRID.numSamples + dedisperser.sweepSamples)) {
-    dedisperser.add(block, series, 0);
+const countsOf = (sigmas) => Uint8Array.from(sigmas, (value) => Math.round(64 + 8 * value));
+const delay = (channel, dm, grid = GRID) => Math.round(delaySamples(grid, channel, dm));
+
+/** Each sum from sample `from` on. The blocks are much shorter than the sweep. */
+function dedisperse(counts, changes, { downsample = 1, from = 0, endLevel = 64 } = {}) {
+  using space = new Workspace();
+  const spec = { partEdges: [0, 101], ...changes };
+  const grid = { ...GRID, sampleTimeS: downsample * GRID.sampleTimeS };
+  const to = Math.floor(counts.length / 101 / downsample);
+  const window = new ChannelWindow(space, {
+    ...{ numChannels: 101, downsample, from, to, blockSamples: 64 },
+    sweepSamples: sweepSamples(grid, spec),
+  });
+  const dedisperser = new Dedisperser(space, grid, window, spec);
+  const series = Array.from({ length: dedisperser.numSums }, () => new Float32Array(to));
+  const [sums, floats] = [Int16Array, Float32Array].map((Type) =>
+    space.array(Type, 64 * series.length)
+  );
+  function take([first, count]) {
+    dedisperser.sum(count, sums, 64);
+    toFloats(sums, floats, spec.partEdges);
+    series.forEach((one, at) => one.set(floats.subarray(64 * at, 64 * at + count), first));
   }
+  const tile = newTile(space, 101);
+  for (let first = 0; first < counts.length; first += tile.length) {
+    const piece = counts.subarray(first, first + tile.length);
+    tile.set(piece);
+    for (const block of window.add(tile.subarray(0, piece.length), first / 101)) take(block);
+  }
+  for (const block of window.finish(endLevel)) take(block);
   return series;
 }
-
-test("spectra become scaled and downsampled channels", () => {
-  const block = newChannelBlock(2, 4, 2);
-  const scaling = { levels: Float32Array.of(1, 10), gains: Float32Array.of(1, 0.5) };
-  appendSpectra(block, Float32Array.of(1, 10, 3, 30), scaling);
-  appendSpectra(block, Float32Array.of(5, 50, 7, 70), scaling);
-  assert.deepEqual([0, 1].map((channel) => [...channelOf(block, channel)]), [[1, 5], [5, 25]]);
-});
 
 test("padding and dropouts are told from data", () => {
   const spectra = noise(100 * 16, 1).map((value) => Number(value > 0));
@@ -45,55 +58,95 @@ test("padding and dropouts are told from data", () => {
   assert.deepEqual(findBlankRuns(new Float32Array(1000), 1), []);
 });
 
-test("one DM equals the plain sum of shifted channels, to the last sample", () => {
-  const spectra = noise(GRID.numSamples * 101, 1);
-  dedisperse(spectra, [300])[0].forEach((value, at) => {
+test("one DM equals the plain sum of shifted channels, from any start to the last sample", () => {
+  const counts = countsOf(noise(GRID.numSamples * 101, 1));
+  const [series] = dedisperse(counts, { dms: [300] }, { from: 77 });
+  for (let at = 77; at < series.length; at++) {
     let sum = 0;
     for (let channel = 0; channel < 101; channel++) {
-      sum += spectra[(at + Math.round(delaySamples(GRID, channel, 300))) * 101 + channel] ?? 0;
+      sum += (counts[(at + delay(channel, 300)) * 101 + channel] ?? 64) - 64;
     }
-    assert.ok(Math.abs(value - sum) < 1e-4, `sample ${at}`);
-  });
+    assertNear(series[at], sum / 8, 0.1, `sample ${at}`);
+  }
 });
 
-test("shared subbands keep every channel within a sample of its place", () => {
+test("downsampled channels are their plain sums but for rounding, which costs 1% of the noise", () => {
+  const counts = countsOf(noise(9000 * 101, 2));
+  for (const downsample of [2, 7, 300]) {
+    const [series] = dedisperse(counts, { dms: [0] }, { downsample, from: 3 });
+    const gain = Math.max(1 / downsample, 0.5 / Math.sqrt(downsample));
+    let [errors, squares] = [0, 0];
+    for (let at = 3; at < series.length; at++) {
+      const run = counts.subarray(at * downsample * 101, (at + 1) * downsample * 101);
+      const plain = gain * run.reduce((sum, count) => sum + count - 64, 0) / 8;
+      errors += (series[at] - plain) ** 2;
+      squares += plain ** 2;
+    }
+    assert.ok(errors / squares < 0.01, `${downsample}: ${errors / squares}`);
+  }
+});
+
+test("past the end, a series stays at the level that it had", () => {
+  const counts = new Uint8Array(GRID.numSamples * 101).map((_, at) => 70 + at % 101 % 2);
+  const [series] = dedisperse(counts, { dms: [300] }, { endLevel: 70 + 50 / 101 });
+  for (const value of series) assertNear(value, series[0], 0.3);
+});
+
+test("shared subbands keep every channel within a sample of its place, in each part of the band", () => {
   const dms = Array.from({ length: 40 }, (_, at) => 280 + at);
   assert.ok(chooseSubbands(GRID, 1, 40).groupSize > 4);
   dms.forEach((dm, index) => {
-    const spectra = new Float32Array(GRID.numSamples * 101);
+    const counts = new Uint8Array(1000 * 101).fill(64);
     for (let channel = 0; channel < 101; channel++) {
-      spectra[(500 + Math.round(delaySamples(GRID, channel, dm))) * 101 + channel] = 1;
+      counts[(500 + delay(channel, dm)) * 101 + channel] = 72;
     }
-    const [before, at, after] = dedisperse(spectra, dms)[index].subarray(499, 502);
-    assert.equal(before + at + after, 101);
-    assert.ok(at > 50, `DM ${dm}: ${at}`);
+    const parts = dedisperse(counts, { dms, partEdges: [0, 40, 101] }).slice(2 * index);
+    [40, 61].forEach((channels, part) => {
+      const [before, at, after] = parts[part].subarray(499, 502);
+      assertNear(before + at + after, channels, 0.01);
+      assert.ok(at > 0.4 * channels, `DM ${dm}: ${at}`);
+    });
   });
 });
 
-function fold(spectra, changes) {
-  const spec = {
+test("a subband for folding is dedispersed to its own top", () => {
+  const counts = countsOf(noise(1000 * 101, 3));
+  const [, series] = dedisperse(counts, {
+    dms: [900],
+    partEdges: [0, 88, 92, 101],
+    toOwnTop: true,
+  });
+  const late = (channel) =>
+    Math.round(delaySamples(GRID, channel, 900) - delaySamples(GRID, 88, 900));
+  for (let at = 0; at < 900; at++) {
+    const sum = [88, 89, 90, 91].reduce(
+      (sum, one) => sum + counts[(at + late(one)) * 101 + one] - 64,
+      0,
+    );
+    assertNear(series[at], sum / 8, 0.1);
+  }
+});
+
+/** `subbands` has a row of all samples for each, from the top. */
+function fold(subbands, changes) {
+  using space = new Workspace();
+  const folder = new Folder(space, GRID, {
     ...{ dm: 300, numBins: 16, firstSample: 100, numSamples: 1500 },
     ...{ frequencyHz: 7.3, frequencyDerivativeHzS: 0.5, frequencySecondDerivativeHzS2: 0.2 },
     ...changes,
-  };
-  const folder = new Folder(GRID, spec);
-  for (const block of blocksOf(spectra, 101, 77, folder.endSample)) folder.add(block);
+  });
+  const rows = space.hold(subbands);
+  for (let first = 0; first < 2000; first += 77) folder.add(rows.subarray(first), 3000, first, 77);
   return folder.finish();
 }
 
 test("a fold equals the plain one, with the mean in place of samples that a bin lacks", () => {
-  const spectra = noise(GRID.numSamples * 101, 2).map((value) => value + 3);
-  const cube = fold(spectra, {});
+  const subbands = noise(28 * 3000, 2).map((value) => value + 3);
+  const cube = fold(subbands, {});
   assert.deepEqual([cube.numParts, cube.numSubbands, cube.counts[0]], [10, 26, 150]);
-  const [part, subband, topChannel] = [7, 3, 88];
-  assert.equal(cube.subbandMhz[subband], 1500 - 3 * topChannel);
-  const delay = (channel) =>
-    Math.round(delaySamples(GRID, channel, 300) - delaySamples(GRID, topChannel, 300));
-  const values = Array.from({ length: 150 }, (_, at) =>
-    [88, 89, 90, 91].reduce(
-      (sum, channel) => sum + spectra[(100 + 150 * part + at + delay(channel)) * 101 + channel],
-      0,
-    ));
+  const [part, subband] = [7, 3];
+  assert.equal(cube.subbandMhz[subband], 1500 - 3 * 88);
+  const values = subbands.subarray(22 * 3000 + 100 + 150 * part).subarray(0, 150);
   const mean = values.reduce((sum, value) => sum + value) / 150;
   const profile = new Array(16).fill(mean * 150 / 16);
   values.forEach((value, at) => {
@@ -104,9 +157,9 @@ test("a fold equals the plain one, with the mean in place of samples that a bin 
   const cell = part * 26 + subband;
   profile.forEach((sum, bin) => assert.ok(Math.abs(cube.sums[cell * 16 + bin] - sum) < 1e-3));
   assert.ok(Math.abs(cube.means[cell] - mean) < 1e-5);
-  assert.ok(Math.abs(cube.variances[cell] / 4 - 1) < 0.3);
+  assert.ok(Math.abs(cube.variances[cell] - 1) < 0.3);
 });
 
 test("no part of a fold is shorter than a turn", () => {
-  assert.equal(fold(noise(GRID.numSamples * 101, 3), { frequencyHz: 2.1 }).numParts, 3);
+  assert.equal(fold(noise(28 * 3000, 3), { frequencyHz: 2.1 }).numParts, 3);
 });

@@ -1,4 +1,3 @@
-import { appendSpectra, newChannelBlock } from "../../lib/signal/dedispersion/channel_block.ts";
 import { Injector } from "../../lib/signal/simulation/injection.ts";
 import { Random } from "../../lib/signal/statistics/random.ts";
 
@@ -19,16 +18,4 @@ export function withSignal(series, signal) {
   const grid = { ...band, sampleTimeS: SAMPLE_TIME_S, numSamples: series.length };
   new Injector(grid, { dm: 0, ...signal }, [1]).addTo(series, 0);
   return series;
-}
-
-/** Spectra as blocks of `capacity` samples, followed by zeros up to sample `end`. */
-export function* blocksOf(spectra, numChannels, capacity, end) {
-  const levels = new Float32Array(numChannels);
-  for (let first = 0; first < end; first += capacity) {
-    const block = { ...newChannelBlock(numChannels, capacity, 1), first };
-    const piece = new Float32Array(capacity * numChannels);
-    piece.set(spectra.subarray(first * numChannels, (first + capacity) * numChannels));
-    appendSpectra(block, piece, { levels, gains: levels.map(() => 1) });
-    yield block;
-  }
 }

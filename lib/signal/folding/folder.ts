@@ -1,7 +1,28 @@
-import type { ChannelBlock } from "../dedispersion/channel_block.ts";
 import { channelMhz, type SampledBand } from "../dedispersion/dispersion.ts";
+import { type Address, loadKernel, Workspace } from "../kernels.ts";
 import type { FoldCube } from "./fold_cube.ts";
-import { addSubband, divideBand, type Subband } from "../dedispersion/subbands.ts";
+import wasm from "./folder.wasm" with { type: "bytes" };
+
+const kernel = loadKernel<{
+  findBins(
+    first: number,
+    count: number,
+    a: number,
+    b: number,
+    c: number,
+    numBins: number,
+    bins: Address,
+    binCounts: Address,
+  ): void;
+  foldFour(
+    rows: Address,
+    stride: number,
+    bins: Address,
+    count: number,
+    profiles: Address,
+    squares: Address,
+  ): void;
+}>(wasm);
 
 const MAX_PARTS = 32;
 const MAX_SUBBANDS = 32;
@@ -24,115 +45,125 @@ export function foldSubbandWidth(numChannels: number): number {
   return least;
 }
 
-/** Folds consecutive blocks. A sample goes whole to one bin, so the bins' noise is independent. */
+/** The channels at which a fold's subbands begin, from the top, and the end of the band. */
+export function foldSubbandEdges(numChannels: number): number[] {
+  const width = foldSubbandWidth(numChannels);
+  return Array.from(
+    { length: Math.ceil(numChannels / width) + 1 },
+    (_, at) => Math.min(numChannels, at * width),
+  );
+}
+
+/** Folds blocks of subbands. A sample goes whole to one bin, so the bins' noise is independent. */
 export class Folder {
-  /** The blocks must cover the samples from the fold's first up to this one. */
-  readonly endSample: number;
-  readonly #cube: FoldCube;
+  /** Subbands are folded four at a time, so a block needs this many rows. */
+  readonly numRows: number;
+  readonly #edges: number[];
+  readonly #numParts: number;
   readonly #partSamples: number;
-  /** From the bottom up, as in the cube. */
-  readonly #subbands: Subband[];
-  /** Per subband, the samples before the next block that still lack some channels. */
-  readonly #unfinished: Float32Array[];
-  readonly #longestDelay: number;
+  /** [part][four rows][bin][row] */
+  readonly #sums: Float64Array;
+  /** [part][row] */
+  readonly #squares: Float64Array;
   /** [part][bin] */
   readonly #binCounts: Float64Array;
 
-  constructor(grid: SampledBand, private readonly spec: FoldSpec) {
-    const { numBins, numSamples, frequencyHz, frequencyDerivativeHzS } = spec;
-    const { sampleTimeS } = grid;
+  constructor(
+    space: Workspace,
+    private readonly grid: SampledBand,
+    private readonly spec: FoldSpec,
+  ) {
+    const { numBins, numSamples, frequencyHz } = spec;
     // A part shorter than a turn would lose the pulse along with its mean.
-    const turns = Math.floor(numSamples * sampleTimeS * frequencyHz);
+    const turns = Math.floor(numSamples * grid.sampleTimeS * frequencyHz);
     const numParts = Math.max(1, Math.min(MAX_PARTS, turns, Math.floor(numSamples / numBins)));
-    this.#partSamples = Math.floor(numSamples / numParts);
-    this.#subbands = divideBand(grid, foldSubbandWidth(grid.numChannels), spec.dm).reverse();
-    const numSubbands = this.#subbands.length;
-    this.#unfinished = this.#subbands.map(({ longestDelay }) => new Float32Array(longestDelay));
-    this.#longestDelay = Math.max(...this.#subbands.map(({ longestDelay }) => longestDelay));
-    this.#binCounts = new Float64Array(numParts * numBins);
-    this.endSample = spec.firstSample + numSamples + this.#longestDelay;
-    this.#cube = {
-      ...{ numParts, numSubbands, numBins, sampleTimeS, frequencyHz, frequencyDerivativeHzS },
-      sums: new Float64Array(numParts * numSubbands * numBins),
-      counts: new Float64Array(numParts * numSubbands).fill(this.#partSamples),
-      means: new Float64Array(numParts * numSubbands),
-      variances: new Float64Array(numParts * numSubbands),
-      subbandMhz: Float64Array.from(this.#subbands, (band) => channelMhz(grid, band.firstChannel)),
-    };
+    [this.#numParts, this.#partSamples] = [numParts, Math.floor(numSamples / numParts)];
+    this.#edges = foldSubbandEdges(grid.numChannels);
+    this.numRows = 4 * Math.ceil((this.#edges.length - 1) / 4);
+    this.#sums = space.array(Float64Array, numParts * this.numRows * numBins);
+    this.#squares = space.array(Float64Array, numParts * this.numRows);
+    this.#binCounts = space.array(Float64Array, numParts * numBins);
   }
 
-  /** The phase bins of `count` samples; `first` counts from the start of the fold. */
-  #binsOf(first: number, count: number): Int32Array {
-    const { frequencyHz, frequencyDerivativeHzS, frequencySecondDerivativeHzS2, numBins } =
-      this.spec;
-    const bins = new Int32Array(count);
-    for (let at = 0; at < count; at++) {
-      const timeS = (first + at) * this.#cube.sampleTimeS;
-      const drift = frequencyDerivativeHzS / 2 + timeS * frequencySecondDerivativeHzS2 / 6;
-      const turns = timeS * (frequencyHz + timeS * drift);
-      bins[at] = Math.min(numBins - 1, (turns - Math.floor(turns)) * numBins);
-    }
-    return bins;
-  }
-
-  /** Calls `fold` for each part's share, `from` to `to`, of `count` samples from `first`. */
-  #forParts(first: number, count: number, fold: (part: number, from: number, to: number) => void) {
-    const size = this.#partSamples;
-    for (let part = Math.max(0, Math.floor(first / size)); part < this.#cube.numParts; part++) {
-      if (part * size >= first + count) return;
-      fold(part, Math.max(0, part * size - first), Math.min(count, (part + 1) * size - first));
-    }
-  }
-
-  #foldSubband(subband: number, samples: Float32Array, bins: Int32Array, first: number): void {
-    const { sums, means, variances, numSubbands, numBins } = this.#cube;
-    this.#forParts(first, samples.length, (part, from, to) => {
-      const cell = part * numSubbands + subband;
-      const profile = sums.subarray(cell * numBins, (cell + 1) * numBins);
-      let sum = 0, squares = 0;
-      for (let at = from; at < to; at++) {
-        const value = samples[at];
-        profile[bins[at]] += value;
-        sum += value;
-        squares += value * value;
+  /** `rows`, from a Workspace, holds each subband from the top, `stride` apart and from sample `first`. */
+  add(rows: Float32Array, stride: number, first: number, count: number): void {
+    const {
+      numBins,
+      firstSample,
+      frequencyHz,
+      frequencyDerivativeHzS,
+      frequencySecondDerivativeHzS2,
+    } = this.spec;
+    const { sampleTimeS } = this.grid, size = this.#partSamples;
+    const a = frequencyHz * sampleTimeS, b = frequencyDerivativeHzS * sampleTimeS ** 2 / 2;
+    const c = frequencySecondDerivativeHzS2 * sampleTimeS ** 3 / 6;
+    using space = new Workspace();
+    const bins = space.array(Int32Array, count).byteOffset;
+    for (let part = 0; part < this.#numParts; part++) {
+      const from = Math.max(first, firstSample + part * size);
+      const length = Math.min(first + count, firstSample + (part + 1) * size) - from;
+      if (length <= 0) continue;
+      kernel.findBins(
+        from - firstSample,
+        length,
+        a,
+        b,
+        c,
+        numBins,
+        bins,
+        this.#binCounts.byteOffset + 8 * part * numBins,
+      );
+      for (let row = 0, cell = part * this.numRows; row < this.numRows; row += 4, cell += 4) {
+        const samples = rows.byteOffset + 4 * (row * stride + from - first);
+        kernel.foldFour(
+          samples,
+          4 * stride,
+          bins,
+          length,
+          this.#sums.byteOffset + 8 * cell * numBins,
+          this.#squares.byteOffset + 8 * cell,
+        );
       }
-      means[cell] += sum / this.#partSamples;
-      variances[cell] += squares / this.#partSamples;
-    });
+    }
   }
 
-  add(block: ChannelBlock): void {
-    const { count } = block;
-    if (block.first >= this.endSample || block.first + count <= this.spec.firstSample) return;
-    const first = block.first - this.spec.firstSample;
-    const bins = this.#binsOf(first - this.#longestDelay, count + this.#longestDelay);
-    const scratch = new Float32Array(bins.length);
-    this.#subbands.forEach((subband, index) => {
-      const { longestDelay } = subband;
-      const sum = scratch.subarray(0, count + longestDelay).fill(0);
-      sum.set(this.#unfinished[index]);
-      addSubband(sum, block, subband);
-      this.#unfinished[index].set(sum.subarray(count));
-      const ownBins = bins.subarray(this.#longestDelay - longestDelay);
-      this.#foldSubband(index, sum.subarray(0, count), ownBins, first - longestDelay);
-    });
-    this.#forParts(first - this.#longestDelay, count, (part, from, to) => {
-      for (let at = from; at < to; at++) this.#binCounts[part * this.spec.numBins + bins[at]]++;
-    });
-  }
-
-  /** Call once, after the last block. */
   finish(): FoldCube {
-    const { sums, means, variances, numSubbands, numBins } = this.#cube;
-    means.forEach((mean, cell) => {
-      variances[cell] = Math.max(0, variances[cell] - mean * mean);
-      const part = Math.floor(cell / numSubbands);
+    const { numBins, frequencyHz, frequencyDerivativeHzS } = this.spec;
+    const numParts = this.#numParts, numSubbands = this.#edges.length - 1, size = this.#partSamples;
+    const [means, variances] = [0, 1].map(() => new Float64Array(numParts * numSubbands));
+    const sums = new Float64Array(means.length * numBins);
+    for (let cell = 0; cell < means.length; cell++) {
+      // The cube's subbands run from the bottom up.
+      const part = Math.floor(cell / numSubbands), row = numSubbands - 1 - cell % numSubbands;
+      const first = (part * this.numRows + row - row % 4) * numBins + row % 4;
+      for (let bin = 0; bin < numBins; bin++) means[cell] += this.#sums[first + 4 * bin] / size;
+      variances[cell] = Math.max(
+        0,
+        this.#squares[part * this.numRows + row] / size - means[cell] ** 2,
+      );
       // Bins get unequal numbers of samples, which would print the mean level on the profile.
       for (let bin = 0; bin < numBins; bin++) {
-        const missing = this.#partSamples / numBins - this.#binCounts[part * numBins + bin];
-        sums[cell * numBins + bin] += mean * missing;
+        const missing = size / numBins - this.#binCounts[part * numBins + bin];
+        sums[cell * numBins + bin] = this.#sums[first + 4 * bin] + means[cell] * missing;
       }
-    });
-    return this.#cube;
+    }
+    return {
+      ...{
+        numParts,
+        numSubbands,
+        numBins,
+        frequencyHz,
+        frequencyDerivativeHzS,
+        sums,
+        means,
+        variances,
+      },
+      sampleTimeS: this.grid.sampleTimeS,
+      counts: means.map(() => size),
+      subbandMhz: Float64Array.from(
+        this.#edges.slice(0, -1).reverse(),
+        (top) => channelMhz(this.grid, top),
+      ),
+    };
   }
 }

@@ -2,11 +2,14 @@ import assert from "node:assert/strict";
 import { bestProfile, readPfd } from "../../../lib/formats/folds/pfd.ts";
 import { readObservation } from "../../../lib/formats/raw/raw_data.ts";
 import { writeFilterbank } from "../../../lib/formats/raw/sigproc_writer.ts";
+import { roundsOf } from "../../../lib/search/engines/builtin/budget.ts";
+import { splitPass } from "../../../lib/search/planning/dm_plan.ts";
 import { builtinEngine } from "../../../lib/search/engines/builtin/engine.ts";
 import {
   DEFAULT_SIMULATION,
   simulateCounts,
 } from "../../../lib/search/simulation/simulated_file.ts";
+import { assertNear } from "../../support/assertions.ts";
 import { makeHome } from "../../support/home.ts";
 import { publicDataTest, publicFile, test } from "../../support/tiers.ts";
 import { fileAt, LIMITS, METHODS, openEngine, PLAN, searchAll } from "./support.ts";
@@ -122,24 +125,23 @@ test("constant data, a vanished file, a time limit and a cancel each end the sea
   await assert.rejects(openEngine(home.dir, source), { code: "FILE_NOT_FOUND" });
 });
 
-test("batches of a 4 GB file are planned to fit in 1 GB", () => {
-  for (const numChannels of [64, 1024, 4096]) {
-    const source = {
-      observation: {
-        ...SMALL,
-        channelWidthMhz: 0.05,
-        numChannels,
-        numSamples: 2 ** 32 / numChannels,
-      },
-    };
-    const pass = { dmLow: 0, dmStep: 0.1, numDms: 5000, downsample: 1, methods: METHODS };
-    const batches = [{
-      ...pass,
-      numDms: builtinEngine.dmsPerBatch(source.observation, PLAN, pass, LIMITS),
-    }];
-    assert.ok(
-      builtinEngine.estimate(source.observation, { ...PLAN, batches }, LIMITS).memoryMb < 900,
-    );
+test("an 8 GB file is planned within 2 GB, and read four times at most whatever the DMs", () => {
+  const limits = { ...LIMITS, cpus: 8, memoryMb: 2048 };
+  const passes = [{ zmax: 50, wmax: 0, numHarmonics: 8, numSegments: 1 }];
+  const methods = { ...PLAN.methods, fourier: { ...PLAN.methods.fourier, passes } };
+  for (const numChannels of [256, 1024, 4096]) {
+    const band = { numChannels, channelWidthMhz: 200 / numChannels, sampleTimeS: 64e-6 };
+    const source = { ...SMALL, ...band, numSamples: 2 ** 33 / numChannels };
+    for (const numDms of [100, 1000, 5000]) {
+      const pass = { dmLow: 0, dmStep: 0.1, numDms, downsample: 1, methods: METHODS };
+      const most = builtinEngine.dmsPerBatch(source, { ...PLAN, methods }, pass, limits);
+      const batches = splitPass(pass, most).map((part) => ({ ...pass, ...part }));
+      const plan = { ...PLAN, methods, batches };
+      const { memoryMb, diskBytes } = builtinEngine.estimate(source, plan, limits);
+      assert.ok(memoryMb <= 2048, `${numChannels} channels: ${memoryMb}`);
+      const { length } = roundsOf(source, plan, limits);
+      assert.ok(length <= 4 && length * diskBytes >= 2 * numDms * source.numSamples, `${length}`);
+    }
   }
 });
 
@@ -150,6 +152,7 @@ publicDataTest("a real burst is the only event, also in a file that ends in zero
     const batches = [{ dmLow: 75.3, dmStep: 80, numDms: 8 }];
     const { pulses } = await searchAll(session, batches);
     assert.equal(pulses.length, 1, JSON.stringify(pulses));
-    assert.ok(Math.abs(pulses[0].timeS - 2.029) < 0.002 && Math.abs(pulses[0].sigma - 16) < 1.5);
+    assertNear(pulses[0].timeS, 2.029, 0.002);
+    assertNear(pulses[0].sigma, 16, 1.5);
   }
 });

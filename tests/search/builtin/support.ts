@@ -34,7 +34,7 @@ export async function openEngine(dir, source, options = {}) {
     options;
   const files = new Workspace(join(dir, "run"));
   await Deno.mkdir(files.artifactsDir, { recursive: true });
-  const run = { files, limits, signal, reportProgress() {} };
+  const run = { files, limits, signal, reportProgress() {}, log() {} };
   const observation = (await cleanRecording(run, source.observation)).recording;
   return await builtinEngine.open({
     run,

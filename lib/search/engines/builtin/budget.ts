@@ -1,47 +1,109 @@
+import { hasBand, type Observation } from "../../../observation/observation.ts";
 import type { Limits } from "../../../sandbox/batch.ts";
-import { chooseSubbands } from "../../../signal/dedispersion/dedisperser.ts";
+import { chooseSubbands } from "../../../signal/dedispersion/subbands.ts";
 import { quickFftLength } from "../../../signal/fourier/fft.ts";
-import type { Estimate } from "../engine.ts";
+import { driftTrials, rowsHeld } from "../../../signal/fourier/harmonic_sums.ts";
+import type { FourierPass } from "../../methods/fourier/settings.ts";
 import type { DmBatch, SearchPlan } from "../../planning/search_plan.ts";
-import { BLOCK_VALUES, downsampled } from "./source.ts";
-import type { Observation } from "../../../observation/observation.ts";
+import type { Estimate } from "../engine.ts";
+import {
+  downsampled,
+  type Pass,
+  planRounds,
+  roundMemoryBytes,
+  samplesPerDm,
+  scratchBytes,
+  type StoredBatch,
+} from "./rounds.ts";
 
 const MB = 2 ** 20;
-/** With the Workers' own needs, two of them stay under 1 GB. */
-const MAX_SERIES_MB = 448;
+const SERVER_MB = 200;
 const IDLE_WORKER_MB = 60;
-const WORKER_MB = IDLE_WORKER_MB + 4 * BLOCK_VALUES / MB;
-const MAX_BATCH_DMS = 256;
+/** A round may take this much of each Worker's memory, where that much is allowed. */
+const ROUND_MB = 256;
+const MAX_BATCH_DMS = 128;
 const MIN_SERIES_SAMPLES = 64;
 const FOLD_BYTES = 2 * MB;
 const START_SECONDS = 0.5;
-/** On one core of a recent server. The first two count values of raw data, the rest samples. */
-const NANOSECONDS = { read: 4, fold: 1.5, addition: 0.5, method: 35 };
+/** For each sample: the series, its spectrum, a copy of that, and the FFT's tables. */
+const SERIES_BYTES = 16;
+/** Beside the rows of powers, a search in drift holds the spectrum as overlapping short series. */
+const DRIFT_BYTES = 6;
+/** On one core of a recent server. The first two count values of the copy, the rest samples of a series. */
+const NANOSECONDS = {
+  read: 0.5,
+  fold: 0.15,
+  addition: 0.07,
+  store: 2,
+  fourier: 12,
+  drift: 4,
+  other: 8,
+};
 
-type Pass = Omit<DmBatch, "name">;
 type Plan = Omit<SearchPlan, "batches">;
 
-export function workerCount({ cpus, memoryMb }: Limits): number {
-  return Math.max(1, Math.floor(Math.min(cpus, memoryMb / 2 / WORKER_MB)));
+function fourierPasses(plan: Plan, { methods }: Pass): FourierPass[] {
+  return methods.includes("fourier") ? plan.methods.fourier?.passes ?? [] : [];
 }
 
-/** The batch's series, and for each busy Worker a spectrum and its scratch. */
-function seriesMb(source: Observation, pass: Pass, limits: Limits): number {
-  const { numSamples } = downsampled(source, pass.downsample);
-  const busyCount = Math.min(pass.numDms, workerCount(limits));
-  return 4 *
-    (pass.numDms * (pass.numParts ?? 1) * numSamples + 2 * busyCount * quickFftLength(numSamples)) /
-    MB;
+/** What a Worker holds while it searches one series. */
+function searchBytes(source: Observation, plan: Plan, pass: Pass): number {
+  const rows = fourierPasses(plan, pass).map((fourier) => {
+    const length = quickFftLength(samplesPerDm(source, pass) / fourier.numSegments);
+    return length * (rowsHeld(fourier, length) + (fourier.zmax + fourier.wmax ? DRIFT_BYTES : 0));
+  });
+  return SERIES_BYTES * quickFftLength(samplesPerDm(source, pass)) + Math.max(0, ...rows);
 }
 
-function batchSeconds(source: Observation, pass: Pass, limits: Limits): number {
-  const grid = downsampled(source, pass.downsample);
+/** The least with which a Worker can do each of these batches. */
+function workerMb(source: Observation, plan: Plan, passes: Pass[]): number {
+  const bytes = passes.map((pass) =>
+    Math.max(searchBytes(source, plan, pass), roundMemoryBytes(source, [pass]))
+  );
+  return IDLE_WORKER_MB + Math.max(0, ...bytes) / MB;
+}
+
+export function workerCount(
+  source: Observation,
+  plan: Plan & { batches: Pass[] },
+  limits: Limits,
+): number {
+  const fitting = (limits.memoryMb - SERVER_MB) / workerMb(source, plan, plan.batches);
+  return Math.max(1, Math.floor(Math.min(limits.cpus, fitting)));
+}
+
+export function roundsOf(
+  source: Observation,
+  plan: SearchPlan,
+  limits: Limits,
+): StoredBatch<DmBatch>[][] {
+  const eachMb = (limits.memoryMb - SERVER_MB) / workerCount(source, plan, limits) - IDLE_WORKER_MB;
+  return planRounds(source, plan.batches, Math.min(ROUND_MB, eachMb) * MB);
+}
+
+/** On one core. */
+function batchSeconds(
+  source: Observation,
+  plan: Plan,
+  pass: Pass,
+): { dedispersing: number; total: number } {
+  const grid = downsampled(source, pass.downsample),
+    samples = pass.numDms * samplesPerDm(source, pass);
   const { additions } = chooseSubbands(grid, pass.dmStep, pass.numDms);
-  const perSample = NANOSECONDS.addition * additions +
-    NANOSECONDS.method * pass.methods.length * (pass.numParts ?? 1);
-  const nanoseconds = NANOSECONDS.read * source.numSamples * source.numChannels +
-    perSample * grid.numSamples * pass.numDms;
-  return nanoseconds / 1e9 / workerCount(limits);
+  const dedispersing = !hasBand(source)
+    ? 0
+    : NANOSECONDS.addition * additions * pass.numDms * grid.numSamples +
+      NANOSECONDS.store * samples;
+  const perSample = fourierPasses(plan, pass).reduce(
+    (sum, one) => sum + NANOSECONDS.fourier + NANOSECONDS.drift * (driftTrials(one).length - 1),
+    NANOSECONDS.other * pass.methods.length,
+  );
+  return { dedispersing: dedispersing / 1e9, total: (dedispersing + perSample * samples) / 1e9 };
+}
+
+export function dedispersionShare(source: Observation, plan: Plan, pass: Pass): number {
+  const { dedispersing, total } = batchSeconds(source, plan, pass);
+  return dedispersing / total;
 }
 
 export function downsamplings({ numSamples }: Observation): number[] {
@@ -49,36 +111,36 @@ export function downsamplings({ numSamples }: Observation): number[] {
     .filter((factor) => factor === 1 || numSamples / factor >= MIN_SERIES_SAMPLES);
 }
 
-/** Each batch reads the whole file, so as many as memory and time allow. */
-export function dmsPerBatch(source: Observation, _plan: Plan, pass: Pass, limits: Limits): number {
-  const allowedMb = Math.min(MAX_SERIES_MB, limits.memoryMb / 2);
-  const fits = (numDms: number): boolean =>
-    seriesMb(source, { ...pass, numDms }, limits) <= allowedMb &&
-    batchSeconds(source, { ...pass, numDms }, limits) <= limits.timeoutSeconds / 4;
-  let numDms = MAX_BATCH_DMS;
-  while (numDms > 1 && !fits(numDms)) numDms--;
-  return numDms;
+/** Enough to share subbands, and few enough for the time limit. */
+export function dmsPerBatch(source: Observation, plan: Plan, pass: Pass, limits: Limits): number {
+  const most = { ...pass, numDms: Math.min(pass.numDms, MAX_BATCH_DMS) };
+  const workers = workerCount(source, { ...plan, batches: [most] }, limits);
+  const eachSeconds = batchSeconds(source, plan, most).total / most.numDms;
+  const fitting = workers * Math.floor(limits.timeoutSeconds / 4 / eachSeconds);
+  return Math.max(1, Math.min(MAX_BATCH_DMS, fitting));
 }
 
 export function estimate(source: Observation, plan: SearchPlan, limits: Limits): Estimate {
-  const workers = workerCount(limits);
-  const batches = plan.batches.map((batch) => batchSeconds(source, batch, limits));
-  const largestMb = Math.max(...plan.batches.map((batch) => seriesMb(source, batch, limits)));
-  const folding = plan.methods.fourier
+  const [workers, rounds] = [workerCount(source, plan, limits), roundsOf(source, plan, limits)];
+  const batches = plan.batches.map((batch) => batchSeconds(source, plan, batch).total / workers);
+  const windows = rounds.flatMap((
+    round,
+  ) => [...new Set(round.map(({ batch }) => batch.downsample))]);
+  const folding = plan.methods.fourier && plan.maxFolds
     ? NANOSECONDS.read * workers + NANOSECONDS.fold * plan.maxFolds
     : 0;
-  const rest = folding * source.numSamples * source.numChannels / 1e9 / workers;
+  const reading = (NANOSECONDS.read * windows.length + folding) * source.numSamples *
+    source.numChannels / 1e9 / workers;
+  const roundsMb = rounds.map((round) =>
+    IDLE_WORKER_MB + roundMemoryBytes(source, round.map(({ batch }) => batch)) / MB
+  );
+  const ends = rounds.flat().map(({ batch, offset }) => offset + scratchBytes(source, batch));
   return {
-    diskBytes: (plan.maxFolds + 1) * FOLD_BYTES,
-    // A Worker holds blocks of raw data or spectra, never both.
+    diskBytes: Math.max((plan.maxFolds + 1) * FOLD_BYTES, ...ends),
     memoryMb: Math.ceil(
-      workers * IDLE_WORKER_MB +
-        Math.max(
-          largestMb,
-          Math.min(largestMb, MAX_SERIES_MB) + workers * (WORKER_MB - IDLE_WORKER_MB),
-        ),
+      SERVER_MB + workers * Math.max(workerMb(source, plan, plan.batches), ...roundsMb),
     ),
-    seconds: batches.reduce((sum, seconds) => sum + seconds, START_SECONDS + rest),
+    seconds: batches.reduce((sum, seconds) => sum + seconds, START_SECONDS + reading),
     longestBatchSeconds: Math.max(...batches),
   };
 }
