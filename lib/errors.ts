@@ -74,3 +74,8 @@ export function listSome(items: (string | number)[], most = 3): string {
   const more = items.length > most ? ` and ${items.length - most} more` : "";
   return items.slice(0, most).join(", ") + more;
 }
+
+/** The texts whose condition holds. */
+export function whichApply(table: [applies: boolean, text: string][]): string[] {
+  return table.filter(([applies]) => applies).map(([, text]) => text);
+}

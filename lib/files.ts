@@ -121,9 +121,28 @@ export async function statPlainFile(path: string): Promise<Deno.FileInfo | null>
   return info?.isFile && await Deno.realPath(path) === path ? info : null;
 }
 
+export async function isFolder(path: string): Promise<boolean> {
+  return (await ifFound(Deno.stat(path)))?.isDirectory ?? false;
+}
+
+/** Sorted by name; none if the folder is absent. */
+export async function listEntries(folder: string): Promise<Deno.DirEntry[]> {
+  const entries = await ifFound(Array.fromAsync(Deno.readDir(folder))) ?? [];
+  return entries.sort((a, b) => a.name < b.name ? -1 : 1);
+}
+
 /** Sorted names of the regular files directly in a folder; none if the folder is absent. */
 export async function listPlainFiles(folder: string): Promise<string[]> {
   if (!(await ifFound(Deno.lstat(folder)))?.isDirectory) return [];
-  const entries = await ifFound(Array.fromAsync(Deno.readDir(folder))) ?? [];
-  return entries.filter((entry) => entry.isFile).map((entry) => entry.name).sort();
+  return (await listEntries(folder)).filter(({ isFile }) => isFile).map(({ name }) => name);
+}
+
+/** Regular files at any depth, by their path from the folder with `/`. Links are not followed. */
+export async function listFilesUnder(folder: string, prefix = ""): Promise<string[]> {
+  const paths = [];
+  for (const { name, isFile, isDirectory } of await listEntries(join(folder, prefix))) {
+    if (isFile) paths.push(prefix + name);
+    if (isDirectory) paths.push(...await listFilesUnder(folder, `${prefix}${name}/`));
+  }
+  return paths.sort();
 }

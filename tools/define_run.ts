@@ -36,11 +36,22 @@ interface RunTool<I extends Shape, F extends FileParameters, R extends Shape>
   resume?(args: Structure, call: Call): Promise<{ runId: string; args: Structure } | null>;
   /** Refuses what the schema cannot, before a run is made. */
   check?(args: Arguments<I, F>, call: Call): void | Promise<void>;
+  /** Parameters that the result repeats: a file by the path given, an absent one as null. */
+  echoes?: (keyof NoInfer<I & F> & string)[];
   result: R;
   run(args: Arguments<I, F>, run: Run, call: Call): Promise<NoInfer<Values<R>>>;
 }
 
 const background = z.boolean().optional().describe("true: return at once; false: wait to the end");
+
+/** Without its bounds and description, which would only cost a client tokens. */
+function echoSchema(parameter: z.core.$ZodType): z.ZodType {
+  if (parameter instanceof z.ZodOptional) return echoSchema(parameter.unwrap()).nullable();
+  if (parameter instanceof z.ZodDefault) return echoSchema(parameter.unwrap());
+  if (parameter instanceof z.ZodArray) return z.array(echoSchema(parameter.element));
+  if (parameter instanceof z.ZodNumber) return parameter.format ? z.int() : z.number();
+  return z.string();
+}
 
 async function refuseIfUnready(needs: Needs, call: Call, wayOut?: string): Promise<void> {
   const readiness = call.sandbox.ready();
@@ -65,7 +76,10 @@ export function defineRunTool<
   I extends Shape = Record<never, never>,
   F extends FileParameters = Record<never, never>,
 >(tool: RunTool<I, F, R>): Tool {
-  const result = z.object(tool.result);
+  const input = inputSchema(tool, { background });
+  const echoed = (of: (name: string) => unknown) =>
+    Object.fromEntries((tool.echoes ?? []).map((name) => [name, of(name)]));
+  const result = z.object({ ...echoed((name) => echoSchema(input.shape[name])), ...tool.result });
 
   async function invoke(allArgs: Structure, call: Call): Promise<Reply> {
     const startMs = performance.now();
@@ -91,7 +105,8 @@ export function defineRunTool<
       async step(run) {
         run.manifest.synthetic ||= holdsSyntheticData(args);
         // Parsing keeps NaN, and any field that the schema does not promise, out of a SUCCESS.
-        return result.parse(await tool.run(args, run, call));
+        const echoes = echoed((name) => givenArgs[name] ?? null);
+        return result.parse({ ...echoes, ...await tool.run(args, run, call) });
       },
     });
     const seconds = waitSeconds(inBackground, call) - (performance.now() - startMs) / 1000;
@@ -104,7 +119,7 @@ export function defineRunTool<
 
   return {
     ...tool,
-    input: inputSchema(tool, { background }),
+    input,
     output: z.object({ ...envelopeShape, result: result.nullable() }),
     effect: "writes",
     invoke,

@@ -1,9 +1,50 @@
+import { globSync } from "node:fs";
 import { cp } from "node:fs/promises";
-import { basename, join } from "path";
+import { basename, dirname, join, resolve } from "path";
 import { CHECKOUT_DIR } from "../config/installation.ts";
 import { ifFound, listPlainFiles, readJson } from "../files.ts";
-import { deno } from "./command.ts";
-import { type NpmPackage, readModuleGraph, WORKER_URL } from "./module_graph.ts";
+import { z } from "zod";
+import { deno } from "./task.ts";
+
+/** How a Worker's entry is named. Bundlers do not follow it, so we do. */
+const WORKER_URL = /new URL\(\s*"(\.[^"]*\.ts)",\s*import\.meta\.url,?\s*\)/g;
+
+const packageSchema = z.object({
+  name: z.string(),
+  version: z.string(),
+  dependencies: z.array(z.string()),
+  localPath: z.string().optional(),
+});
+const infoSchema = z.object({
+  modules: z.array(z.object({ npmPackage: z.string().optional() })),
+  npmPackages: z.record(z.string(), packageSchema),
+});
+
+type NpmPackage = z.infer<typeof packageSchema>;
+
+/** The main module, then every Worker. */
+function findEntries(): string[] {
+  const workers = globSync("lib/**/*.ts", { cwd: CHECKOUT_DIR }).sort().flatMap((name) => {
+    const file = join(CHECKOUT_DIR, name);
+    const matches = Deno.readTextFileSync(file).matchAll(WORKER_URL);
+    return Array.from(matches, ([, path]) => resolve(dirname(file), path));
+  });
+  return [join(CHECKOUT_DIR, "main.ts"), ...new Set(workers)];
+}
+
+async function findPackages(entries: string[]): Promise<NpmPackage[]> {
+  const packages = new Map<string, NpmPackage>();
+  for (const entry of entries) {
+    const info = infoSchema.parse(JSON.parse(await deno(["info", "--json", entry])));
+    const ids = new Set(info.modules.flatMap(({ npmPackage }) => npmPackage ?? []));
+    // The loop also visits what is added on the way.
+    for (const id of ids) {
+      packages.set(id, info.npmPackages[id]);
+      for (const dependency of info.npmPackages[id].dependencies) ids.add(dependency);
+    }
+  }
+  return [...packages.values()];
+}
 
 /** CommonJS packages that read their own files at run time are copied whole, to packages/NAME. */
 const COPIED_PACKAGES = ["playwright-core"];
@@ -26,11 +67,6 @@ function relink(code: string): string {
   return linked;
 }
 
-async function copyPackage({ name, localPath = "" }: NpmPackage, folder: string): Promise<void> {
-  const copy = join(folder, "packages", name);
-  await cp(localPath, copy, { recursive: true, filter: (path) => !path.endsWith(".d.ts") });
-}
-
 async function licenceOf({ name, version, localPath = "" }: NpmPackage): Promise<string> {
   const files = (await listPlainFiles(localPath)).filter((file) => /^(licen|notice)/i.test(file));
   const texts = files.map((file) => Deno.readTextFileSync(join(localPath, file)));
@@ -50,7 +86,8 @@ async function writeLicences(packages: NpmPackage[], folder: string): Promise<vo
  * install is this folder.
  */
 export async function writeBundle(folder: string): Promise<void> {
-  const { entries, packages } = await readModuleGraph(join(CHECKOUT_DIR, "main.ts"));
+  const entries = findEntries();
+  const packages = await findPackages(entries);
   if (new Set(entries.map(bundledName)).size < entries.length) {
     throw new Error(`Worker entries need distinct file names: ${entries.join(", ")}`);
   }
@@ -63,8 +100,10 @@ export async function writeBundle(folder: string): Promise<void> {
     const file = join(folder, name);
     await Deno.writeTextFile(file, relink(await Deno.readTextFile(file)));
   }
-  for (const npmPackage of packages) {
-    if (COPIED_PACKAGES.includes(npmPackage.name)) await copyPackage(npmPackage, folder);
+  for (const { name, localPath = "" } of packages) {
+    if (!COPIED_PACKAGES.includes(name)) continue;
+    const filter = (path: string): boolean => !path.endsWith(".d.ts");
+    await cp(localPath, join(folder, "packages", name), { recursive: true, filter });
   }
   await writeLicences(packages, folder);
 }

@@ -1,3 +1,4 @@
+import { markdownTable } from "markdown-table";
 import { z } from "zod";
 import type { Tool } from "../../tools/define.ts";
 
@@ -51,10 +52,7 @@ export function compatibilityTable(tools: Listed[], results: Column[]): string {
       ...results.map((result) => verdict(tool.name, result)),
     ]),
   ];
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  return rows.toSpliced(1, 0, widths.map((width) => "-".repeat(width)))
-    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`)
-    .join("\n");
+  return markdownTable(rows);
 }
 
 export function withTable(page: string, table: string): string {

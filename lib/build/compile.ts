@@ -1,13 +1,12 @@
 // Makes native executables in dist/, each with its MCP Bundle and checksums.
 // `deno compile` downloads a runtime for each target; `deno task pack` needs none.
+import { readdirSync } from "node:fs";
 import { join, resolve } from "path";
 import { parseFlags, print } from "../cli/terminal.ts";
 import { BUNDLE_FLAGS } from "../config/installation.ts";
 import { writeBundle } from "./bundle.ts";
-import { deno } from "./command.ts";
-import { DIST_DIR, filesUnder, temporaryFolder, writeChecksum } from "./folders.ts";
 import { writeMcpb } from "./mcpb.ts";
-import { runTask } from "./task.ts";
+import { deno, DIST_DIR, runTask, temporaryFolder, writeChecksum } from "./task.ts";
 
 export const TARGETS: Record<string, string> = {
   "linux-x86_64": "x86_64-unknown-linux-gnu",
@@ -23,8 +22,7 @@ export function executableName(target: string): string {
 
 /** To be run in the bundle's folder, all of which goes in. */
 export function compileArguments(folder: string, target: string, outputFile: string): string[] {
-  const topLevel = new Set(filesUnder(folder).map((name) => name.split("/")[0]));
-  const includes = [...topLevel].filter((name) => name !== "main.js")
+  const includes = readdirSync(folder).sort().filter((name) => name !== "main.js")
     .map((name) => `--include=${name}`);
   const output = ["--target", TARGETS[target], "--output", outputFile];
   return ["compile", "--no-check", ...BUNDLE_FLAGS, ...includes, ...output, "main.js"];

@@ -5,10 +5,11 @@ import { parseFlags, print } from "../cli/terminal.ts";
 import { BUNDLE_FLAGS } from "../config/installation.ts";
 import { removeTree } from "../files.ts";
 import { writeBundle } from "./bundle.ts";
-import { deno } from "./command.ts";
-import { runTask } from "./task.ts";
+import { deno, runTask } from "./task.ts";
 
-async function install(root: string): Promise<void> {
+await runTask("install [--root DIR]", async (args) => {
+  const { root: given } = parseFlags(args, { root: { type: "string" } }, 0).values;
+  const root = resolve(given ?? Deno.env.get("DENO_INSTALL_ROOT") ?? join(homedir(), ".deno"));
   // Not "presto-mcp": with the user's home as the root, that is the folder of their results.
   const bundleDir = join(root, "lib", "presto-mcp-bundle");
 
@@ -21,13 +22,5 @@ async function install(root: string): Promise<void> {
 
   const naming = ["--global", "--force", "--name", "presto-mcp", "--root", root];
   await deno(["install", ...naming, ...BUNDLE_FLAGS, join(bundleDir, "main.js")], bundleDir);
-}
-
-await runTask("install [--root DIR]", async (args) => {
-  const { values } = parseFlags(args, { root: { type: "string" } }, 0);
-  const root = resolve(
-    values.root ?? Deno.env.get("DENO_INSTALL_ROOT") ?? join(homedir(), ".deno"),
-  );
-  await install(root);
   print(`Installed presto-mcp in ${join(root, "bin")}. That folder and deno must be on your PATH.`);
 });

@@ -3,28 +3,20 @@ import { Buffer } from "node:buffer";
 import { dirname, join, resolve } from "path";
 import { parseFlags, print } from "../cli/terminal.ts";
 import { BUNDLE_FLAGS, PACKED_FILE_VARIABLE } from "../config/installation.ts";
-import { writeAtomically } from "../files.ts";
+import { listFilesUnder, writeAtomically } from "../files.ts";
+import { seal } from "../harness/runs/seal.ts";
 import { writeBundle } from "./bundle.ts";
-import { archive } from "./command.ts";
-import {
-  checksumList,
-  DIST_DIR,
-  filesUnder,
-  sha256,
-  temporaryFolder,
-  writeChecksum,
-} from "./folders.ts";
 import launcherTemplate from "./launcher.sh" with { type: "text" };
 import { writeMcpb } from "./mcpb.ts";
-import { runTask } from "./task.ts";
+import { archive, DIST_DIR, runTask, temporaryFolder, writeChecksum } from "./task.ts";
 
 const FILE_DATE = new Date("2000-01-01T00:00:00Z");
 // As many digits as the launcher compares.
 const BUILD_ID_LENGTH = 24;
 
-function renderLauncher(checksums: string): string {
+function renderLauncher(buildId: string): string {
   return launcherTemplate
-    .replace("@BUILD@", sha256(checksums).slice(0, BUILD_ID_LENGTH))
+    .replace("@BUILD@", buildId)
     .replace("@ARCHIVE_LINE@", String(launcherTemplate.split("\n").length))
     .replace("@PACKED_FILE_VARIABLE@", PACKED_FILE_VARIABLE)
     .replace("@FLAGS@", BUNDLE_FLAGS.join(" "));
@@ -33,11 +25,11 @@ function renderLauncher(checksums: string): string {
 /** Adds Deno and a list of checksums to the bundle's folder, and packs it. */
 export async function packBundle(folder: string, outputFile: string): Promise<void> {
   await Deno.copyFile(Deno.execPath(), join(folder, "deno"));
-  const checksums = checksumList(folder, filesUnder(folder));
-  await Deno.writeTextFile(join(folder, "SHA256SUMS"), checksums);
-  const names = filesUnder(folder);
-  for (const name of names) await Deno.utime(join(folder, name), FILE_DATE, FILE_DATE);
-  const parts = [Buffer.from(renderLauncher(checksums)), await archive(folder, names)];
+  const buildId = (await seal(folder)).slice(0, BUILD_ID_LENGTH);
+  for (const name of await listFilesUnder(folder)) {
+    await Deno.utime(join(folder, name), FILE_DATE, FILE_DATE);
+  }
+  const parts = [Buffer.from(renderLauncher(buildId)), await archive(folder)];
   await Deno.mkdir(dirname(outputFile), { recursive: true });
   await writeAtomically(outputFile, Buffer.concat(parts));
   await Deno.chmod(outputFile, 0o755);

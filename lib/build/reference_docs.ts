@@ -1,26 +1,45 @@
+import { markdownTable } from "markdown-table";
 import type { z } from "zod";
 import { PROMPTS } from "../../prompts/index.ts";
 import { RESOURCES } from "../../resources/index.ts";
 import type { Tool } from "../../tools/define.ts";
 import { TOOL_GROUPS, TOOLS } from "../../tools/index.ts";
 import { isInProfile } from "../../tools/profiles.ts";
-import { renderEnvExample } from "../config/env_example.ts";
+import { renderEnvExample } from "../config/env_file.ts";
 import { PROFILES, type Variable, VARIABLES } from "../config/variables.ts";
 import { describeAllowed } from "../mcp/arguments.ts";
 import { cachedJsonSchema, type ObjectSchema } from "../mcp/schemas.ts";
-import { renderCatalogue, toCatalogueEntry } from "./catalogue.ts";
+import stringify from "json-stringify-pretty-compact";
+import type { CatalogueEntry } from "../mcp/tool_list.ts";
+import { join } from "path";
+import { CHECKOUT_DIR } from "../config/installation.ts";
+
+function toCatalogueEntry(tool: Tool): CatalogueEntry {
+  const { name, label, description, profiles, effect, input, output } = tool;
+  return {
+    name,
+    description: label ? `[${label}] ${description}` : description,
+    profiles,
+    effect,
+    inputSchema: cachedJsonSchema(input),
+    ...output && { outputSchema: cachedJsonSchema(output) },
+  };
+}
+
+/** Spread over enough lines that a diff shows which part of which tool has changed. */
+function renderCatalogue(tools: Tool[]): string {
+  return `${stringify(tools.map(toCatalogueEntry), { maxLength: 800 })}\n`;
+}
 
 const GENERATED = "<!-- Written by `deno task docs` from the declarations in the source. -->";
 const COMMON_PARAMETERS = ["workflow_run_id", "background"];
 
 function table(header: string[], rows: string[][]): string {
-  const line = (cells: string[]): string =>
-    `| ${
-      cells.map((cell) =>
-        cell.replaceAll("|", "\\|").replaceAll("<run_id>/artifacts/<name>", "`$&`")
-      ).join(" | ")
-    } |`;
-  return [header, header.map(() => "---"), ...rows].map(line).join("\n");
+  const escaped = (cell: string): string =>
+    cell.replaceAll("|", "\\|").replaceAll("<run_id>/artifacts/<name>", "`$&`");
+  return markdownTable([header, ...rows].map((row) => row.map(escaped)), {
+    alignDelimiters: false,
+  });
 }
 
 const code = (text: unknown): string => `\`${text}\``;
@@ -61,14 +80,11 @@ function toolSection(tool: Tool): string {
 function toolsPage(): string[] {
   const profileRows = PROFILES.map((profile) => {
     const tools = TOOLS.filter((tool) => isInProfile(tool, profile));
-    const own = tools.filter((tool) => profile === "core" || !isInProfile(tool, "core")).map((
-      tool,
-    ) => tool.name).join(", ");
-    return [
-      code(profile),
-      String(tools.length),
-      profile === "all" ? "every tool" : profile === "core" ? own : `core, and ${own}`,
-    ];
+    const own = tools.filter((tool) => profile === "core" || !isInProfile(tool, "core"));
+    const names = `${profile === "core" ? "" : "core, and "}${
+      own.map(({ name }) => name).join(", ")
+    }`;
+    return [code(profile), String(tools.length), profile === "all" ? "every tool" : names];
   });
   return [
     "# Tools",
@@ -135,4 +151,10 @@ export function referenceDocs(): Record<string, string> {
     "lib/mcp/catalogue.json": renderCatalogue(TOOLS),
     ".env.example": renderEnvExample(),
   };
+}
+
+if (import.meta.main) {
+  for (const [path, content] of Object.entries(referenceDocs())) {
+    await Deno.writeTextFile(join(CHECKOUT_DIR, path), content);
+  }
 }

@@ -4,8 +4,7 @@ import { TOOLS } from "../../tools/index.ts";
 import { parseFlags, print, usageError } from "../cli/terminal.ts";
 import { CHECKOUT_DIR } from "../config/installation.ts";
 import { type Column, compatibilityTable, parseRecords, withTable } from "./compatibility_table.ts";
-import { temporaryFolder } from "./folders.ts";
-import { runTask } from "./task.ts";
+import { runTask, temporaryFolder } from "./task.ts";
 
 const PAGE = join(CHECKOUT_DIR, "docs", "compatibility.md");
 const RECORD_SUFFIX = ".jsonl";

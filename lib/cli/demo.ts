@@ -1,9 +1,10 @@
 import { join } from "path";
-import { quote, toCodedError } from "../errors.ts";
+import { toCodedError } from "../errors.ts";
 import { removeTree } from "../files.ts";
 import type { Candidate } from "../candidates/candidate.ts";
 import { writeStderr } from "../log/stderr.ts";
 import type { Connection } from "../mcp/client.ts";
+import { ENGINE_NAMES, type EngineName } from "../search/engines/index.ts";
 import { writeSimulatedFilterbank } from "../search/simulation/simulated_file.ts";
 import type { Burst, Pulsar } from "../signal/simulation/injection.ts";
 import { openHome, withServer } from "./connect.ts";
@@ -12,10 +13,10 @@ import { formatSearch, searchResultSchema } from "./search_output.ts";
 import {
   formatTable,
   type Invocation,
+  parseChoice,
   parseFlags,
   print,
   printJson,
-  usageError,
 } from "./terminal.ts";
 
 const PULSAR: Pulsar = { periodS: 0.0371234, dm: 50, snr: 25, widthS: 0.002 };
@@ -24,7 +25,10 @@ const INTERFERENCE = {
   loudChannel: { channel: 10, gain: 6 },
   mains: { frequencyHz: 60, amplitude: 0.02 },
 };
-const ENGINE_TITLES: Record<string, string> = { presto: "PRESTO", builtin: "the built-in engine" };
+const ENGINE_TITLES: Record<EngineName, string> = {
+  presto: "PRESTO",
+  builtin: "the built-in engine",
+};
 const REQUEST = { input_file: "demo.fil", dm_high: 250, zmax: 0 };
 
 interface Comparison {
@@ -47,14 +51,10 @@ function compare(candidates: Candidate[]): Comparison[] {
     ["Burst S/N", BURST.snr, burst?.snr_or_sigma, BURST.snr / 4],
     ["Strong candidates", 2, strong.length, 0],
   ];
-  return rows.map(([quantity, injected, recovered = null, tolerance]) => (
-    {
-      quantity,
-      injected,
-      recovered,
-      agrees: recovered !== null && Math.abs(recovered - injected) <= tolerance,
-    }
-  ));
+  return rows.map(([quantity, injected, recovered = null, tolerance]) => {
+    const agrees = recovered !== null && Math.abs(recovered - injected) <= tolerance;
+    return { quantity, injected, recovered, agrees };
+  });
 }
 
 function formatComparison(comparison: Comparison[]): string {
@@ -75,10 +75,8 @@ function findObstacle(server: Connection): Promise<string | null> {
 
 export async function run({ args, homeDir }: Invocation): Promise<number> {
   const options = { json: { type: "boolean" }, engine: { type: "string" } } as const;
-  const { values: { json, engine: wanted } } = parseFlags(args, options, 0);
-  if (wanted !== undefined && !Object.hasOwn(ENGINE_TITLES, wanted)) {
-    throw usageError(`--engine is ${quote(wanted)}; allowed: presto, builtin`);
-  }
+  const { json, engine: named } = parseFlags(args, options, 0).values;
+  const wanted = parseChoice("engine", named, ENGINE_NAMES);
   const say = json ? (text: string): void => writeStderr(`${text}\n`) : print;
   const settings = await openHome(homeDir);
   // Beside the runs and not in the user's data folder, which is never written.

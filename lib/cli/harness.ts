@@ -1,11 +1,11 @@
 import { messageOf, quote } from "../errors.ts";
 import { type Answer, HARNESS_COMMANDS, type Request } from "../harness/commands.ts";
+import { blocked, exitCodeOf } from "../harness/terms.ts";
 import { listenForInterruption } from "../interruption.ts";
 import { ResourceBusy } from "../harness/operations/claim.ts";
 import { comparisonTable } from "../harness/runs/compare.ts";
 import { cellText, type PageTable } from "../harness/runs/report.ts";
 import { Secrets } from "../harness/secrets.ts";
-import { blocked, exitCodeOf } from "../harness/status.ts";
 import { openWorkspace } from "../harness/workspace.ts";
 import { VERSION } from "../version.ts";
 import { formatTable, type Invocation, parseFlags, print, printJson } from "./terminal.ts";

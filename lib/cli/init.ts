@@ -1,5 +1,5 @@
 import { join } from "path";
-import { renderEnvExample } from "../config/env_example.ts";
+import { renderEnvExample } from "../config/env_file.ts";
 import { loadSettings, prepareFolders } from "../config/settings.ts";
 import { quote } from "../errors.ts";
 import { type Invocation, parseFlags, print, printJson, usageError } from "./terminal.ts";

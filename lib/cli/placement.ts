@@ -1,6 +1,7 @@
 // Files named at a terminal may lie anywhere, and tools take only paths in the data folder. So a
 // command's own server gets a data folder that holds them.
 import { delimiter, dirname, join, relative } from "path";
+import { z } from "zod";
 import type { Environment } from "../config/child_environment.ts";
 import type { Settings } from "../config/settings.ts";
 import { ifFound, isInside } from "../files.ts";
@@ -8,7 +9,12 @@ import type { Manifest } from "../runs/manifest.ts";
 import { isProduct, locate } from "./search_inputs.ts";
 import { usageError } from "./terminal.ts";
 
-const SIDE_FILE_PARAMETERS = ["more_input_files", "mask_file", "zaplist_file", "par_files"];
+const sideFilesSchema = z.object({
+  more_input_files: z.array(z.string()),
+  mask_file: z.string(),
+  zaplist_file: z.string(),
+  par_files: z.array(z.string()),
+}).partial();
 
 export type Args = Record<string, unknown>;
 
@@ -40,9 +46,9 @@ export async function placeSearches(
   args: Args,
   settings: Settings,
 ): Promise<Placement> {
-  const sideParameters = SIDE_FILE_PARAMETERS.filter((name) => name in args);
+  const sideFiles = sideFilesSchema.parse(args);
   const sidePaths = new Map<string, string>();
-  for (const name of sideParameters.flatMap((parameter) => args[parameter] as string | string[])) {
+  for (const name of Object.values(sideFiles).flat()) {
     sidePaths.set(name, await locate(name, settings.dataDir));
   }
   const hostPaths = [...paths, ...sidePaths.values()].filter((path) => !isProduct(path));
@@ -52,8 +58,7 @@ export async function placeSearches(
     isProduct(path) ? join(settings.runsDir, path) : await ifFound(Deno.realPath(path)) ?? path;
 
   const placed = { ...args };
-  for (const parameter of sideParameters) {
-    const given = args[parameter] as string | string[];
+  for (const [parameter, given] of Object.entries(sideFiles)) {
     const place = (name: string): string => toolPath(sidePaths.get(name)!);
     placed[parameter] = Array.isArray(given) ? given.map(place) : place(given);
   }

@@ -1,7 +1,7 @@
 import type { Settings } from "../config/settings.ts";
 import { CodedError } from "../errors.ts";
 import { ifFound } from "../files.ts";
-import { sha256OfFile } from "../runs/hashes.ts";
+import { sha256OfFile } from "../hashing.ts";
 import type { Manifest } from "../runs/manifest.ts";
 import type { RunStore } from "../runs/store.ts";
 import { isSameInput } from "../runs/inputs.ts";

@@ -83,6 +83,16 @@ export function parseFlags<const O extends Options>(
   return parsed;
 }
 
+export function parseChoice<T extends string>(
+  flag: string,
+  given: string | undefined,
+  allowed: T[],
+): T | undefined {
+  const choice = allowed.find((one) => one === given);
+  if (choice === given) return choice;
+  throw usageError(`--${flag} is ${quote(given)}; allowed: ${allowed.join(", ")}`);
+}
+
 /** Columns padded to their widest cell. Control characters in users' text never reach a terminal. */
 export function formatTable(rows: string[][]): string {
   const cells = rows.map((row) => row.map((cell) => cell.replace(/\p{Cc}/gu, " ")));

@@ -1,24 +1,26 @@
 import { loadSettings, prepareFolders, type Settings } from "../config/settings.ts";
-import { messageOf, quote, toCodedError } from "../errors.ts";
-import { lookUp } from "../harness/config/load.ts";
-import type { Table } from "../harness/config/toml.ts";
+import { messageOf, toCodedError } from "../errors.ts";
+import { lookUp, type Table } from "../harness/config/load.ts";
+import { exitCodeOf } from "../harness/terms.ts";
 import { listenForInterruption } from "../interruption.ts";
 import { type Bundle, makeBundle, type Suite } from "../harness/presto/bundle.ts";
 import {
+  acceptanceSuite,
   comparisonSuite,
   imageVariant,
+  recoverySuite,
   settingsVariant,
-} from "../harness/presto/comparison_suite.ts";
-import { acceptanceSuite, ENGINES, recoverySuite } from "../harness/presto/suites.ts";
+} from "../harness/presto/suites.ts";
+import { DEFAULT_ENGINE, ENGINE_NAMES, type EngineName, ENGINES } from "../search/engines/index.ts";
 import type { RunRecord } from "../harness/runs/record_schema.ts";
 import { cellText } from "../harness/runs/report.ts";
-import { exitCodeOf } from "../harness/status.ts";
 import { writeStderr } from "../log/stderr.ts";
 import { parseToolArguments } from "./call.ts";
 import { parseCount, printTable } from "./harness.ts";
 import {
   formatTable,
   type Invocation,
+  parseChoice,
   parseFlags,
   print,
   printJson,
@@ -43,20 +45,17 @@ async function actAsAdapter(name: string): Promise<number> {
 async function chooseSuite(
   settings: Settings,
   [name, ...operands]: string[],
-  { engine: chosen, repeat }: { engine?: string; repeat?: number },
+  { engine: chosen, repeat }: { engine?: EngineName; repeat?: number },
 ): Promise<Suite> {
-  if (chosen !== undefined && !ENGINES.includes(chosen)) {
-    throw usageError(`--engine is ${quote(chosen)}; allowed: ${ENGINES.join(", ")}`);
-  }
-  const engine = chosen ?? "presto";
+  const engine = chosen ?? DEFAULT_ENGINE;
   if (name === undefined && repeat === undefined) return acceptanceSuite(engine);
   const repeats = repeat ?? DEFAULT_REPEAT;
   if (name === "recovery" && operands.length === 0) {
-    return recoverySuite(chosen ? [chosen] : ENGINES, repeats);
+    return recoverySuite(chosen ? [chosen] : ENGINE_NAMES, repeats);
   }
   const compare = (variants: Table[]): Suite =>
     comparisonSuite(`First: ${operands[0]}. Second: ${operands[1]}`, engine, variants, repeats);
-  if (name === "images" && operands.length === 2 && engine === "presto") {
+  if (name === "images" && operands.length === 2 && ENGINES[engine].needs) {
     return compare(await Promise.all(operands.map((image) => imageVariant(settings, image))));
   }
   if (name === "settings" && operands.length === 2) {
@@ -94,7 +93,10 @@ export async function run({ args, homeDir }: Invocation): Promise<number> {
   try {
     const settings = await loadSettings(homeDir);
     const repeat = parseCount("repeat", values.repeat);
-    const suite = await chooseSuite(settings, positionals, { engine: values.engine, repeat });
+    const suite = await chooseSuite(settings, positionals, {
+      engine: parseChoice("engine", values.engine, ENGINE_NAMES),
+      repeat,
+    });
     const toldReasons = new Set<string>();
     const bundle = await makeBundle(suite, {
       settings: await prepareFolders(settings),
@@ -104,9 +106,8 @@ export async function run({ args, homeDir }: Invocation): Promise<number> {
     });
     if (values.json) printJson(bundle);
     else printSummary(bundle);
-    if (
-      !values.json && bundle.status === "blocked" && !positionals[0] && suite.engine === "presto"
-    ) {
+    const lacksPresto = bundle.status === "blocked" && ENGINES[suite.engine].needs;
+    if (lacksPresto && !values.json && !positionals[0]) {
       print("Without PRESTO, `presto-mcp verify --engine builtin` checks the built-in engine.");
     }
     return exitCodeOf(bundle.status);

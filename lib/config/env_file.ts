@@ -4,7 +4,7 @@ import { ifFound } from "../files.ts";
 import { readText, SAVE_AS_UTF8, UNDECODED } from "../formats/text.ts";
 import { nearestName } from "../nearest_name.ts";
 import type { Environment } from "./child_environment.ts";
-import { VARIABLE_NAMES, VARIABLES } from "./variables.ts";
+import { type Variable, VARIABLE_NAMES, VARIABLES } from "./variables.ts";
 
 // parseEnv reads `\n` inside double quotes as a line break, which would wreck "C:\new".
 const BACKSLASH_STAND_IN = "\ue000";
@@ -73,4 +73,19 @@ export async function readEnvFile(
     if (!isToken) requireFilledIn(name, values[name]);
   }
   return values;
+}
+
+const HEADING = [
+  "# Settings of presto-mcp, each with its default. Remove the # before a name to change it.",
+  "# The real environment wins over this file. Relative folders start from this file's folder.",
+].join("\n");
+
+function describe({ name, type, defaultText, meaning }: Variable<unknown>): string {
+  return `# ${meaning}\n# Allowed: ${type.allowed}\n#${name}=${defaultText}`;
+}
+
+/** Every line is a comment, so that a later version's defaults still apply. */
+export function renderEnvExample(): string {
+  const entries = Object.values<Variable<unknown>>(VARIABLES).map(describe);
+  return `${[HEADING, ...entries].join("\n\n")}\n`;
 }

@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { badFile } from "./text.ts";
 
 /** Reads little-endian values in order. A count that the file cannot hold is refused unallocated. */
@@ -69,4 +70,16 @@ export class BinaryReader {
     }
     return buffer;
   }
+}
+
+export function joinBytes(pieces: ArrayBufferView[]): Uint8Array {
+  return Buffer.concat(
+    pieces.map((view) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength)),
+  );
+}
+
+/** After its length, as PRESTO and SIGPROC write a text. */
+export function countedText(text: string): ArrayBufferView[] {
+  const bytes = new TextEncoder().encode(text);
+  return [Int32Array.of(bytes.length), bytes];
 }

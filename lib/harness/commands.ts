@@ -1,5 +1,5 @@
 import { join, resolve } from "path";
-import { ifFound } from "../files.ts";
+import { ifFound, isFolder } from "../files.ts";
 import { AuthSession } from "./auth/session.ts";
 import { browserDown, browserResources, browserStatus, browserUp } from "./browser/browser.ts";
 import { lookUp } from "./config/load.ts";
@@ -15,7 +15,7 @@ import { checkSeal, requireIntact } from "./runs/seal.ts";
 import { servicesDown, servicesUp } from "./services/lifecycle.ts";
 import { serviceLog, serviceResources, servicesStatus } from "./services/status.ts";
 import { exportSkills } from "./skills/export.ts";
-import { blocked, type Verdict, worst } from "./status.ts";
+import { blocked, type Verdict, worst } from "./terms.ts";
 import { initWorkspace, type Workspace } from "./workspace.ts";
 
 export interface Request {
@@ -125,8 +125,8 @@ async function rebuildReport(workspace: Workspace, { operands: [id] }: Request):
 
 /** A folder needs no workspace, so that evidence can be checked on another machine. */
 async function checkEvidence({ operands: [target], open, flags }: Request): Promise<Answer> {
-  const isFolder = /[/\\]/.test(target) || (await ifFound(Deno.stat(target)))?.isDirectory;
-  const dir = isFolder ? resolve(target) : records.runDir(await open(), target);
+  const namesFolder = /[/\\]/.test(target) || await isFolder(target);
+  const dir = namesFolder ? resolve(target) : records.runDir(await open(), target);
   if (!await ifFound(Deno.stat(dir))) throw blocked(`${dir} is missing`, "Name a run or a folder.");
   const output = { evidence: dir, ...await checkSeal(dir, flags.digest) };
   return judged(output);

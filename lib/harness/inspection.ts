@@ -1,5 +1,5 @@
 import { messageOf } from "../errors.ts";
-import { ifFound } from "../files.ts";
+import { isFolder } from "../files.ts";
 import { browserStatus } from "./browser/browser.ts";
 import { findChromium } from "./browser/chromium.ts";
 import { localImageId } from "./browser/container.ts";
@@ -7,7 +7,7 @@ import { engineAnswers } from "./process/containers.ts";
 import { readReferences, resolveExec } from "./process/launch.ts";
 import { isUnsettled, listRecords } from "./runs/record.ts";
 import { isReady } from "./services/ready.ts";
-import type { Check } from "./status.ts";
+import type { Check } from "./terms.ts";
 import { projectDir, type Workspace } from "./workspace.ts";
 
 type Probe = [name: string, test: () => Promise<unknown>, ifFalse?: string];
@@ -22,8 +22,7 @@ function probesOf(workspace: Workspace, isLive: boolean): Probe[] {
   const { projects, services, cases, auth, browser } = workspace.config;
   const probes: Probe[] = Object.keys(projects).map((name) => {
     const folder = projectDir(workspace, name);
-    const exists = async (): Promise<unknown> => (await ifFound(Deno.stat(folder)))?.isDirectory;
-    return [`project:${name}`, exists, `${folder} is not a folder`];
+    return [`project:${name}`, () => isFolder(folder), `${folder} is not a folder`];
   });
   for (const [name, service] of Object.entries(services)) {
     // A program that the build step makes need not be there yet.

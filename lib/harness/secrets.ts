@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { childEnvironment } from "../config/child_environment.ts";
 import { writeAtomically } from "../files.ts";
 import type { Config } from "./config/schema.ts";
-import { CHECK_STATUSES, VERDICTS } from "./status.ts";
+import { CHECK_STATUSES, VERDICTS } from "./terms.ts";
 
 const CREDENTIAL_NAME = /JWT|AUTH|PASSWORD|TOKEN/;
 const STATUS_WORDS: string[] = [...VERDICTS, ...CHECK_STATUSES, "running"];

@@ -1,10 +1,10 @@
 import { isAbsolute, join, resolve } from "path";
 import { ifFound, isInside } from "../files.ts";
-import { sha256OfFile } from "../runs/hashes.ts";
+import { sha256OfFile } from "../hashing.ts";
 import { runShort } from "../sandbox/process.ts";
 import { VERSION } from "../version.ts";
-import { digestOf } from "./ids.ts";
 import { firstOnPath, inheritedEnvironment, type Launch } from "./process/launch.ts";
+import { digestOf } from "./terms.ts";
 import { projectDir, type Workspace } from "./workspace.ts";
 
 export interface FileDigest {

@@ -3,7 +3,7 @@ import { ifFound } from "../files.ts";
 import { CONFIG_FILE, loadConfig, STATE_FOLDER } from "./config/load.ts";
 import type { Config } from "./config/schema.ts";
 import { Secrets } from "./secrets.ts";
-import { blocked } from "./status.ts";
+import { blocked } from "./terms.ts";
 
 export interface WorkspaceOptions {
   root: string;

@@ -4,22 +4,12 @@ import type { CodedError } from "../errors.ts";
 export type LogLevel = typeof LOG_LEVELS[number];
 
 export type EventType =
-  | "server_startup"
-  | "server_shutdown"
-  | "tool_call_started"
-  | "tool_call_completed"
-  | "tool_call_failed"
-  | "presto_command_started"
-  | "presto_command_completed"
-  | "artifact_generated"
-  | "workflow_started"
-  | "workflow_completed"
-  | "workflow_failed"
+  | `server_${"startup" | "shutdown"}`
+  | `${"tool_call" | "workflow" | "step"}_${"started" | "completed" | "failed"}`
+  | `presto_command_${"started" | "completed"}`
   | "step_queued"
-  | "step_started"
-  | "step_completed"
-  | "step_failed"
   | "stage_measured"
+  | "artifact_generated"
   | "warning"
   | "error";
 

@@ -8,6 +8,10 @@ import { Sandbox } from "../sandbox/sandbox.ts";
 import { VERSION } from "../version.ts";
 import { respell } from "./names.ts";
 import { type CatalogueEntry, catalogueOf } from "./tool_list.ts";
+import { ifFound } from "../files.ts";
+import { toCodedError } from "../errors.ts";
+import { problemBanner, writeStderr } from "../log/stderr.ts";
+import { dataDirMissing } from "../runs/path_guard.ts";
 
 /** Everything behind the protocol. One per process: all clients share its queue. */
 export interface Backend extends Services {
@@ -40,4 +44,22 @@ export function openBackend(settings: Settings, programs: Programs): Backend {
       await flush();
     },
   };
+}
+
+/** Runs beside the server, which answers meanwhile and goes on whatever is found. */
+export async function checkAtStart(backend: Backend, stopping: AbortSignal): Promise<void> {
+  const { settings, sandbox, jobs, log } = backend;
+  if (settings.skipHealthcheck) return;
+  if (!await ifFound(Deno.stat(settings.dataDir))) {
+    writeStderr(problemBanner("no data to work on", dataDirMissing(settings.dataDir)));
+  }
+  try {
+    await sandbox.ready();
+    await jobs.removeOrphans();
+  } catch (thrown) {
+    if (stopping.aborted) return;
+    const { code, problem } = toCodedError(thrown);
+    log({ level: "WARNING", event_type: "warning", message: problem, error_type: code });
+    writeStderr(problemBanner("PRESTO is not ready; tools that need none still work", thrown));
+  }
 }

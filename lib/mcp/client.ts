@@ -11,14 +11,15 @@ import { selfCommand } from "../config/installation.ts";
 import { CodedError } from "../errors.ts";
 import { type Envelope, envelopeShape } from "../runs/envelope.ts";
 import { VERSION } from "../version.ts";
-import type { ProgressUpdate } from "./progress.ts";
 import { refusalOf } from "./refusal.ts";
 
 // The SDK has no way to say "no time limit"; this is the longest that a timer takes.
 const NO_TIME_LIMIT_MS = 2 ** 31 - 1;
 
+type Fields = Record<string, unknown>;
+
 export interface CallOptions {
-  onProgress?(update: Partial<ProgressUpdate>): void;
+  onProgress?(update: { progress: number; message?: string }): void;
   signal?: AbortSignal;
 }
 
@@ -39,7 +40,7 @@ export class Connection implements AsyncDisposable {
   /** The result as it came, a refusal included. */
   async callRaw(
     name: string,
-    args: Record<string, unknown> = {},
+    args: Fields = {},
     { onProgress, signal }: CallOptions = {},
   ): Promise<CallToolResult> {
     const options = { timeout: NO_TIME_LIMIT_MS, onprogress: onProgress, signal };
@@ -48,11 +49,7 @@ export class Connection implements AsyncDisposable {
   }
 
   /** Calls by the dotted name, so runs are waited for and lists come whole. Throws a refusal. */
-  async call(
-    tool: string,
-    args: Record<string, unknown> = {},
-    options: CallOptions = {},
-  ): Promise<Record<string, unknown>> {
+  async call(tool: string, args: Fields = {}, options: CallOptions = {}): Promise<Fields> {
     const result = await this.callRaw(`presto.${tool}`, args, options);
     if (result.isError) throw refusalOf(result._meta, textOf(result));
     return result.structuredContent ?? {};
@@ -61,9 +58,9 @@ export class Connection implements AsyncDisposable {
   /** The same for a tool that makes a run; a run that fails is thrown too. */
   async run(
     tool: string,
-    args: Record<string, unknown> = {},
+    args: Fields = {},
     options: CallOptions = {},
-  ): Promise<Envelope & { result: Record<string, unknown> }> {
+  ): Promise<Envelope & { result: Fields }> {
     const envelope = z.object(envelopeShape).parse(await this.call(tool, args, options));
     const { result, error_code, error, hint, run_id } = envelope;
     if (result && envelope.status === "SUCCESS") return { ...envelope, result };

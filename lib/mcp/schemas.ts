@@ -29,7 +29,7 @@ function withoutTypeLists(_key: string, node: unknown): unknown {
 }
 
 /** JSON Schema 2020-12, the protocol's default, less what only costs a model tokens. */
-export function toJsonSchema(schema: z.ZodObject): ObjectSchema {
+function toJsonSchema(schema: z.ZodObject): ObjectSchema {
   const { $schema: _, ...json } = z.toJSONSchema(schema, {
     // The input view leaves objects open, so that a client's old copy accepts later fields.
     io: "input",
@@ -45,6 +45,5 @@ export function toJsonSchema(schema: z.ZodObject): ObjectSchema {
 const converted = new WeakMap<z.ZodObject, ObjectSchema>();
 
 export function cachedJsonSchema(schema: z.ZodObject): ObjectSchema {
-  if (!converted.has(schema)) converted.set(schema, toJsonSchema(schema));
-  return converted.get(schema)!;
+  return converted.getOrInsertComputed(schema, toJsonSchema);
 }

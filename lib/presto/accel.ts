@@ -6,7 +6,6 @@ import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 export interface AccelInput extends AccelFile {
   /** The text table. */
   file: InputFile;
-  candFile: InputFile | null;
 }
 
 /** Takes the text table or either of its side files, since results name all three. */
@@ -21,7 +20,7 @@ export async function openAccel(given: InputFile, guard: PathGuard): Promise<Acc
     );
   }
   const candFile = await guard.sibling(file, (name) => `${name}.cand`);
-  return { file, candFile, ...await readAccel(file.path, candFile?.path) };
+  return { file, ...await readAccel(file.path, candFile?.path) };
 }
 
 /** What accelsearch appends to a stem. It rounds zmax and wmax up to its steps. */

@@ -98,7 +98,7 @@ export async function writeBursts(
   groups: RankedGroup[],
   { inf, prefix, limit }: { inf: Inf | null; prefix: string; limit: number },
 ): Promise<BurstRow[]> {
-  observation.warnings.forEach((warning) => run.warn(warning));
+  run.warn(...observation.warnings);
   const mask = apply_mask ? mask_file?.mask : undefined;
   if (mask) warnIfHeavy(run, mask, observation);
   else if (mask_file) run.warn("mask_file was not used: that takes apply_mask=true.");

@@ -1,4 +1,4 @@
-import { CodedError, invalidArgument, quote } from "../errors.ts";
+import { CodedError, invalidArgument, quote, whichApply } from "../errors.ts";
 import { type Par, readPar, spinPeriodAtS } from "../formats/timing/par.ts";
 import {
   formatModel,
@@ -85,7 +85,7 @@ function warnOfAssumptions(run: Run, par: Par, observation: Recording, site: Tim
   const offBeamDeg = par.position && observation.position
     ? separationDeg(par.position, observation.position)
     : 0;
-  const assumptions: [boolean, string][] = [
+  const assumptions = whichApply([
     [!par.position, "The ephemeris has no position, so that of the data was used."],
     [par.epochMjd === null, "The ephemeris has no PEPOCH, so the data's date was used."],
     [
@@ -99,8 +99,8 @@ function warnOfAssumptions(run: Run, par: Par, observation: Recording, site: Tim
       } is not known. The Earth's centre stood in for it, ` +
       `which moves the pulse by under ${TOLERABLE_TURNS} turns.`,
     ],
-  ];
-  for (const [applies, text] of assumptions) if (applies) run.warn(text);
+  ]);
+  run.warn(...assumptions);
 }
 
 /** As tempo2 prints it and get_TOAs.py looks it up: no J or B, no underscore, ten characters. */
@@ -152,7 +152,7 @@ async function makePolycos(run: Run, par: Par, observation: Recording): Promise<
     position: par.position ?? observation.position,
     epochMjd: par.epochMjd ?? startMjd,
   }, program);
-  [...par.lines.warnings, ...unusedTermsWarning(model.unused)].forEach((text) => run.warn(text));
+  run.warn(...par.lines.warnings, ...unusedTermsWarning(model.unused));
   const frequencyMhz = site === BARYCENTRE ? 0 : observation.topChannelMhz;
   const path = await run.files.product(
     await predict(run, model, siteName, [startMjd, endMjd], frequencyMhz),

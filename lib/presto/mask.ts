@@ -1,14 +1,16 @@
 import { CodedError, quote } from "../errors.ts";
 import { type Mask, maskedFraction, readMask } from "../formats/presto/mask.ts";
 import { bottomChannelMhz, durationS } from "../observation/observation.ts";
-import { statsBytes } from "../formats/presto/rfi_stats.ts";
+import { readRfiStats, type RfiStats, statsBytes } from "../formats/presto/rfi_stats.ts";
 import { badFile } from "../formats/text.ts";
 import type { InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { SECONDS_PER_DAY } from "../signal/constants.ts";
-import { requireSideFile } from "./series.ts";
+import { findSideFile, requireSideFile } from "./series.ts";
 import type { Recording } from "../formats/recording.ts";
 import { mjdOf } from "../observation/epoch.ts";
+import { readInf } from "../formats/presto/inf.ts";
+import type { RisingBand } from "../formats/presto/rising_band.ts";
 
 const HEAVY_MASK_FRACTION = 0.5;
 
@@ -75,4 +77,30 @@ export function stageMask(
   warnIfHeavy(run, input.mask, observation);
   run.files.link(input.statsFile.path, "given-mask.stats");
   return ["-mask", run.files.link(input.file.path, "given-mask.mask")];
+}
+
+export interface MaskFile {
+  file: InputFile;
+  mask: Mask;
+}
+
+/** A .stats file, with what lies beside it: it holds no frequencies of its own. */
+export interface StatsInput {
+  file: InputFile;
+  stats: RfiStats;
+  ownMask: MaskFile | null;
+  band: RisingBand | null;
+}
+
+export async function openMaskAlone(file: InputFile): Promise<MaskFile> {
+  return { file, mask: await readMask(file.path) };
+}
+
+export async function openStats(file: InputFile, guard: PathGuard): Promise<StatsInput> {
+  const stats = await readRfiStats(file.path);
+  const maskFile = await findSideFile(file, "mask", guard);
+  const ownMask = maskFile && await openMaskAlone(maskFile);
+  const infFile = ownMask ? null : await findSideFile(file, "inf", guard);
+  const band = ownMask?.mask ?? (infFile && (await readInf(infFile.path)).radio);
+  return { file, stats, ownMask, band: band?.numChannels === stats.numChannels ? band : null };
 }

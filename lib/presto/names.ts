@@ -32,3 +32,10 @@ export async function keepAllAs(files: Workspace, stem: string, prefix: string):
   }
   return kept;
 }
+
+/** `{ zmax: 20 }` as `-zmax 20`. What is undefined is left out. */
+export function toFlags(options: Record<string, string | number | undefined>): string[] {
+  return Object.entries(options).flatMap(([name, value]) =>
+    value === undefined ? [] : [`-${name}`, String(value)]
+  );
+}

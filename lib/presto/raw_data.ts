@@ -111,7 +111,7 @@ export async function stageRawData(
   { wholeToDm }: { wholeToDm?: number } = {},
 ): Promise<StagedRawData> {
   const { prestoFaults, format, parts = [observation] } = observation;
-  observation.warnings.forEach((warning) => run.warn(warning));
+  run.warn(...observation.warnings);
   if (prestoFaults.length > 0) {
     run.warn(
       `PRESTO would misread ${quote(file.name)}, because ${prestoFaults.join(" and ")}. ` +

@@ -1,4 +1,5 @@
-import { CodedError, invalidArgument, quote } from "../errors.ts";
+import { z } from "zod";
+import { CodedError, invalidArgument, quote, whichApply } from "../errors.ts";
 import { writeAll } from "../files.ts";
 import {
   type Birds,
@@ -9,7 +10,7 @@ import {
 } from "../formats/presto/birds.ts";
 import type { Inf } from "../formats/presto/inf.ts";
 import { durationS } from "../observation/observation.ts";
-import { readFloats } from "../formats/presto/series.ts";
+import { readPowers } from "../formats/presto/series.ts";
 import type { InputFile } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { productError } from "../runs/workspace.ts";
@@ -88,19 +89,12 @@ function binsOf({ frequencyHz, widthHz }: ZapBand, inf: Inf): [number, number] {
   return [Math.max(1, low), Math.min(high, Math.floor(inf.numSamples / 2))];
 }
 
-async function readPowers(path: string, first: number, end: number): Promise<number[]> {
-  const parts = await readFloats(path, 2 * first, 2 * Math.max(0, end - first));
-  return Array.from(
-    { length: parts.length / 2 },
-    (_, at) => parts[2 * at] ** 2 + parts[2 * at + 1] ** 2,
-  );
-}
-
 /** Sets the bins to the mean noise power around them, as zapbirds does higher up. */
 async function blankBins(path: string, [first, end]: [number, number]): Promise<void> {
+  const below = Math.min(first - 1, NEIGHBOUR_BINS);
   const around = [
-    ...await readPowers(path, Math.max(1, first - NEIGHBOUR_BINS), first),
-    ...await readPowers(path, end, end + NEIGHBOUR_BINS),
+    ...await readPowers(path, first - below, below),
+    ...await readPowers(path, end, NEIGHBOUR_BINS),
   ];
   const amplitude = around.length ? Math.sqrt(median(around) / Math.LN2) : 0;
   const parts = new Float32Array(2 * (end - first)).map((_, at) => at % 2 ? 0 : amplitude);
@@ -118,13 +112,12 @@ function coveredBins(spans: [number, number][]): number {
   return count;
 }
 
-export interface ZappedSpectrum {
-  file: string;
-  infFile: string;
-  numZaps: number;
-  percentZapped: number;
-  notes: string[];
-}
+export const zappedShape = {
+  num_zaps: z.int(),
+  pct_zapped: z.number(),
+  notes: z.array(z.string()),
+};
+type ZappedSpectrum = z.infer<z.ZodObject<typeof zappedShape>> & { file: string; infFile: string };
 
 /** Keeps a copy of the spectrum, under its own name, with the birdies blanked. */
 export async function zapSpectrum(
@@ -158,16 +151,11 @@ export async function zapSpectrum(
   if (share > NOTABLE_SHARE) {
     run.warn(`${Math.round(100 * share)}% of the spectrum was zapped: are the widths in Hz?`);
   }
-  const notes: [boolean, string][] = [
+  const notes = whichApply([
     [true, "PRESTO's zapbirds ran on a copy."],
     [low.length > 0, `presto-mcp blanked the ${low.length} lowest birdies, which zapbirds skips.`],
     [spans.length < bands.length, `${bands.length - spans.length} birdies lie above the spectrum.`],
     [inf.isBarycentred, "Interference was moved to the barycentric frame of the spectrum."],
-  ];
-  return {
-    ...kept,
-    numZaps: spans.length,
-    percentZapped: 100 * share,
-    notes: notes.filter(([applies]) => applies).map(([, note]) => note),
-  };
+  ]);
+  return { ...kept, num_zaps: spans.length, pct_zapped: 100 * share, notes };
 }

@@ -1,10 +1,11 @@
+import { writeAll } from "../files.ts";
 import { parseProgress } from "../formats/presto/progress_lines.ts";
 import type { Log } from "../log/events.ts";
 import type { Batch, BatchReport } from "../sandbox/batch.ts";
 import { requireFinished } from "../sandbox/failures.ts";
 import type { Job, QueueState } from "../sandbox/scheduler.ts";
 import type { Manifest } from "./manifest.ts";
-import { OutputLogs, OutputText } from "./output_logs.ts";
+import { openOutputLog, OutputText } from "./output_logs.ts";
 import type { Services } from "./services.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -125,7 +126,8 @@ export async function runBatches(run: Run, batches: Batch[], hooks: BatchHooks):
   }));
   const onQueue = queueRecorder(run);
   const started = new Map<Job, { stdout: OutputText; stderr: OutputText }>();
-  using logs = await OutputLogs.open(files.runDir);
+  using stdout = await openOutputLog(files.runDir, "stdout");
+  using stderr = await openOutputLog(files.runDir, "stderr");
   await sandbox.run(files.site(run.id), staged, {
     signal,
     onQueue,
@@ -136,7 +138,7 @@ export async function runBatches(run: Run, batches: Batch[], hooks: BatchHooks):
       recordStart(run, job);
     },
     async onOutput(job, stream, bytes): Promise<void> {
-      await logs.write(stream, bytes);
+      await writeAll({ stdout, stderr }[stream], bytes);
       const progress = parseProgress(started.get(job)![stream].append(bytes));
       if (!progress) return;
       if (hooks.onProgress) hooks.onProgress(job.batch, progress.done, progress.total);

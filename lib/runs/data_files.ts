@@ -2,7 +2,7 @@ import { basename, extname, join } from "path";
 import { z } from "zod";
 import type { Settings } from "../config/settings.ts";
 import { quote } from "../errors.ts";
-import { ifFound, isInside } from "../files.ts";
+import { ifFound, isFolder, isInside } from "../files.ts";
 import { dataDirMissing } from "./path_guard.ts";
 
 const MAX_SCANNED_ENTRIES = 200_000;
@@ -93,7 +93,7 @@ export async function listDataFiles(
   { limit, extensions = [], includeHidden = false }: DataFilter,
   warnings: string[],
 ): Promise<DataListing> {
-  if (!(await ifFound(Deno.stat(settings.dataDir)))?.isDirectory) {
+  if (!await isFolder(settings.dataDir)) {
     throw dataDirMissing(settings.dataDir);
   }
   const wanted = extensions.map((text) => `.${text.trim().toLowerCase().replace(/^\*?\./, "")}`);

@@ -1,22 +1,10 @@
-import { createHash } from "node:crypto";
 import pLimit from "p-limit";
 import { join } from "path";
 import { identityOf, ifFound, wasSettledAt, writeAtomically } from "../files.ts";
+import { HASHED_CHUNK_BYTES, sha256, sha256OfFile } from "../hashing.ts";
 
-const CHUNK_BYTES = 2 ** 20;
 /** Smaller files hash faster than a container starts, so a run waits for them. */
 export const QUICK_HASH_BYTES = 32 * 2 ** 20;
-
-export async function sha256OfFile(path: string, signal?: AbortSignal): Promise<string> {
-  using file = await Deno.open(path);
-  const hash = createHash("sha256");
-  const chunk = new Uint8Array(Math.min(CHUNK_BYTES, (await file.stat()).size + 1));
-  for (let count; (count = await file.read(chunk)) !== null;) {
-    signal?.throwIfAborted();
-    hash.update(chunk.subarray(0, count));
-  }
-  return hash.digest("hex");
-}
 
 /** Hashes all but tiny files once, until they change. */
 export class HashCache {
@@ -30,16 +18,12 @@ export class HashCache {
   async sha256(path: string): Promise<string> {
     const info = await Deno.stat(path);
     const { size, mtime } = info;
-    if (size <= CHUNK_BYTES || !wasSettledAt(info, Date.now())) return await this.#hash(path, size);
-    const state = [path, size, mtime?.getTime(), identityOf(info)].join();
-    const key = createHash("sha256").update(state).digest("hex");
-    if (!this.#underWay.has(key)) {
-      this.#underWay.set(
-        key,
-        this.#lookUp(key, path, size).finally(() => this.#underWay.delete(key)),
-      );
+    if (size <= HASHED_CHUNK_BYTES || !wasSettledAt(info, Date.now())) {
+      return await this.#hash(path, size);
     }
-    return await this.#underWay.get(key)!;
+    const key = sha256([path, size, mtime?.getTime(), identityOf(info)].join());
+    const lookUp = () => this.#lookUp(key, path, size).finally(() => this.#underWay.delete(key));
+    return await this.#underWay.getOrInsertComputed(key, lookUp);
   }
 
   #hash(path: string, sizeBytes: number): Promise<string> {

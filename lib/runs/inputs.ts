@@ -1,6 +1,6 @@
 import { CodedError, quote } from "../errors.ts";
 import { identityOf, ifFound, wasSettledAt } from "../files.ts";
-import { sha256OfFile } from "./hashes.ts";
+import { sha256OfFile } from "../hashing.ts";
 import type { Manifest } from "./manifest.ts";
 
 type Input = Manifest["input_files"][number];

@@ -9,7 +9,7 @@ import { HashCache } from "./hashes.ts";
 import { carryOut, type RunWork } from "./lifecycle.ts";
 import { isUnfinished, type Manifest, type Progress } from "./manifest.ts";
 import { newManifest, type RunOrigin } from "./new_manifest.ts";
-import { OutputLogs } from "./output_logs.ts";
+import { openOutputLog } from "./output_logs.ts";
 import { Provenance } from "./provenance.ts";
 import { Run } from "./run.ts";
 import { isRunId } from "./run_id.ts";
@@ -78,20 +78,12 @@ export class Jobs {
       const remedy = "Wait for some to end with presto_wait_for_run, or cancel some.";
       throw new CodedError("QUEUE_FULL", `${MAX_QUEUED_RUNS} runs are already waiting`, remedy);
     }
+    using undo = new DisposableStack();
     this.#admittedCount++;
-    try {
-      return await this.#open(request);
-    } catch (error) {
-      this.#admittedCount--;
-      throw error;
-    }
-  }
-
-  async #open(request: RunRequest): Promise<string> {
+    undo.defer(() => this.#admittedCount--);
     const { store } = this.services;
     const earlier = request.resumeRunId ? await store.read(request.resumeRunId) : null;
     const runId = earlier?.run_id ?? await store.create();
-    using undo = new DisposableStack();
     const lock = undo.use(await store.lock(runId));
     if (!lock) {
       const remedy = "Wait for it with presto_wait_for_run, or end it with presto_cancel_run.";
@@ -105,21 +97,16 @@ export class Jobs {
     }
     const controller = new AbortController();
     const signal = AbortSignal.any([controller.signal, this.#closing.signal]);
-    const run = new Run(
-      manifest,
-      this.services,
-      signal,
-      withFields(request.log, { run_id: runId }),
-    );
+    const log = withFields(request.log, { run_id: runId });
+    const run = new Run(manifest, this.services, signal, log);
     run.isResumable = request.isResumable ?? false;
-    (await OutputLogs.open(run.files.runDir))[Symbol.dispose]();
+    for (const stream of ["stdout", "stderr"] as const) {
+      (await openOutputLog(run.files.runDir, stream)).close();
+    }
     await run.save();
-    const held = undo.move();
-    this.#live.set(runId, {
-      run,
-      controller,
-      ended: this.#supervise(run, request, controller, held),
-    });
+    undo.move();
+    const ended = this.#supervise(run, request, controller, lock);
+    this.#live.set(runId, { run, controller, ended });
     return runId;
   }
 

@@ -1,29 +1,10 @@
 import { join } from "path";
-import { writeAll } from "../files.ts";
-
-export type Stream = "stdout" | "stderr";
 
 const KEPT_BYTES = 2 ** 20;
 const LATEST_BYTES = 400;
 
-/** Streams a run's output to its two log files. */
-export class OutputLogs implements Disposable {
-  private constructor(private readonly files: Record<Stream, Deno.FsFile>) {}
-
-  static async open(runDir: string): Promise<OutputLogs> {
-    const open = (stream: Stream): Promise<Deno.FsFile> =>
-      Deno.open(join(runDir, `${stream}.log`), { create: true, append: true });
-    return new OutputLogs({ stdout: await open("stdout"), stderr: await open("stderr") });
-  }
-
-  write(stream: Stream, bytes: Uint8Array): Promise<void> {
-    return writeAll(this.files[stream], bytes);
-  }
-
-  [Symbol.dispose](): void {
-    this.files.stdout.close();
-    this.files.stderr.close();
-  }
+export function openOutputLog(runDir: string, stream: "stdout" | "stderr"): Promise<Deno.FsFile> {
+  return Deno.open(join(runDir, `${stream}.log`), { create: true, append: true });
 }
 
 /** The start and end of a stream, which is where PRESTO prints figures, in bounded memory. */

@@ -1,9 +1,23 @@
 import { basename, join, posix } from "path";
 import type { Settings } from "../config/settings.ts";
 import { CodedError, quote } from "../errors.ts";
-import { identityOf, ifFound, isInside } from "../files.ts";
-import { otherSpellings } from "./path_spellings.ts";
+import { identityOf, ifFound, isInside, listEntries } from "../files.ts";
 import { isRunId } from "./run_id.ts";
+
+/** Each try costs a look at the disk. */
+const MAX_TAIL_SEGMENTS = 8;
+
+/** What a refused path may have stood for: without the folders before it, or in another case. */
+async function otherSpellings(given: string, dataDir: string): Promise<string[]> {
+  const path = posix.normalize(given.trim().replaceAll("\\", "/"));
+  const segments = path.split("/").slice(-MAX_TAIL_SEGMENTS);
+  const { dir } = posix.parse(path);
+  const folder = join(dataDir, dir);
+  const entries = isInside(dataDir, folder) ? await listEntries(folder).catch(() => []) : [];
+  const namesakes = entries.map(({ name }) => posix.join(dir, name))
+    .filter((other) => other.toLowerCase() === path.toLowerCase());
+  return [...segments.map((_, at) => segments.slice(at).join("/")), ...namesakes];
+}
 
 const MAX_PATH_LENGTH = 1024;
 
@@ -56,13 +70,8 @@ export function splitRelativePath(given: string): string[] {
 
 /** macOS and Linux spell accents differently, and a model repeats whichever it likes. */
 async function findRealPath(root: string, segments: string[]): Promise<string | null> {
-  const relativePath = join(...segments);
-  for (
-    const form of new Set([
-      relativePath,
-      ...["NFC", "NFD"].map((f) => relativePath.normalize(f)),
-    ])
-  ) {
+  const path = join(...segments);
+  for (const form of new Set([path, path.normalize("NFC"), path.normalize("NFD")])) {
     try {
       return await Deno.realPath(join(root, form));
     } catch (error) {
@@ -93,7 +102,7 @@ export class PathGuard {
   /** Another spelling that the guard would take. It is only ever offered, never used. */
   async #findMeant(given: string): Promise<string | null> {
     const trial = new PathGuard(this.roots);
-    for await (const spelling of otherSpellings(given, this.roots.dataDir)) {
+    for (const spelling of await otherSpellings(given, this.roots.dataDir)) {
       if (await trial.#find(spelling).catch(() => null)) return spelling;
     }
     return null;

@@ -50,8 +50,9 @@ export class Run {
     return this.files.site(this.id);
   }
 
-  warn(text: string): void {
-    if (!this.manifest.warnings.includes(text)) this.manifest.warnings.push(text);
+  warn(...texts: string[]): void {
+    const { warnings } = this.manifest;
+    for (const text of texts) if (!warnings.includes(text)) warnings.push(text);
   }
 
   /** `span` is the part of the whole run that the stage is expected to take, in percent. */

@@ -1,7 +1,7 @@
 import { basename, join, posix } from "path";
 import { CodedError, invalidArgument, quote } from "../errors.ts";
-import { ifFound, readJson, statPlainFile } from "../files.ts";
-import { sha256OfFile } from "./hashes.ts";
+import { ifFound, listEntries, readJson, statPlainFile } from "../files.ts";
+import { sha256OfFile } from "../hashing.ts";
 import { type Manifest, manifestSchema } from "./manifest.ts";
 import { splitRelativePath } from "./path_guard.ts";
 import { isRunId } from "./run_id.ts";
@@ -37,11 +37,6 @@ async function isPlainFolder(path: string): Promise<boolean> {
   return info?.isDirectory === true && await Deno.realPath(path) === path;
 }
 
-async function sortedEntries(path: string): Promise<Deno.DirEntry[]> {
-  const entries = await ifFound(Array.fromAsync(Deno.readDir(path))) ?? [];
-  return entries.sort((a, b) => a.name < b.name ? -1 : 1);
-}
-
 function fileAt(store: RunStore, relativePath: string): RunFile {
   return { name: basename(relativePath), relativePath, path: join(store.runsDir, relativePath) };
 }
@@ -58,7 +53,7 @@ async function listFiles(
   warnings: string[],
 ): Promise<RunFile[]> {
   const lists: RunFile[][] = [];
-  for (const entry of await sortedEntries(join(store.runsDir, folder))) {
+  for (const entry of await listEntries(join(store.runsDir, folder))) {
     if (skipped.includes(entry.name)) continue;
     const route = posix.join(folder, entry.name);
     if (entry.isSymlink) warnings.push(linkWarning(route));
@@ -94,7 +89,7 @@ async function foldersUnder(store: RunStore, id: string, warnings: string[]): Pr
   }
   const loose: RunFolder = { id, manifest: null, files: [] };
   const nested: RunFolder[] = [];
-  for (const { name, isFile, isDirectory, isSymlink } of await sortedEntries(folder)) {
+  for (const { name, isFile, isDirectory, isSymlink } of await listEntries(folder)) {
     if (isSymlink) warnings.push(linkWarning(`${id}/${name}`));
     else if (isFile) loose.files.push(fileAt(store, `${id}/${name}`));
     else if (isDirectory) nested.push(...await foldersUnder(store, `${id}/${name}`, warnings));

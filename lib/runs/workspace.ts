@@ -1,8 +1,8 @@
 import { basename, join } from "path";
 import { CodedError } from "../errors.ts";
 import { listPlainFiles, removeTree, statPlainFile, writeAtomically } from "../files.ts";
+import { sha256OfFile } from "../hashing.ts";
 import type { Site } from "../sandbox/scheduler.ts";
-import { sha256OfFile } from "./hashes.ts";
 
 /**
  * A run's files. PRESTO works in `scratch/`, the one folder it can write; it reads `staging/`,

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { dirname, isAbsolute, join } from "path";
 import type { Settings } from "../config/settings.ts";
 import { CodedError, quote } from "../errors.ts";
 import { removeTree, statPlainFile } from "../files.ts";
+import { sha256 } from "../hashing.ts";
 import { cacheDir } from "./probe.ts";
 import { excerpt, type Finished, runShort } from "./process.ts";
 import type { Programs } from "./programs.ts";
@@ -33,7 +33,7 @@ function sourceOf({ image }: Settings): string {
 
 /** Where an image that is named in a registry lies once it has been pulled. */
 export function pulledImageFile(settings: Settings): string {
-  const key = createHash("sha256").update(sourceOf(settings)).digest("hex").slice(0, 24);
+  const key = sha256(sourceOf(settings)).slice(0, 24);
   return join(cacheDir(settings), `image-${key}.sif`);
 }
 

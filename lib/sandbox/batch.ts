@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { z } from "zod";
 import { readJson, statPlainFile } from "../files.ts";
+import { sha256 } from "../hashing.ts";
 
 const MAX_MARKER_BYTES = 64 * 2 ** 20;
 
@@ -42,7 +42,7 @@ export interface Batch {
 
 /** The same for the same work, whatever the limits under which it is planned. */
 export function fingerprint({ tasks, folder }: Omit<Batch, "name">): string {
-  return createHash("sha256").update(JSON.stringify([folder, tasks])).digest("hex").slice(0, 16);
+  return sha256(JSON.stringify([folder, tasks])).slice(0, 16);
 }
 
 export interface Limits {
@@ -52,7 +52,7 @@ export interface Limits {
 }
 
 /** The runner's done marker. It comes from inside the sandbox, so it is checked. */
-export const batchReportSchema = z.object({
+const batchReportSchema = z.object({
   tasks: z.record(
     z.string(),
     z.object({

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import process from "node:process";
 import { z } from "zod";
 import type { Settings } from "../config/settings.ts";
 import { CodedError, quote } from "../errors.ts";
+import { sha256 } from "../hashing.ts";
 import { sleep } from "../waiting.ts";
 import type { Limits } from "./batch.ts";
 import { excerpt, type Finished, runShort } from "./process.ts";
@@ -32,7 +32,7 @@ export type EngineInfo = Abilities & Pick<Engine, "version" | "cpus" | "memoryMb
 
 /** The label of every container that works for this runs folder. */
 export function storeLabel(runsDir: string): string {
-  return `presto-mcp.store=${createHash("sha256").update(runsDir).digest("hex").slice(0, 16)}`;
+  return `presto-mcp.store=${sha256(runsDir).slice(0, 16)}`;
 }
 
 /** Observatory data is often readable by a project's group only. */
@@ -55,8 +55,7 @@ export abstract class ContainerEngine implements Runtime {
   protected pullName?(): string;
 
   #error(kind: string, problem: string, remedies: string[]): CodedError {
-    const code = `${this.name}_${kind}`.toUpperCase();
-    return new CodedError(code, problem, remedies);
+    return new CodedError(`${this.name}_${kind}`.toUpperCase(), problem, remedies);
   }
 
   protected call(args: string[], options?: Parameters<typeof runShort>[2]): Promise<Finished> {

@@ -1,6 +1,5 @@
 import { dirname } from "path";
 import { settlesWithin } from "../waiting.ts";
-import type { Batch, Limits } from "./batch.ts";
 import type { Runtime } from "./runtime.ts";
 import {
   type Job,
@@ -21,14 +20,6 @@ export class LocalScheduler implements Scheduler {
   readonly isLocal = true;
 
   constructor(private readonly runtime: Runtime, private readonly env: Record<string, string>) {}
-
-  check(): Promise<void> {
-    return Promise.resolve();
-  }
-
-  limitsFor(_batch: Batch, limits: Limits): Limits {
-    return limits;
-  }
 
   async abandon({ runId }: Site): Promise<void> {
     await this.runtime.remove?.(runId);

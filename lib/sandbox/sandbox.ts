@@ -88,7 +88,7 @@ export class Sandbox {
 
   /** Checks the scheduler, the runtime and the image, and starts no container. */
   async checkEngine(options: CheckOptions): Promise<Engine> {
-    await this.scheduler.check(options.signal);
+    await this.scheduler.check?.(options.signal);
     const found = await this.runtime.check(options).catch((error) => {
       if (this.scheduler.isLocal || !mayBeOnTheNodes(error)) throw error;
       return { version: ON_THE_NODES };
@@ -123,7 +123,7 @@ export class Sandbox {
     const options = { runtime, python, roots: [runsDir, dataDir, ...linkedDataDirs] };
     await prepareSite(site);
     const jobs = batches.map((batch) =>
-      planJob(site, batch, { ...options, limits: scheduler.limitsFor(batch, limits) })
+      planJob(site, batch, { ...options, limits: scheduler.limitsFor?.(batch, limits) ?? limits })
     );
     await scheduler.run(jobs, observer);
   }

@@ -57,9 +57,9 @@ export interface Scheduler {
   /** True if jobs are our children, which must end when the server does. */
   readonly isLocal: boolean;
   /** Throws a coded error with its remedy. */
-  check(signal?: AbortSignal): Promise<void>;
-  /** What one batch gets, out of what a run may have. */
-  limitsFor(batch: Batch, limits: Limits): Limits;
+  check?(signal?: AbortSignal): Promise<void>;
+  /** What one batch gets, if not all that a run may have. */
+  limitsFor?(batch: Batch, limits: Limits): Limits;
   /** Resolves when every job has exited. After an abort it throws the signal's reason. */
   run(jobs: Job[], observer: JobObserver): Promise<void>;
   /** Ends whatever an earlier server left going of a run. */

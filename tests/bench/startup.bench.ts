@@ -1,5 +1,5 @@
 import { join } from "path";
-import { deno } from "../../lib/build/command.ts";
+import { deno } from "../../lib/build/task.ts";
 import { CHECKOUT_DIR, selfCommand } from "../../lib/config/installation.ts";
 import { sleep } from "../../lib/waiting.ts";
 import { makeHome } from "../support/home.ts";

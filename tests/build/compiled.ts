@@ -9,7 +9,7 @@ export async function compileForThisMachine() {
   try {
     const folder = await sharedFolder(
       "compiled",
-      sourceState(),
+      await sourceState(),
       (draft) =>
         compile([target], draft).catch(async (error) => {
           await Deno.remove(draft, { recursive: true });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { delimiter, dirname, join } from "path";
-import { deno } from "../../lib/build/command.ts";
+import { deno } from "../../lib/build/task.ts";
 import { command } from "../sandbox/image.ts";
 import { assertDemoRuns } from "../support/demo.ts";
 import { makeHome } from "../support/home.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "path";
 import project from "../../deno.json" with { type: "json" };
-import { deno } from "../../lib/build/command.ts";
 import { compileArguments, executableName, TARGETS } from "../../lib/build/compile.ts";
+import { deno } from "../../lib/build/task.ts";
 import { BUNDLE_FLAGS } from "../../lib/config/installation.ts";
 import { makeHome } from "../support/home.ts";
 import { test } from "../support/tiers.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "path";
-import { checksumList } from "../../lib/build/folders.ts";
+import { checksumList } from "../../lib/hashing.ts";
 import { command } from "../sandbox/image.ts";
 import { makeHome } from "../support/home.ts";
 import { NEEDS_PACK, packedFile } from "../support/packed.ts";
@@ -30,7 +30,7 @@ testWith(NEEDS_PACK, "the packed file", async (t) => {
 
   await t.step("has its checksum beside it", async () => {
     const listed = await Deno.readTextFile(`${packed}.sha256`);
-    assert.equal(listed, checksumList(dirname(packed), ["presto-mcp"]));
+    assert.equal(listed, await checksumList(dirname(packed), ["presto-mcp"]));
   });
 
   await t.step("started three times at once, leaves one private copy", async () => {

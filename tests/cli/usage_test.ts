@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "path";
+import { commandHelp } from "../../lib/cli/command_line.ts";
 import { COMMANDS } from "../../lib/cli/commands.ts";
-import { commandHelp } from "../../lib/cli/help.ts";
 import { parseSearchFlags } from "../../lib/cli/search_flags.ts";
 import { parseFlags } from "../../lib/cli/terminal.ts";
 import { CHECKOUT_DIR } from "../../lib/config/installation.ts";

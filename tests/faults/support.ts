@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "path";
-import { sha256OfFile } from "../../lib/runs/hashes.ts";
+import { sha256OfFile } from "../../lib/hashing.ts";
 import { manifestSchema } from "../../lib/runs/manifest.ts";
 import { isRunId } from "../../lib/runs/run_id.ts";
 import { storedManifest } from "../sandbox/support.ts";

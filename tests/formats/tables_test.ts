@@ -102,6 +102,6 @@ test("a spliced band is refused, and data that are barycentred already say so", 
   await assert.rejects(readObservation(await files.place("a.fits", fits)), /not evenly spaced/);
 
   const header = encodeSigprocHeader(sigprocFields(DEFAULT_SIMULATION).set("barycentric", 1));
-  const { warnings } = await readRawHeader(await files.place("a.fil", header));
-  assert.match(warnings[0], /barycentred already/);
+  const { frame } = await readRawHeader(await files.place("a.fil", header));
+  assert.equal(frame, "barycentric");
 });

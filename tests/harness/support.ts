@@ -1,6 +1,6 @@
+import { stringify } from "smol-toml";
 import { join } from "path";
 import { selfCommand } from "../../lib/config/installation.ts";
-import { formatToml } from "../../lib/harness/config/toml.ts";
 import { sleep } from "../../lib/waiting.ts";
 import { makeHome } from "../support/home.ts";
 import { cleanEnv } from "../support/server.ts";
@@ -32,7 +32,7 @@ export async function until(condition) {
 export async function makeWorkspace(config, env = {}) {
   const home = await makeHome();
   const configure = (table) =>
-    Deno.writeTextFile(home.path("echo-kit.toml"), formatToml({ schema_version: 1, ...table }));
+    Deno.writeTextFile(home.path("echo-kit.toml"), stringify({ schema_version: 1, ...table }));
   if (config) await configure(config);
   const own = {
     ECHO_KIT_DATA_HOME: home.path("journal"),

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { loadConfig } from "../../lib/harness/config/load.ts";
 import { compareMetrics } from "../../lib/harness/runs/compare.ts";
-import { worst } from "../../lib/harness/status.ts";
+import { worst } from "../../lib/harness/terms.ts";
 import { assertNear } from "../support/assertions.ts";
 import { test, testWith } from "../support/tiers.ts";
 import { answer, makeWorkspace, NEEDS_POSIX, PASS, sh } from "./support.ts";

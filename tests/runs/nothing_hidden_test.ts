@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { globSync } from "node:fs";
 import { addLabels } from "../../lib/candidates/labels.ts";
+import { sha256OfFile } from "../../lib/hashing.ts";
 import { findEarlier } from "../../lib/search/folder/earlier.ts";
 import { requireUnchanged } from "../../lib/runs/inputs.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
 import { RunStore } from "../../lib/runs/store.ts";
-import { sha256OfFile } from "../../lib/runs/hashes.ts";
 import { sleep } from "../../lib/waiting.ts";
 import { makeWorkspace, until } from "../harness/support.ts";
 import { burst, pulsar, writeRun, writeSearch } from "../report/support.ts";

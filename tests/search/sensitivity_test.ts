@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readJson } from "../../lib/files.ts";
-import { sha256OfFile } from "../../lib/runs/hashes.ts";
+import { sha256OfFile } from "../../lib/hashing.ts";
 import { batchesNear, CopyContents } from "../../lib/search/sensitivity/injections.ts";
 import { RecoveryModel } from "../../lib/search/sensitivity/recovery_model.ts";
 import { Random } from "../../lib/signal/statistics/random.ts";

@@ -1,38 +1,35 @@
-import { existsSync } from "node:fs";
 import { join } from "path";
-import { checksumList, filesUnder } from "../../lib/build/folders.ts";
 import { pack } from "../../lib/build/pack.ts";
 import { CHECKOUT_DIR } from "../../lib/config/installation.ts";
+import { listFilesUnder } from "../../lib/files.ts";
+import { checksumList } from "../../lib/hashing.ts";
 import { sharedFolder } from "../sandbox/image.ts";
 
 export const NEEDS_PACK = { "Linux or macOS": Deno.build.os !== "windows" };
 
 /** All that the program is built from, relative to the checkout. */
-function sourceFiles() {
-  const folders = ["lib", "tools", "resources", "prompts"]
-    .filter((name) => existsSync(join(CHECKOUT_DIR, name)));
-  const nested = folders.flatMap((name) =>
-    filesUnder(join(CHECKOUT_DIR, name)).map((file) => `${name}/${file}`)
-  );
-  return ["main.ts", "deno.json", "deno.lock", "LICENSE", ...nested];
+async function sourceFiles() {
+  const folders = ["lib/", "tools/", "resources/", "prompts/"];
+  const nested = await Promise.all(folders.map((name) => listFilesUnder(CHECKOUT_DIR, name)));
+  return ["main.ts", "deno.json", "deno.lock", "LICENSE", ...nested.flat()];
 }
 
 export async function copySources(folder) {
-  for (const name of sourceFiles()) {
+  for (const name of await sourceFiles()) {
     await Deno.mkdir(join(folder, name, ".."), { recursive: true });
     await Deno.copyFile(join(CHECKOUT_DIR, name), join(folder, name));
   }
 }
 
-export function sourceState() {
-  return [Deno.version.deno, checksumList(CHECKOUT_DIR, sourceFiles())];
+export async function sourceState() {
+  return [Deno.version.deno, await checksumList(CHECKOUT_DIR, await sourceFiles())];
 }
 
 /** The packed executable, built once for each state of the sources. Do not change it. */
 export async function packedFile() {
   const folder = await sharedFolder(
     "packed",
-    sourceState(),
+    await sourceState(),
     (draft) => pack(join(draft, "presto-mcp")),
   );
   return join(folder, "presto-mcp");

@@ -30,8 +30,8 @@ export const fourierFold: Tool = defineRunTool({
     frequency_hz: z.number().min(1e-9).max(1e9).optional(),
     dm: dm.optional(),
   },
+  echoes: ["fft_file"],
   result: {
-    fft_file: z.string(),
     profile_file: z.string(),
     plot_file: z.string(),
     summary: z.object({
@@ -72,7 +72,6 @@ export const fourierFold: Tool = defineRunTool({
     const profile_file = await run.files.writeArtifact(`${name}.prof`, formatProfile(profile));
     await markFoldsIfSynthetic(run, profile_file);
     return {
-      fft_file: fft_file.file.given,
       profile_file,
       plot_file: await run.files.keep(plot ?? `${name}.png`),
       summary: {

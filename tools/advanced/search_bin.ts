@@ -3,6 +3,7 @@ import { invalidArgument, quote } from "../../lib/errors.ts";
 import type { Inf } from "../../lib/formats/presto/inf.ts";
 import { durationS } from "../../lib/observation/observation.ts";
 import { readOrbitCandidates } from "../../lib/formats/presto/search_bin.ts";
+import { toFlags } from "../../lib/presto/names.ts";
 import { openSpectrum, stageSeries } from "../../lib/presto/series.ts";
 import { productError } from "../../lib/runs/workspace.ts";
 import type { Tool } from "../define.ts";
@@ -40,8 +41,8 @@ export const searchBin: Tool = defineRunTool({
   needs: { programs: ["search_bin"] },
   files: { fft_file: file(openSpectrum, ".fft") },
   input: { low_hz: frequency, high_hz: frequency },
+  echoes: ["fft_file"],
   result: {
-    fft_file: z.string(),
     candidate_files: texts,
     top_candidates: z.array(z.object({
       cand_num: z.int(),
@@ -72,13 +73,8 @@ export const searchBin: Tool = defineRunTool({
   async run({ fft_file, low_hz, high_hz }, run) {
     const band = searchedBand(fft_file.inf, low_hz, high_hz);
     const stem = await stageSeries(run, fft_file);
-    const options = {
-      flo: band[0],
-      fhi: band[1],
-      minfft: SHORTEST_STRETCH,
-      maxfft: longestStretch(fft_file.inf, band),
-    };
-    const flags = Object.entries(options).flatMap(([name, value]) => [`-${name}`, String(value)]);
+    const maxfft = longestStretch(fft_file.inf, band);
+    const flags = toFlags({ flo: band[0], fhi: band[1], minfft: SHORTEST_STRETCH, maxfft });
     // It exits with 1 when it finds nothing.
     const { stdout } = await run.exec({
       argv: ["search_bin", ...flags, `${stem}.fft`],
@@ -92,7 +88,6 @@ export const searchBin: Tool = defineRunTool({
     const candidates = isEmpty ? [] : await readOrbitCandidates(candPath, tablePath);
     const longestOrbitS = Math.round(durationS(fft_file.inf) / ORBITS_NEEDED);
     return {
-      fft_file: fft_file.file.given,
       candidate_files: names,
       top_candidates: candidates.slice(0, LISTED).map((candidate, at) => ({
         cand_num: at + 1,

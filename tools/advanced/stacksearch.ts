@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { invalidArgument, quote } from "../../lib/errors.ts";
+import { invalidArgument, quote, whichApply } from "../../lib/errors.ts";
 import { durationS } from "../../lib/observation/observation.ts";
 import { parseNumber, readText, rowsOf } from "../../lib/formats/text.ts";
 import { isPresto6OrLater } from "../../lib/presto/frame.ts";
@@ -39,7 +39,7 @@ function checkStackable(spectra: SeriesInput[]): void {
 
 function doubtsAbout(spectra: SeriesInput[]): string[] {
   const starts = spectra.map(({ inf }) => Number(inf.epochMjd));
-  const doubts: [boolean, string][] = [
+  return whichApply([
     [
       new Set(starts).size < starts.length,
       "Some spectra start at the same time. If they share their noise, the sigmas are too high.",
@@ -49,8 +49,7 @@ function doubtsAbout(spectra: SeriesInput[]): string[] {
       spectra.some(({ inf }) => !inf.isBarycentred),
       "Not all spectra are barycentred, so a pulsar may lie in different bins on different days.",
     ],
-  ];
-  return doubts.filter(([applies]) => applies).map(([, doubt]) => doubt);
+  ]);
 }
 
 /** Rows of sigma, frequency, period, bin, power and harmonics. */
@@ -70,8 +69,8 @@ export const stacksearch: Tool = defineRunTool({
   needs: { programs: ["stacksearch.py"] },
   files: { fft_files: fileList(openSpectrum, ".fft", { min: 2, max: 256 }) },
   input: { sigma: z.number().min(3).max(50).default(8) },
+  echoes: ["fft_files"],
   result: {
-    fft_files: texts,
     candidate_files: texts,
     summary_file: z.string(),
     top_candidates: z.array(z.object({
@@ -87,7 +86,7 @@ export const stacksearch: Tool = defineRunTool({
   },
   check: ({ fft_files }) => checkStackable(fft_files),
   async run({ fft_files, sigma }, run) {
-    doubtsAbout(fft_files).forEach((doubt) => run.warn(doubt));
+    run.warn(...doubtsAbout(fft_files));
     // Before version 6 the script opens its inputs for writing.
     const writable = !isPresto6OrLater((await run.services.sandbox.ready()).capabilities);
     const stems = distinctStems(fft_files.map(({ file }) => file.name));
@@ -101,7 +100,6 @@ export const stacksearch: Tool = defineRunTool({
     );
     const dms = new Set(fft_files.map(({ inf }) => inf.radio?.dm ?? null));
     return {
-      fft_files: fft_files.map(({ file }) => file.given),
       candidate_files: [SUMMARY_FILE],
       summary_file: SUMMARY_FILE,
       top_candidates: rows.slice(0, LISTED).map((row, at) => ({

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { quote } from "../../lib/errors.ts";
+import { quote, whichApply } from "../../lib/errors.ts";
 import { ifFound } from "../../lib/files.ts";
 import type { Conversion } from "../../lib/formats/raw/filterbank_conversion.ts";
 import { readObservation } from "../../lib/formats/raw/raw_data.ts";
@@ -20,7 +20,7 @@ export const writtenShape = {
 };
 
 function describeChanges(before: Recording, after: Recording): string[] {
-  const changes: [boolean, string][] = [
+  return whichApply([
     [
       after.numPolarisations < before.numPolarisations,
       `The ${before.numPolarisations} polarisations became total intensity.`,
@@ -36,8 +36,7 @@ function describeChanges(before: Recording, after: Recording): string[] {
         quote(before.telescope)
       }: the file cannot be barycentred.`,
     ],
-  ];
-  return changes.filter(([applies]) => applies).map(([, change]) => change);
+  ]);
 }
 
 export function filName(prefix: string): string {
@@ -51,7 +50,7 @@ export async function convert(
   name: string,
   write: (conversion: Conversion) => Promise<string[]>,
 ): Promise<Values<typeof writtenShape>> {
-  observation.warnings.forEach((warning) => run.warn(warning));
+  run.warn(...observation.warnings);
   const path = await run.files.stagingPath("converted.fil");
   function onProgress(share: number): void {
     run.signal.throwIfAborted();

@@ -15,7 +15,8 @@ export const downsampleFilterbank: Tool = defineRunTool({
   needs: null,
   files: { input_file: file(openRawData, "Raw data") },
   input: { factor: z.int().min(2).max(1024) },
-  result: { input_file: z.string(), factor: z.int(), output_file: z.string(), ...writtenShape },
+  echoes: ["input_file", "factor"],
+  result: { output_file: z.string(), ...writtenShape },
   check({ input_file: { file, observation: { numSamples } }, factor }) {
     if (factor <= numSamples) return;
     const problem = `factor ${factor} is more than the ${numSamples} samples of ${
@@ -33,6 +34,6 @@ export const downsampleFilterbank: Tool = defineRunTool({
         ...leftOver ? [`The last ${leftOver} samples fill no whole group and were left out.`] : [],
       ];
     });
-    return { input_file: file.given, factor, output_file, ...written };
+    return { output_file, ...written };
   },
 });

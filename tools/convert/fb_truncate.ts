@@ -19,11 +19,9 @@ export const fbTruncate: Tool = defineRunTool({
     start_sample: z.int().min(0).max(1e12).default(0),
     output_prefix: outputPrefix("trunc"),
   },
+  echoes: ["input_file", "output_prefix", "start_sample"],
   result: {
-    input_file: z.string(),
     output_file: z.string(),
-    output_prefix: z.string(),
-    start_sample: z.int(),
     ...writtenShape,
   },
   check({ input_file: { file, observation: { numSamples } }, start_sample }) {
@@ -33,7 +31,7 @@ export const fbTruncate: Tool = defineRunTool({
       `Give one below ${numSamples}.`,
     );
   },
-  async run({ input_file: { file, observation }, num_samples, start_sample, output_prefix }, run) {
+  async run({ input_file: { observation }, num_samples, start_sample, output_prefix }, run) {
     const count = Math.min(num_samples, observation.numSamples - start_sample);
     if (count < num_samples) {
       run.warn(`The file ends after ${count} of the ${num_samples} samples.`);
@@ -47,6 +45,6 @@ export const fbTruncate: Tool = defineRunTool({
       await writeLossless(conversion, span);
       return ["Cut by presto-mcp, with the start time moved."];
     });
-    return { input_file: file.given, output_file, output_prefix, start_sample, ...written };
+    return { output_file, ...written };
   },
 });

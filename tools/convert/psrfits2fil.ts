@@ -21,9 +21,8 @@ export const psrfits2fil: Tool = defineRunTool({
     eight_bit: z.boolean().optional().describe("Rescale to 8 bits, to save disk"),
     output_prefix: outputPrefix("fil"),
   },
+  echoes: ["input_file", "output_prefix"],
   result: {
-    input_file: z.string(),
-    output_prefix: z.string(),
     fil_files: texts,
     inf_files: texts,
     ...writtenShape,
@@ -32,7 +31,7 @@ export const psrfits2fil: Tool = defineRunTool({
     if (observation.format === "PSRFITS") return;
     throw invalidArgument(`${quote(file.name)} is already a filterbank file`, "Use it as it is.");
   },
-  async run({ input_file: { file, observation }, eight_bit, output_prefix }, run) {
+  async run({ input_file: { observation }, eight_bit, output_prefix }, run) {
     const name = filName(output_prefix);
     const written = await convert(run, observation, name, async (conversion) => {
       if (!eight_bit) {
@@ -45,6 +44,6 @@ export const psrfits2fil: Tool = defineRunTool({
       }
       return [WHAT_RAN, "Each channel's mean was taken off, and one gain applied to all."];
     });
-    return { input_file: file.given, output_prefix, fil_files: [name], inf_files: [], ...written };
+    return { fil_files: [name], inf_files: [], ...written };
   },
 });

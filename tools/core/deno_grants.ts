@@ -10,6 +10,7 @@ export const grantSchema = z.object({
 });
 type Grant = z.infer<typeof grantSchema>;
 
+const CHECK = "server.permissions";
 const ANYTHING = "anything";
 const PERMISSIONS = ["read", "write", "run", "net", "env", "ffi"] as const;
 
@@ -36,17 +37,8 @@ export function checkGrants(grants: Grant[], dataDir: string): Check {
   );
   const list = (some: Grant[]): string =>
     some.map(({ permission, target }) => `${permission} ${target}`).join(", ");
-  if (tooWide.length > 0) {
-    return warn(
-      "server.permissions",
-      `the server may ${list(tooWide)}`,
-      "Keep the data folder outside the runs, outputs and logs folders.",
-    );
-  }
-  return ok(
-    "server.permissions",
-    `besides reading its folders, the server may only ${
-      list(held.filter((grant) => grant.permission !== "read"))
-    }`,
-  );
+  const remedy = "Keep the data folder outside the runs, outputs and logs folders.";
+  if (tooWide.length > 0) return warn(CHECK, `the server may ${list(tooWide)}`, remedy);
+  const beyondReading = list(held.filter((grant) => grant.permission !== "read"));
+  return ok(CHECK, `besides reading its folders, the server may only ${beyondReading}`);
 }

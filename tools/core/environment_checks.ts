@@ -66,49 +66,33 @@ export async function checkDataDir(settings: Settings): Promise<Check[]> {
   } catch (error) {
     return [failed("data_dir.exists", toCodedError(error))];
   }
-  const empty = files.filter((file) => file.size_bytes === 0);
   const cloudOnly = [];
   for (const file of files) {
     if (await isCloudOnly(join(settings.dataDir, file.relative_path))) cloudOnly.push(file);
   }
-  const placeholders = (name: string, code: string, found: typeof files, what: string): Check[] =>
-    found.length === 0 ? [] : [
-      warn(
-        name,
-        `${code}: ${found.length} file(s) ${what}, such as "${found[0].relative_path}"`,
-        "If a cloud client syncs this folder, have it keep the files on this device.",
-      ),
-    ];
+  const empty = files.filter((file) => file.size_bytes === 0);
   const problems = notes.filter((note) => !note.includes("raise limit"));
-  return [
-    ok("data_dir.exists", settings.dataDir),
-    ...problems.length > 0
-      ? [
-        warn(
-          "data_dir.scan",
-          problems.join(" "),
-          "Add the folders that links point into to PRESTO_LINKED_DATA_DIRS, or mend what is named.",
-        ),
-      ]
-      : [],
-    files.length > 0
-      ? ok(
-        "data_dir.has_files",
-        `${files.length}${notes.length > problems.length ? " or more" : ""} file(s)`,
-      )
-      : warn(
-        "data_dir.has_files",
-        "the data folder is empty",
-        "Copy observations into it, or set PRESTO_DATA_DIR. Links need PRESTO_LINKED_DATA_DIRS.",
-      ),
-    ...placeholders("data_dir.zero_byte_files", "DATA_ONEDRIVE_PLACEHOLDER", empty, "are empty"),
-    ...placeholders(
-      "data_dir.cloud_placeholders",
-      "DATA_ONEDRIVE_CLOUD_ONLY",
-      cloudOnly,
-      "are not on this disk",
-    ),
-  ];
+  const checks = [ok("data_dir.exists", settings.dataDir)];
+  if (problems.length > 0) {
+    const remedy =
+      "Add the folders that links point into to PRESTO_LINKED_DATA_DIRS, or mend what is named.";
+    checks.push(warn("data_dir.scan", problems.join(" "), remedy));
+  }
+  const count = `${files.length}${notes.length > problems.length ? " or more" : ""} file(s)`;
+  const filling =
+    "Copy observations into it, or set PRESTO_DATA_DIR. Links need PRESTO_LINKED_DATA_DIRS.";
+  const name = "data_dir.has_files";
+  checks.push(files.length > 0 ? ok(name, count) : warn(name, "the data folder is empty", filling));
+  const placeholders = [
+    ["data_dir.zero_byte_files", "DATA_ONEDRIVE_PLACEHOLDER", empty, "are empty"],
+    ["data_dir.cloud_placeholders", "DATA_ONEDRIVE_CLOUD_ONLY", cloudOnly, "are not on this disk"],
+  ] as const;
+  for (const [name, code, found, what] of placeholders.filter(([, , found]) => found.length > 0)) {
+    const message = `${code}: ${found.length} file(s) ${what}, such as "${found[0].relative_path}"`;
+    const remedy = "If a cloud client syncs this folder, have it keep the files on this device.";
+    checks.push(warn(name, message, remedy));
+  }
+  return checks;
 }
 
 export async function checkWritable(

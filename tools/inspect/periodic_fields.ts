@@ -6,6 +6,7 @@ import { bestProfile, foldDm, readPfd } from "../../lib/formats/folds/pfd.ts";
 import { readTemplate } from "../../lib/formats/folds/profile.ts";
 import { tidySexagesimal } from "../../lib/observation/sky.ts";
 import { tidy } from "../header_fields.ts";
+import { accelRow } from "../periodic/accelsearch.ts";
 import { type Fields, frameName, type Inspection, LISTED } from "./inspection.ts";
 import { highChannelMhz } from "../../lib/formats/presto/rising_band.ts";
 
@@ -75,15 +76,7 @@ export async function accelFields({ file, guard }: Inspection): Promise<Fields> 
     duration_s: tidy(durationS(inf)),
     frame: frameName(inf.isBarycentred),
     cand_count: candidates.length,
-    top_candidates: candidates.slice(0, LISTED).map((candidate) => ({
-      cand_num: candidate.number,
-      sigma: candidate.sigma,
-      frequency_hz: tidy(candidate.frequencyHz, 10),
-      period_ms: tidy(1000 / candidate.frequencyHz, 10),
-      z: tidy(candidate.z, 6),
-      acceleration_m_s2: tidy(candidate.accelerationMS2, 4),
-      num_harmonics: candidate.numHarmonics,
-    })),
+    top_candidates: candidates.slice(0, LISTED).map(accelRow),
   };
 }
 

@@ -2,7 +2,7 @@ import { readBirds } from "../../lib/formats/presto/birds.ts";
 import { maskedFraction, readMask } from "../../lib/formats/presto/mask.ts";
 import { channelMedians } from "../../lib/formats/presto/rfi_stats.ts";
 import { readChannelList, readWeights } from "../../lib/formats/presto/weights.ts";
-import { openStats } from "../../lib/presto/rfi_files.ts";
+import { openStats } from "../../lib/presto/mask.ts";
 import { median } from "../../lib/signal/statistics/robust.ts";
 import { tidy } from "../header_fields.ts";
 import { type Fields, type Inspection, LISTED } from "./inspection.ts";

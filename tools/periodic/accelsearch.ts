@@ -3,7 +3,7 @@ import { writeAll } from "../../lib/files.ts";
 import { type AccelCandidate, readAccel } from "../../lib/formats/presto/accel.ts";
 import { readFloats } from "../../lib/formats/presto/series.ts";
 import { accelSuffix, emptyAccelTable } from "../../lib/presto/accel.ts";
-import { keepAllAs } from "../../lib/presto/names.ts";
+import { keepAllAs, toFlags } from "../../lib/presto/names.ts";
 import { keepInf, openSpectrum, type SeriesInput, stageSeries } from "../../lib/presto/series.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import { productError } from "../../lib/runs/workspace.ts";
@@ -15,6 +15,28 @@ import { harmonicCount, maybeNumber, maybeText, texts } from "../parameters.ts";
 
 const RED_NOISE_BELOW_HZ = 1;
 const LOUD_MEAN = 10;
+
+const accelRowSchema = z.object({
+  cand_num: z.int(),
+  sigma: z.number(),
+  frequency_hz: z.number(),
+  period_ms: z.number(),
+  z: z.number(),
+  acceleration_m_s2: z.number(),
+  num_harmonics: z.int(),
+});
+
+export function accelRow(candidate: AccelCandidate): z.infer<typeof accelRowSchema> {
+  return {
+    cand_num: candidate.number,
+    sigma: candidate.sigma,
+    frequency_hz: candidate.frequencyHz,
+    period_ms: 1000 / candidate.frequencyHz,
+    z: candidate.z,
+    acceleration_m_s2: candidate.accelerationMS2,
+    num_harmonics: candidate.numHarmonics,
+  };
+}
 
 function redNoiseNote(name: string, [best]: AccelCandidate[]): string[] {
   if (!best || best.frequencyHz > RED_NOISE_BELOW_HZ || /_red\b/.test(name)) return [];
@@ -58,45 +80,23 @@ export const accelsearch: Tool = defineRunTool({
     ncpus: z.int().min(1).max(64).optional(),
     candidate_limit: z.int().min(1).max(1000).default(20),
   },
+  echoes: ["zmax", "numharm", "sigma"],
   result: {
-    zmax: z.int(),
-    numharm: z.int(),
     input_fft: z.string(),
     wmax: maybeNumber,
-    sigma: maybeNumber,
     ncpus: maybeNumber,
     accel_file: z.string().describe("The table that presto_sifting and presto_prepfold take"),
     accel_cand_file: maybeText,
     accel_txtcand_file: maybeText,
     cand_count: z.int(),
-    top_candidates: z.array(z.object({
-      cand_num: z.int(),
-      sigma: z.number(),
-      frequency_hz: z.number(),
-      period_ms: z.number(),
-      z: z.number(),
-      acceleration_m_s2: z.number(),
-      num_harmonics: z.int(),
-      dm: maybeNumber,
-    })),
+    top_candidates: z.array(accelRowSchema.extend({ dm: maybeNumber })),
     notes: texts,
   },
   async run({ input_file, zmax, numharm, wmax, sigma, ncpus, candidate_limit }, run) {
     const stem = await stageWithoutMean(run, input_file);
     const threads = ncpus && Math.max(1, Math.min(ncpus, Math.floor(run.limits.cpus)));
-    const options = Object.entries({ wmax, sigma, ncpus: threads })
-      .flatMap(([name, value]) => value ? [`-${name}`, String(value)] : []);
-    const { stdout } = await run.exec(
-      [
-        "accelsearch",
-        "-zmax",
-        String(zmax),
-        "-numharm",
-        String(numharm),
-        ...options,
-        `${stem}.fft`,
-      ],
-    );
+    const flags = toFlags({ zmax, numharm, wmax: wmax || undefined, sigma, ncpus: threads });
+    const { stdout } = await run.exec(["accelsearch", ...flags, `${stem}.fft`]);
     // No table is also how "no candidates" looks; only the closing summary tells it from a failure.
     if (!stdout.includes("Timing summary")) {
       throw productError("accelsearch did not finish its search");
@@ -115,24 +115,15 @@ export const accelsearch: Tool = defineRunTool({
     );
     await keepInf(run, input_file.inf, stem);
     return {
-      zmax,
-      numharm,
       input_fft: input_file.file.name,
       wmax: wmax ?? null,
-      sigma: sigma ?? null,
       ncpus: threads ?? null,
       accel_file: table,
       accel_cand_file: candFile,
       accel_txtcand_file: side(".txtcand"),
       cand_count: candidates.length,
       top_candidates: candidates.slice(0, candidate_limit).map((candidate) => ({
-        cand_num: candidate.number,
-        sigma: candidate.sigma,
-        frequency_hz: candidate.frequencyHz,
-        period_ms: 1000 / candidate.frequencyHz,
-        z: candidate.z,
-        acceleration_m_s2: candidate.accelerationMS2,
-        num_harmonics: candidate.numHarmonics,
+        ...accelRow(candidate),
         dm: input_file.inf.radio?.dm ?? null,
       })),
       notes: candidates.length

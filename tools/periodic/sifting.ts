@@ -65,18 +65,15 @@ export const sifting: Tool = defineRunTool({
     low_dm_cutoff: dm.default(2),
     sigma_threshold: z.number().min(1).max(50).default(4),
   },
+  echoes: ["min_num_dms", "low_dm_cutoff", "sigma_threshold"],
   result: {
     input_accel_files: texts,
-    min_num_dms: z.int(),
-    low_dm_cutoff: z.number(),
-    sigma_threshold: z.number(),
     surviving_candidates: z.array(survivorSchema),
     total_input_cands: z.int(),
     total_surviving: z.int(),
     summary_file: z.string(),
   },
-  async run({ accel_files, min_num_dms, low_dm_cutoff, sigma_threshold }, run) {
-    const thresholds = { min_num_dms, low_dm_cutoff, sigma_threshold };
+  async run({ accel_files, ...thresholds }, run) {
     const inputs = [...new Map(accel_files.map((input) => [input.file.path, input])).values()];
     // PRESTO takes the DM from the first "DM12.34" anywhere in a name, so the names are ours.
     const byName = new Map(inputs.map((input, index) => [
@@ -89,7 +86,7 @@ export const sifting: Tool = defineRunTool({
         `Only ${dms.length} DM(s) were given, so no candidate can have ${thresholds.min_num_dms} hits.`,
       );
     }
-    warnOfPeriodsDropped(run, inputs, sigma_threshold);
+    warnOfPeriodsDropped(run, inputs, thresholds.sigma_threshold);
     warnIfMixed(run, inputs.map(({ inf }) => inf));
     await run.files.stage(
       "sift-request.json",
@@ -114,7 +111,6 @@ export const sifting: Tool = defineRunTool({
     });
     return {
       input_accel_files: accel_files.map((input) => input.file.given),
-      ...thresholds,
       surviving_candidates: survivors,
       total_input_cands: inputs.reduce((sum, input) => sum + input.candidates.length, 0),
       total_surviving: survivors.length,

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { invalidArgument } from "../../lib/errors.ts";
-import { parseDdplan } from "../../lib/formats/presto/ddplan.ts";
+import { parseDdplan, passSchema } from "../../lib/formats/presto/ddplan.ts";
 import { MAX_CHANNELS } from "../../lib/observation/observation.ts";
+import { toFlags } from "../../lib/presto/names.ts";
 import {
   type DataInput,
   openRawData,
@@ -53,22 +54,14 @@ export const ddplan: Tool = defineRunTool({
     write_dedisp_script: z.boolean().default(false),
     output_prefix: outputPrefix("ddplan"),
   },
+  echoes: ["dm_low", "dm_high", "input_file"],
   result: {
-    dm_low: z.number(),
-    dm_high: z.number(),
     num_dms: z.int(),
     freq_mhz: z.number(),
     bw_mhz: z.number(),
     num_channels: z.int(),
     sample_time_us: z.number(),
-    input_file: maybeText,
-    passes: z.array(z.object({
-      low_dm: z.number(),
-      dm_step: z.number(),
-      dms_per_call: z.int(),
-      num_calls: z.int(),
-      downsamp: z.int(),
-    })),
+    passes: z.array(passSchema),
     plot_file: maybeText,
     dedisp_script: maybeText,
     notes: texts,
@@ -93,44 +86,29 @@ export const ddplan: Tool = defineRunTool({
     const { dm_low, dm_high, input_file, num_subbands, write_dedisp_script, output_prefix } = args;
     const setup = setupOf(args);
     const staged = input_file && write_dedisp_script ? await stageRawData(run, input_file) : null;
-    const flags = {
-      "-l": dm_low,
-      "-d": dm_high,
-      "-f": setup.freq_mhz,
-      "-b": setup.bw_mhz,
-      "-n": setup.num_channels,
-      "-t": setup.sample_time_us / 1e6,
-      "-k": input_file && stagedBlockSamples(input_file.observation),
-      "-s": num_subbands,
-      "-o": "plan.eps",
-    };
-    const options = Object.entries(flags).flatMap(([flag, value]) =>
-      value === undefined ? [] : [flag, String(value)]
-    );
+    const flags = toFlags({
+      ...{ l: dm_low, d: dm_high, s: num_subbands, o: "plan.eps" },
+      ...{ f: setup.freq_mhz, b: setup.bw_mhz, n: setup.num_channels },
+      t: setup.sample_time_us / 1e6,
+      k: input_file && stagedBlockSamples(input_file.observation),
+    });
     // Options after the file's name would be dropped in silence.
     const { stdout } = await run.exec([
       "DDplan.py",
-      ...options,
+      ...flags,
       ...staged ? ["-w", ...staged.names] : [],
     ]);
     const passes = parseDdplan(stdout);
     if (passes.length === 0) throw productError("DDplan.py printed no plan");
     const last = passes[passes.length - 1];
-    const topDm = Number((last.lowDm + last.dmStep * last.dmsPerCall * last.numCalls).toFixed(3));
+    const topDm = Number(
+      (last.low_dm + last.dm_step * last.dms_per_call * last.num_calls).toFixed(3),
+    );
     const script = (await run.files.listProducts()).find((name) => name.startsWith("dedisp_"));
     return {
-      dm_low,
-      dm_high,
-      num_dms: passes.reduce((sum, pass) => sum + pass.dmsPerCall * pass.numCalls, 0),
+      num_dms: passes.reduce((sum, pass) => sum + pass.dms_per_call * pass.num_calls, 0),
       ...setup,
-      input_file: input_file?.file.given ?? null,
-      passes: passes.map((pass) => ({
-        low_dm: pass.lowDm,
-        dm_step: pass.dmStep,
-        dms_per_call: pass.dmsPerCall,
-        num_calls: pass.numCalls,
-        downsamp: pass.downsample,
-      })),
+      passes,
       plot_file: await run.files.keepIfPresent("plan.eps", `${output_prefix}.eps`),
       dedisp_script: staged &&
         await run.files.keep(script ?? "dedisp.py", { as: `dedisp_${output_prefix}.py` }),

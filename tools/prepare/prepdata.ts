@@ -19,9 +19,8 @@ export const prepdata: Tool = defineRunTool({
     mask_file: optional(file(openMask, ".mask")),
   },
   input: { dm, barycenter, output_prefix: outputPrefix("prep") },
+  echoes: ["dm", "output_prefix"],
   result: {
-    dm: z.number(),
-    output_prefix: z.string(),
     dat_file: z.string(),
     inf_file: z.string(),
     num_samples: z.int(),
@@ -45,8 +44,6 @@ export const prepdata: Tool = defineRunTool({
     ]);
     const { file, infFile, inf } = await keepDedispersed(run, observation, "series", output_prefix);
     return {
-      dm,
-      output_prefix,
       dat_file: file,
       inf_file: infFile,
       num_samples: inf.numSamples,

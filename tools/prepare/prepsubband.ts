@@ -5,7 +5,7 @@ import { subbandCount } from "../../lib/presto/fold_options.ts";
 import { keepsTimes } from "../../lib/presto/barycentred_input.ts";
 import { chooseFrame } from "../../lib/presto/frame.ts";
 import { openMask, requireMaskFits, stageMask } from "../../lib/presto/mask.ts";
-import { stemOf } from "../../lib/presto/names.ts";
+import { stemOf, toFlags } from "../../lib/presto/names.ts";
 import { openRawData, stagedBlockSamples, stageRawData } from "../../lib/presto/raw_data.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import { productError } from "../../lib/runs/workspace.ts";
@@ -46,6 +46,12 @@ function warnOfSubbandSmearing(
   );
 }
 
+function requireDivisor(name: string, given: number, count: number, what: string): void {
+  if (count % given === 0) return;
+  const problem = `${name} ${given} does not divide the ${count} ${what}`;
+  throw invalidArgument(problem, `Use ${subbandCount(count, given)}.`);
+}
+
 export const prepsubband: Tool = defineRunTool({
   name: "prepsubband",
   description: "Dedisperse raw data at many DMs, into one time series (.dat) each.",
@@ -64,20 +70,9 @@ export const prepsubband: Tool = defineRunTool({
     barycenter,
     output_prefix: outputPrefix("sub"),
   },
-  result: {
-    dm_low: z.number(),
-    dm_step: z.number(),
-    num_dms: z.int(),
-    num_subbands: z.int(),
-    output_prefix: z.string(),
-    dat_files: texts.describe("By rising DM"),
-    inf_files: texts,
-    frame: z.string(),
-  },
-  check(
-    { input_file: { observation }, mask_file, dm_low, dm_step, num_dms, num_subbands, downsample },
-  ) {
-    const [{ numChannels }, blockSamples] = [observation, stagedBlockSamples(observation)];
+  echoes: ["dm_low", "dm_step", "num_dms", "num_subbands", "output_prefix"],
+  result: { dat_files: texts.describe("By rising DM"), inf_files: texts, frame: z.string() },
+  check({ input_file: { observation }, mask_file, dm_low, dm_step, num_dms, ...args }) {
     if (dm_step < LEAST_DM_STEP && num_dms > 1) {
       throw invalidArgument(
         `PRESTO cannot name trials ${dm_step} apart`,
@@ -86,20 +81,13 @@ export const prepsubband: Tool = defineRunTool({
     }
     requireMaskFits(mask_file, observation);
     requireSweepFits(observation, dm_low + dm_step * (num_dms - 1));
-    if (numChannels % num_subbands !== 0) {
-      const remedy = `Use ${subbandCount(numChannels, num_subbands)}.`;
-      throw invalidArgument(
-        `num_subbands ${num_subbands} does not divide the ${numChannels} channels`,
-        remedy,
-      );
-    }
-    if (blockSamples % downsample !== 0) {
-      const remedy = `Use ${subbandCount(blockSamples, downsample)}.`;
-      throw invalidArgument(
-        `downsample ${downsample} does not divide the block of ${blockSamples} samples`,
-        remedy,
-      );
-    }
+    requireDivisor("num_subbands", args.num_subbands, observation.numChannels, "channels");
+    requireDivisor(
+      "downsample",
+      args.downsample,
+      stagedBlockSamples(observation),
+      "samples of a block",
+    );
   },
   async run({ input_file, mask_file, barycenter, downsample, ...plan }, run) {
     const { dm_low, dm_step, num_dms, num_subbands, output_prefix } = plan;
@@ -115,27 +103,15 @@ export const prepsubband: Tool = defineRunTool({
       : Math.min(MAX_DM_DECIMALS, Math.ceil(-Math.log10(dm_step)) + 1);
     const common = [
       ...keepsTimes(observation, frame) ? ["-nobary"] : [],
-      ...["-dmstep", String(dm_step), "-dmprec", String(decimals), "-nsub", String(num_subbands)],
-      ...[
-        "-downsamp",
-        String(downsample),
-        "-numout",
-        String(seriesLength(observation, downsample)),
-      ],
+      ...toFlags({ dmstep: dm_step, dmprec: decimals, nsub: num_subbands, downsamp: downsample }),
       ...stageMask(run, mask_file, observation),
-      ...["-o", "series", ...names],
+      ...toFlags({ numout: seriesLength(observation, downsample), o: "series" }),
+      ...names,
     ];
     await run.exec(...Array.from({ length: Math.ceil(num_dms / MAX_DMS_PER_CALL) }, (_, call) => {
       const first = call * MAX_DMS_PER_CALL;
-      const count = Math.min(MAX_DMS_PER_CALL, num_dms - first);
-      return [
-        "prepsubband",
-        "-lodm",
-        String(dm_low + first * dm_step),
-        "-numdms",
-        String(count),
-        ...common,
-      ];
+      const numdms = Math.min(MAX_DMS_PER_CALL, num_dms - first);
+      return ["prepsubband", ...toFlags({ lodm: dm_low + first * dm_step, numdms }), ...common];
     }));
     const dmTexts = (await run.files.listProducts()).filter((name) => name.endsWith(".dat"))
       .map((name) => stemOf(name).slice("series_DM".length)).sort((a, b) => Number(a) - Number(b));
@@ -150,7 +126,6 @@ export const prepsubband: Tool = defineRunTool({
       );
     }
     return {
-      ...plan,
       dat_files: kept.map(({ file }) => file),
       inf_files: kept.map(({ infFile }) => infFile),
       frame,

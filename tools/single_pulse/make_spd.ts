@@ -7,7 +7,7 @@ import { openRawData } from "../../lib/presto/raw_data.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, fileList, optional } from "../file_parameters.ts";
-import { maybeText, outputPrefix, texts } from "../parameters.ts";
+import { outputPrefix, texts } from "../parameters.ts";
 import { burstRowSchema, checkBurstSource, writeBursts } from "../../lib/presto/burst_files.ts";
 import { ranNatively } from "./rows.ts";
 
@@ -24,33 +24,25 @@ export const makeSpd: Tool = defineRunTool({
   needs: null,
   files: {
     raw_file: file(openRawData, "Raw data"),
-    groups_file: file(
-      async ({ given, path }) => ({ given, groups: await readGroups(path) }),
-      "groups.txt",
-    ),
+    groups_file: file(({ path }) => readGroups(path), "groups.txt"),
     singlepulse_files: fileList(openEvents, ".singlepulse"),
     mask_file: optional(file(openMask, ".mask")),
   },
   input: { output_prefix: outputPrefix("spd"), apply_mask: z.boolean().default(false) },
   check: (args) => checkBurstSource(args, firstInf(args.singlepulse_files)),
+  echoes: ["raw_file", "groups_file", "mask_file"],
   result: {
-    raw_file: z.string(),
-    groups_file: z.string(),
     input_singlepulse_files: texts,
-    mask_file: maybeText,
     spd_files: texts,
     bursts: z.array(burstRowSchema),
     notes: texts,
   },
   async run(args, run) {
-    const { raw_file, groups_file, singlepulse_files, mask_file, output_prefix } = args;
+    const { groups_file, singlepulse_files, output_prefix } = args;
     const how = { inf: firstInf(singlepulse_files), prefix: output_prefix, limit: MAX_SPD_FILES };
-    const bursts = await writeBursts(run, args, groups_file.groups, how);
+    const bursts = await writeBursts(run, args, groups_file, how);
     return {
-      raw_file: raw_file.file.given,
-      groups_file: groups_file.given,
       input_singlepulse_files: singlepulse_files.map((input) => input.given),
-      mask_file: mask_file?.file.given ?? null,
       spd_files: bursts.map((burst) => burst.spd_file),
       bursts,
       notes: [ranNatively("make_spd.py", "fails at import")],

@@ -8,9 +8,8 @@ import { file, fileList, optional } from "../file_parameters.ts";
 import { maybeText, outputPrefix, texts } from "../parameters.ts";
 import { ranNatively } from "./rows.ts";
 
-async function openSpd({ given, path }: InputFile): Promise<{ given: string; spd: Spd }> {
-  const { readSpd } = await import("../../lib/formats/pulses/spd.ts");
-  return { given, spd: await readSpd(path) };
+async function openSpd({ path }: InputFile): Promise<Spd> {
+  return await (await import("../../lib/formats/pulses/spd.ts")).readSpd(path);
 }
 
 export const plotSpd: Tool = defineRunTool({
@@ -24,11 +23,9 @@ export const plotSpd: Tool = defineRunTool({
   },
   input: { output_prefix: outputPrefix("spdplot"), just_waterfall: z.boolean().default(false) },
   check: ({ singlepulse_files = [] }) => requireFewEvents(singlepulse_files),
-  result: { input_spd: z.string(), png_file: z.string(), events_png_file: maybeText, notes: texts },
-  async run(
-    { input_spd: { given, spd }, singlepulse_files = [], output_prefix, just_waterfall },
-    run,
-  ) {
+  echoes: ["input_spd"],
+  result: { png_file: z.string(), events_png_file: maybeText, notes: texts },
+  async run({ input_spd: spd, singlepulse_files = [], output_prefix, just_waterfall }, run) {
     const { drawBurst, drawEvents } = await import("../../lib/report/plots/index.ts");
     const isSynthetic = run.manifest.synthetic;
     const stem = `${output_prefix}_DM${spd.dm.toFixed(1)}_${spd.timeS.toFixed(3)}s`;
@@ -40,7 +37,6 @@ export const plotSpd: Tool = defineRunTool({
       })
       : null;
     return {
-      input_spd: given,
       png_file: await run.files.writeArtifact(`${stem}.png`, burst.png),
       events_png_file: events && await run.files.writeArtifact(`${stem}_events.png`, events.png),
       notes: [ranNatively("plot_spd.py", "fails at import"), burst.summary],

@@ -31,7 +31,6 @@ const RANKS = "Ranks: 6 and 5 peak at one DM above 8 sigma, 4 and 3 below it; " 
   "0 peaks at the edge of the DMs searched; 2 is interference; 1 is noise and is not listed.";
 
 export interface RadioInf {
-  given: string;
   inf: Inf;
   /** The delay across the band at DM 1. */
   sweepPerDmS: number;
@@ -46,7 +45,7 @@ export async function openRadioInf({ given, path }: InputFile): Promise<RadioInf
     );
   }
   const sweepPerDmS = dispersionDelayS(1, inf.radio.lowChannelMhz, highChannelMhz(inf.radio));
-  return { given, inf, sweepPerDmS };
+  return { inf, sweepPerDmS };
 }
 
 export const groupingInput = {
@@ -86,9 +85,9 @@ export const rrattrap: Tool = defineRunTool({
   },
   input: groupingInput,
   check: ({ singlepulse_files }) => requireFewEvents(singlepulse_files),
+  echoes: ["inf_file"],
   result: {
     input_singlepulse_files: texts,
-    inf_file: z.string(),
     groups_file: z.string(),
     num_groups: z.int(),
     num_noise_groups: z.int(),
@@ -108,7 +107,6 @@ export const rrattrap: Tool = defineRunTool({
     const { png } = await drawGroups(groups, markIfSynthetic(options, inf_file.inf.object));
     return {
       input_singlepulse_files: singlepulse_files.map((input) => input.given),
-      inf_file: inf_file.given,
       groups_file: GROUPS_FILE,
       num_groups: groups.length,
       num_noise_groups: noiseCount,

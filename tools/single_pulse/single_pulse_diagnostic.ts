@@ -27,25 +27,6 @@ const resultShape = {
 };
 type Result = Values<typeof resultShape>;
 
-/** A failed run keeps no result, so what was done until then is stored beside it. */
-async function stage<T>(
-  run: Run,
-  result: Result,
-  name: string,
-  step: () => Promise<T>,
-): Promise<T> {
-  const record = { stage: name, run_id: run.id, status: "SUCCESS", error: null as string | null };
-  result.stages.push(record);
-  try {
-    run.signal.throwIfAborted();
-    return await step();
-  } catch (error) {
-    Object.assign(record, { status: "FAILED", error: toCodedError(error).problem });
-    run.manifest.partial_result = result;
-    throw error;
-  }
-}
-
 async function plotBurst(run: Run, spdFile: string, justWaterfall: boolean): Promise<string> {
   const { readSpd } = await import("../../lib/formats/pulses/spd.ts");
   const { drawBurst } = await import("../../lib/report/plots/index.ts");
@@ -80,38 +61,42 @@ const chain = defineRunTool({
     const lists = { singlepulse_files: [], spd_files: [], plot_pngs: [], bursts: [], notes: [] };
     const result: Result = { stages: [], groups_file: null, ...lists };
 
-    const found = await stage(
-      run,
-      result,
-      "single_pulse_search",
-      () => searchSeries(run, dat_files, args),
-    );
+    /** A failed run keeps no result, so what was done until then is stored beside it. */
+    async function stage<T>(name: string, step: () => Promise<T>): Promise<T> {
+      const record: Result["stages"][0] = {
+        stage: name,
+        run_id: run.id,
+        status: "SUCCESS",
+        error: null,
+      };
+      result.stages.push(record);
+      try {
+        run.signal.throwIfAborted();
+        return await step();
+      } catch (error) {
+        Object.assign(record, { status: "FAILED", error: toCodedError(error).problem });
+        run.manifest.partial_result = result;
+        throw error;
+      }
+    }
+
+    const found = await stage("single_pulse_search", () => searchSeries(run, dat_files, args));
     result.singlepulse_files = found.singlepulse_files.map(asPath);
+
     const events = found.singlepulse_files.map((name, at) => (
       { path: run.files.artifactPath(name), inf: dat_files[at].inf }
     ));
-    const { groups, notes } = await stage(
-      run,
-      result,
-      "rrattrap",
-      () => groupEvents(run, events, args.inf_file, args),
-    );
+    const grouped = await stage("rrattrap", () => groupEvents(run, events, args.inf_file, args));
     result.groups_file = asPath(GROUPS_FILE);
-    result.notes = [...notes, ranNatively("make_spd.py", "and plot_spd.py fail likewise")];
-    const how = {
-      inf: dat_files[0].inf,
-      prefix: "spd",
-      limit: Math.max(MAX_SPD_FILES, max_spd_plots),
-    };
-    result.bursts = await stage(run, result, "make_spd", () => writeBursts(run, args, groups, how));
+    result.notes = [...grouped.notes, ranNatively("make_spd.py", "and plot_spd.py fail likewise")];
+
+    const limit = Math.max(MAX_SPD_FILES, max_spd_plots);
+    const how = { inf: dat_files[0].inf, prefix: "spd", limit };
+    result.bursts = await stage("make_spd", () => writeBursts(run, args, grouped.groups, how));
     result.spd_files = result.bursts.map((burst) => asPath(burst.spd_file));
+
     for (const { spd_file } of result.bursts.slice(0, max_spd_plots)) {
-      const png = await stage(
-        run,
-        result,
-        "plot_spd",
-        () => plotBurst(run, spd_file, args.just_waterfall),
-      );
+      const png = await stage("plot_spd", () => plotBurst(run, spd_file, args.just_waterfall));
       result.plot_pngs.push(asPath(png));
     }
     return result;

@@ -25,8 +25,6 @@ export const searchInput = {
 };
 
 const resultShape = {
-  threshold: z.number(),
-  max_width_s: z.number(),
   input_dat_files: texts,
   singlepulse_files: texts,
   inf_files: texts,
@@ -77,8 +75,6 @@ export async function searchSeries(
   }
   const plot = (await run.files.listProducts()).find((name) => name.endsWith("_singlepulse.ps"));
   return {
-    threshold,
-    max_width_s,
     input_dat_files: input_files.map((input) => input.file.given),
     singlepulse_files: stems.map((stem) => `${stem}.singlepulse`),
     inf_files: stems.map((stem) => `${stem}.inf`),
@@ -96,6 +92,7 @@ export const singlePulseSearch: Tool = defineRunTool({
   needs: { programs: ["single_pulse_search.py"] },
   files: { input_files: fileList(openTimeSeries, ".dat") },
   input: searchInput,
+  echoes: ["threshold", "max_width_s"],
   result: resultShape,
   run: (args, run) => searchSeries(run, args.input_files, args),
 });

@@ -6,7 +6,7 @@ import { sweepS } from "../../lib/signal/dedispersion/dispersion.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file, optional } from "../file_parameters.ts";
-import { dm, maybeText, texts } from "../parameters.ts";
+import { dm, texts } from "../parameters.ts";
 import { ranNatively } from "./rows.ts";
 
 function windowS(args: { input_file: DataInput; duration_s: number; nbins?: number }): number {
@@ -42,12 +42,10 @@ export const waterfaller: Tool = defineRunTool({
     requireWindowInside({ numSamples, sampleTimeS }, args.start_s, windowS(args));
     requireMaskFits(args.mask_file, observation);
   },
+  echoes: ["start_s", "dm", "mask_file"],
   result: {
     input_raw: z.string(),
-    start_s: z.number(),
     duration_s: z.number(),
-    dm: z.number(),
-    mask_file: maybeText,
     output_file: z.string(),
     compat_notes: z.null(),
     nsub: z.int(),
@@ -59,7 +57,7 @@ export const waterfaller: Tool = defineRunTool({
   async run(args, run) {
     const { input_file: { observation, file }, start_s, dm, mask_file, nsub } = args;
     const { cutWindow, drawWaterfall, findPeak } = await import("../../lib/report/plots/index.ts");
-    observation.warnings.forEach((warning) => run.warn(warning));
+    run.warn(...observation.warnings);
     if (mask_file) warnIfHeavy(run, mask_file.mask, observation);
     const leftS = durationS(observation) - start_s;
     const lengthS = Math.min(windowS(args), leftS);
@@ -84,10 +82,7 @@ export const waterfaller: Tool = defineRunTool({
     const peak = findPeak(waterfall);
     return {
       input_raw: file.given,
-      start_s,
       duration_s: lengthS,
-      dm,
-      mask_file: mask_file?.file.given ?? null,
       output_file: await run.files.writeArtifact("waterfall.png", png),
       compat_notes: null,
       nsub: waterfall.rows.length,

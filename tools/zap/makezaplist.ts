@@ -31,7 +31,8 @@ export const makezaplist: Tool = defineRunTool({
     input_file: file(openWithInf, ".birds"),
     inf_file: optional(file(({ path }) => readInf(path), ".inf, for named pulsars")),
   },
-  result: { input_file: z.string(), zaplist_file: z.string(), num_zaps: z.int(), notes: texts },
+  echoes: ["input_file"],
+  result: { zaplist_file: z.string(), num_zaps: z.int(), notes: texts },
   check({ input_file, inf_file }) {
     if (input_file.pulsars.length === 0 || inf_file || input_file.inf) return;
     throw new CodedError(
@@ -45,7 +46,6 @@ export const makezaplist: Tool = defineRunTool({
     const bands = inf ? await resolveBands(run, input_file, inf) : input_file.bands;
     const name = `${safeStem(stemOf(input_file.file.name))}.zaplist`;
     return {
-      input_file: input_file.file.given,
       zaplist_file: await run.files.writeArtifact(name, formatZaplist(bands)),
       num_zaps: bands.length,
       notes: [

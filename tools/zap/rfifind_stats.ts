@@ -2,8 +2,8 @@ import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
 import type { RfiStats } from "../../lib/formats/presto/rfi_stats.ts";
 import { formatWeights, toRanges } from "../../lib/formats/presto/weights.ts";
+import { openMaskAlone, openStats } from "../../lib/presto/mask.ts";
 import { safeStem, stemOf } from "../../lib/presto/names.ts";
-import { openMaskAlone, openStats } from "../../lib/presto/rfi_files.ts";
 import { type Bandpass, findBadChannels } from "../../lib/signal/interference/bad_channels.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
@@ -45,8 +45,8 @@ export const rfifindStats: Tool = defineRunTool({
     stats_file: file(openStats, ".stats"),
     mask_file: optional(file(openMaskAlone, "Default: the .mask beside it")),
   },
+  echoes: ["stats_file"],
   result: {
-    stats_file: z.string(),
     mask_file: maybeText,
     summary_file: z.string(),
     weights_file: z.string(),
@@ -80,7 +80,6 @@ export const rfifindStats: Tool = defineRunTool({
     const write = (suffix: string, text: string): Promise<string> =>
       run.files.writeArtifact(`${safeStem(stemOf(stats_file.file.name))}.${suffix}`, text);
     return {
-      stats_file: stats_file.file.given,
       mask_file: maskFile?.given ?? null,
       summary_file: await write("bandpass", formatBandpass(bandpass, band)),
       weights_file: await write("weights", formatWeights(numChannels, bad_channels)),

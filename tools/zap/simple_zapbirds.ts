@@ -1,6 +1,11 @@
-import { z } from "zod";
 import { openSpectrum } from "../../lib/presto/series.ts";
-import { openBirds, requireVelocity, zappingNeeds, zapSpectrum } from "../../lib/presto/zapping.ts";
+import {
+  openBirds,
+  requireVelocity,
+  zappedShape,
+  zappingNeeds,
+  zapSpectrum,
+} from "../../lib/presto/zapping.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file } from "../file_parameters.ts";
@@ -14,14 +19,12 @@ export const simpleZapbirds: Tool = defineRunTool({
   needs: { programs: ["zapbirds"] },
   needsFor: ({ birds_file }) => zappingNeeds(birds_file),
   files: { fft_file: file(openSpectrum, ".fft"), birds_file: file(openBirds, ".birds") },
+  echoes: ["birds_file"],
   result: {
     input_fft_files: texts,
     staged_fft_files: texts,
-    birds_file: z.string(),
     zapped_fft_files: texts,
-    num_zaps: z.int(),
-    pct_zapped: z.number(),
-    notes: texts,
+    ...zappedShape,
   },
   check: ({ fft_file }) => requireVelocity(fft_file),
   // simple_zapbirds.py needs TEMPO before version 6, and fails at sites that it does not know.
@@ -30,11 +33,8 @@ export const simpleZapbirds: Tool = defineRunTool({
     return {
       input_fft_files: [fft_file.file.given],
       staged_fft_files: [zapped.file],
-      birds_file: birds_file.file.given,
       zapped_fft_files: [zapped.file],
-      num_zaps: zapped.numZaps,
-      pct_zapped: zapped.percentZapped,
-      notes: zapped.notes,
+      ...zapped,
     };
   },
 });

@@ -33,8 +33,8 @@ export const weightsToIgnorechan: Tool = defineRunTool({
   needs: null,
   files: { weights_file: file(openWeights, ".weights or .mask") },
   input: { threshold: z.number().min(0).max(1).default(0).describe("Highest weight to ignore") },
+  echoes: ["weights_file"],
   result: {
-    weights_file: z.string(),
     ignorechan_file: z.string(),
     ignorechan: z.string(),
     ignore_channels: z.array(z.int()).describe("0 is the lowest frequency"),
@@ -47,7 +47,6 @@ export const weightsToIgnorechan: Tool = defineRunTool({
     const ignorechan = formatRanges(channels);
     const name = `${safeStem(stemOf(file.name))}.ignorechan`;
     return {
-      weights_file: file.given,
       ignorechan_file: await run.files.writeArtifact(name, `${ignorechan}\n`),
       ignorechan,
       ignore_channels: channels,

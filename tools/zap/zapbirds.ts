@@ -1,10 +1,15 @@
 import { z } from "zod";
 import { openSpectrum } from "../../lib/presto/series.ts";
-import { openBirds, requireVelocity, zappingNeeds, zapSpectrum } from "../../lib/presto/zapping.ts";
+import {
+  openBirds,
+  requireVelocity,
+  zappedShape,
+  zappingNeeds,
+  zapSpectrum,
+} from "../../lib/presto/zapping.ts";
 import type { Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { file } from "../file_parameters.ts";
-import { texts } from "../parameters.ts";
 
 export const zapbirds: Tool = defineRunTool({
   name: "zapbirds",
@@ -20,15 +25,8 @@ export const zapbirds: Tool = defineRunTool({
     baryv: z.number().min(-0.1).max(0.1).optional().describe("v/c; default: from the .inf"),
     nfft: z.int().min(0).max(2 ** 30).optional().describe("Ignored"),
   },
-  result: {
-    input_fft: z.string(),
-    zaplist_file: z.string(),
-    zapped_fft: z.string(),
-    inf_file: z.string(),
-    num_zaps: z.int(),
-    pct_zapped: z.number(),
-    notes: texts,
-  },
+  echoes: ["input_fft", "zaplist_file"],
+  result: { zapped_fft: z.string(), inf_file: z.string(), ...zappedShape },
   check: ({ input_fft, baryv }) => requireVelocity(input_fft, baryv),
   async run({ input_fft, zaplist_file, baryv, nfft }, run) {
     if (nfft) run.warn("nfft has no effect: the length comes from the .inf.");
@@ -36,14 +34,6 @@ export const zapbirds: Tool = defineRunTool({
       run.warn("The spectrum is topocentric, so baryv moves only the barycentric birdies.");
     }
     const zapped = await zapSpectrum(run, input_fft, zaplist_file, baryv);
-    return {
-      input_fft: input_fft.file.given,
-      zaplist_file: zaplist_file.file.given,
-      zapped_fft: zapped.file,
-      inf_file: zapped.infFile,
-      num_zaps: zapped.numZaps,
-      pct_zapped: zapped.percentZapped,
-      notes: zapped.notes,
-    };
+    return { ...zapped, zapped_fft: zapped.file, inf_file: zapped.infFile };
   },
 });

@@ -20,7 +20,7 @@ export interface AccelCandidate extends FourierRecord {
   /** Allows for the trials of this one spectrum. */
   sigma: number;
   summedPower: number;
-  coherentPower: number;
+
   numHarmonics: number;
   frequencyHz: number;
   accelerationMS2: number;
@@ -82,7 +82,7 @@ function parseAccel(path: string, text: string, records: FourierRecord[]): Accel
       number: index + 1,
       sigma: cell(1),
       summedPower: cell(2),
-      coherentPower: cells[3] ?? 0,
+
       numHarmonics: cell(4),
       r,
       z,

@@ -1,5 +1,4 @@
-import { Buffer } from "node:buffer";
-import { BinaryReader } from "../binary_reader.ts";
+import { BinaryReader, joinBytes } from "../binary_reader.ts";
 import { MAX_CHANNELS } from "../../observation/observation.ts";
 
 const MAX_MASK_BYTES = 256 * 2 ** 20;
@@ -42,15 +41,9 @@ export async function readMask(path: string): Promise<Mask> {
     reader.int32s(numIntervals),
     (count) => count >= numChannels ? "all" as const : count ? indices(count, numChannels) : none,
   );
-  const grid = {
-    startMjd,
-    intervalS,
-    lowChannelMhz,
-    channelWidthMhz,
-    numChannels,
-    intervalSamples,
-  };
-  return { timeSigma, frequencySigma, ...grid, zappedChannels, zappedIntervals, intervals };
+  const times = { startMjd, intervalS, intervalSamples, zappedIntervals, intervals };
+  const band = { lowChannelMhz, channelWidthMhz, numChannels, zappedChannels };
+  return { timeSigma, frequencySigma, ...times, ...band };
 }
 
 /** The share of the first `numSamples` that is masked; the last interval is mostly padding. */
@@ -67,15 +60,12 @@ export function maskedFraction(mask: Mask, numSamples: number): number {
 
 export function encodeMask(mask: Mask): Uint8Array {
   const { numChannels, zappedChannels, zappedIntervals, intervals } = mask;
-  const pieces = [
+  return joinBytes([
     Float64Array.of(mask.timeSigma, mask.frequencySigma, mask.startMjd, mask.intervalS),
     Float64Array.of(mask.lowChannelMhz, mask.channelWidthMhz),
     Int32Array.of(numChannels, intervals.length, mask.intervalSamples),
     ...[zappedChannels, zappedIntervals].flatMap((list) => [Int32Array.of(list.length), list]),
     Int32Array.from(intervals, (channels) => channels === "all" ? numChannels : channels.length),
     ...intervals.filter((channels) => channels !== "all"),
-  ];
-  return Buffer.concat(
-    pieces.map((view) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength)),
-  );
+  ]);
 }

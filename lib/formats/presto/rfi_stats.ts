@@ -1,3 +1,4 @@
+import { median } from "../../signal/statistics/robust.ts";
 import { BinaryReader } from "../binary_reader.ts";
 import { MAX_CHANNELS } from "../../observation/observation.ts";
 
@@ -33,9 +34,10 @@ export async function readRfiStats(path: string): Promise<RfiStats> {
 /** Per channel, the median over the intervals of one of the three arrays; 0 where none is finite. */
 export function channelMedians(stats: RfiStats, values: Float32Array): Float64Array {
   return Float64Array.from({ length: stats.numChannels }, (_, channel) => {
-    const column = Float32Array
-      .from({ length: stats.numIntervals }, (_, at) => values[at * stats.numChannels + channel])
-      .filter(Number.isFinite).sort();
-    return column.length ? (column[(column.length - 1) >> 1] + column[column.length >> 1]) / 2 : 0;
+    const column = Array.from(
+      { length: stats.numIntervals },
+      (_, at) => values[at * stats.numChannels + channel],
+    );
+    return median(column.filter(Number.isFinite)) || 0;
   });
 }

@@ -20,6 +20,17 @@ export async function readFloats(
   return new Float32Array(bytes.buffer, 0, Math.floor(bytes.length / 4));
 }
 
+export async function readPowers(
+  path: string,
+  firstBin: number,
+  count: number,
+): Promise<Float32Array> {
+  const parts = await readFloats(path, 2 * firstBin, 2 * count);
+  return new Float32Array(parts.length >> 1).map((_, at) =>
+    parts[2 * at] ** 2 + parts[2 * at + 1] ** 2
+  );
+}
+
 /** Why a series or spectrum holds no real data, judged from pieces all along it; null if it does. */
 export async function findSeriesFault(path: string): Promise<string | null> {
   const total = Math.floor((await Deno.stat(path)).size / 4);

@@ -1,5 +1,5 @@
 import { median } from "../../signal/statistics/robust.ts";
-import { readFloats } from "./series.ts";
+import { readPowers } from "./series.ts";
 
 const BLOCK_VALUES = 2 ** 20;
 const SPECTRUM_COLUMNS = 1000;
@@ -63,10 +63,7 @@ export async function summariseSpectrum(path: string, numBins: number): Promise<
     { length: SPECTRUM_COLUMNS + 1 },
     (_, at) => Math.round(numBins ** (at / SPECTRUM_COLUMNS)),
   );
-  const stretches = await summariseStretches([...new Set(edges)], async (first, count) => {
-    const parts = await readFloats(path, 2 * first, 2 * count);
-    return new Float32Array(count).map((_, at) => parts[2 * at] ** 2 + parts[2 * at + 1] ** 2);
-  });
+  const stretches = await summariseStretches([...new Set(edges)], readPowers.bind(null, path));
   const peaks = stretches.filter(({ high }, at) => {
     const near = stretches.slice(Math.max(0, at - NEIGHBOURS), at + NEIGHBOURS + 1);
     return near.every((other) => other.high <= high) &&

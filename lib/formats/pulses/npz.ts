@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { unzipSync, zipSync } from "fflate";
-import { BinaryReader } from "../binary_reader.ts";
+import { BinaryReader, joinBytes } from "../binary_reader.ts";
 import { unpickleTexts } from "./pickled_texts.ts";
 import { badFile } from "../text.ts";
 
@@ -93,12 +93,7 @@ function encodeArray(array: NumpyArray): Uint8Array {
   const { type, shape, data } = encodeValues(array);
   const fields = `{'descr': '${type}', 'fortran_order': False, 'shape': (${shape.join(", ")},), }`;
   const header = `${fields.padEnd(117)}\n`;
-  return Buffer.concat([
-    MAGIC,
-    Uint8Array.of(1, 0, header.length, 0),
-    Buffer.from(header),
-    new Uint8Array(data.buffer, data.byteOffset, data.byteLength),
-  ]);
+  return joinBytes([MAGIC, Uint8Array.of(1, 0, header.length, 0), Buffer.from(header), data]);
 }
 
 /** A Float16Array stays one; other numbers become doubles. Equal arrays give equal bytes. */

@@ -1,4 +1,4 @@
-import { quote } from "../../errors.ts";
+import { quote, whichApply } from "../../errors.ts";
 import { settleCoding } from "./coding_check.ts";
 import { type FitsUnit, readColumns, readFitsUnits } from "./fits.ts";
 import { MAX_CHANNELS } from "../../observation/observation.ts";
@@ -151,7 +151,7 @@ export async function readPsrfits(path: string): Promise<Recording> {
     (s, key) => s + (primary.number(key) ?? 0),
     0,
   );
-  const faults: [boolean, string][] = [
+  const faults = whichApply([
     [
       numPolarisations > 1 && table.numSummed === 1 && !subint.text("POL_TYPE").startsWith("IQUV"),
       "its polarisations have no known order (the first is used)",
@@ -163,7 +163,7 @@ export async function readPsrfits(path: string): Promise<Recording> {
     [coding.isBigEndian !== declared.isBigEndian, "its bits are in reverse order"],
     [coding.bits > 8 && table.columns.get("DATA")!.type === "B", "its samples are stored as bytes"],
     [numChannels * coding.bits % 8 !== 0, "its spectra do not fill whole bytes"],
-  ];
+  ]);
   const observation: Recording = {
     files: [path],
     format: "PSRFITS",
@@ -188,7 +188,7 @@ export async function readPsrfits(path: string): Promise<Recording> {
     isAscending: table.isAscending,
     blockSamples: table.rowSamples,
     losslessBits: 32,
-    prestoFaults: faults.filter(([applies]) => applies).map(([, fault]) => fault).concat(
+    prestoFaults: faults.concat(
       await findCalibrationFaults(file, table),
     ),
     warnings: [...warnings, ...rows.warnings],

@@ -34,28 +34,22 @@ export function readRowCell(
   );
 }
 
-/** The row that holds a place in time. A missing row is stood in for by the one before it. */
-async function findRow(file: Deno.FsFile, table: SubintTable, place: number): Promise<number> {
-  if (table.gapsFromS === null) return place;
-  let [low, high] = [0, table.numRows - 1];
+/** The row at a place in time, or for a missing one the row before it. */
+async function findRow(
+  file: Deno.FsFile,
+  table: SubintTable,
+  place: number,
+): Promise<{ row: number; isMissing: boolean }> {
+  if (table.gapsFromS === null) return { row: place, isMissing: false };
+  let [low, high, lowPlace] = [0, table.numRows - 1, 0];
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     const [centreS] = await readRowCell(file, table, middle, "OFFS_SUB");
-    if (Math.round((centreS - table.gapsFromS) / table.rowSeconds) <= place) low = middle;
+    const middlePlace = Math.round((centreS - table.gapsFromS) / table.rowSeconds);
+    if (middlePlace <= place) [low, lowPlace] = [middle, middlePlace];
     else high = middle - 1;
   }
-  return low;
-}
-
-async function isRowAt(
-  file: Deno.FsFile,
-  table: SubintTable,
-  row: number,
-  place: number,
-): Promise<boolean> {
-  if (table.gapsFromS === null) return true;
-  const [centreS] = await readRowCell(file, table, row, "OFFS_SUB");
-  return Math.round((centreS - table.gapsFromS) / table.rowSeconds) === place;
+  return { row: low, isMissing: lowPlace !== place };
 }
 
 /** value = ((stored - zero offset) * scale + offset) * weight, as gain and bias per column. */
@@ -114,15 +108,15 @@ export async function openPsrfitsSpectra(path: string, table: SubintTable): Prom
       const place = Math.floor((firstSample + done) / rowSamples);
       const first = (firstSample + done) % rowSamples;
       const length = Math.min(rowSamples - first, count - done);
-      const row = await findRow(file, table, place);
-      const values = await isRowAt(file, table, row, place)
-        ? await readInRow(row, first, length)
-        : resampleSpectra(
+      const { row, isMissing } = await findRow(file, table, place);
+      const values = isMissing
+        ? resampleSpectra(
           await readInRow(row, 0, rowSamples),
           numChannels,
           length,
           firstSample + done,
-        );
+        )
+        : await readInRow(row, first, length);
       spectra.set(values, done * numChannels);
       done += length;
     }

@@ -27,7 +27,7 @@ function unpackBits(
 }
 
 /** `skip` counts samples at the start of the first byte, for spectra that do not fill whole bytes. */
-export function decodeSamples(
+function decodeSamples(
   bytes: Uint8Array,
   count: number,
   coding: SampleCoding,

@@ -1,3 +1,4 @@
+import { whichApply } from "../../errors.ts";
 import { readAt } from "../../files.ts";
 import { settleCoding } from "./coding_check.ts";
 import { packedSpectra, readValues, type SampleCoding, toTotalIntensity } from "./samples.ts";
@@ -102,7 +103,7 @@ export async function readSigproc(path: string): Promise<Recording> {
     new TextEncoder().encode(text).length > MAX_PRESTO_STRING_BYTES;
   // PRESTO leaves these unset, as whatever was in memory.
   const absentKeys = ["foff", "tstart", "nifs"].filter((key) => !numbers.has(key));
-  const faults: [boolean, string][] = [
+  const faults = whichApply([
     [absentKeys.length > 0, `its header lacks ${absentKeys.join(", ")}`],
     [isAscending, "its band is in ascending order"],
     [numPolarisations > 1, `it has ${numPolarisations} polarisations (the first two are added)`],
@@ -118,7 +119,7 @@ export async function readSigproc(path: string): Promise<Recording> {
       [...strings.values()].some((text) => /^$|\p{Cc}/u.test(text)),
       "a name in its header is empty or not text",
     ],
-  ];
+  ]);
   const observation: Recording = {
     files: [path],
     format: "SIGPROC filterbank",
@@ -140,7 +141,7 @@ export async function readSigproc(path: string): Promise<Recording> {
     summedChannels: 1,
     blockSamples: SIGPROC_BLOCK_SAMPLES,
     losslessBits: isSigned ? 32 : Math.min(32, Math.max(8, bits * layout.numSummed)),
-    prestoFaults: faults.filter(([applies]) => applies).map(([, fault]) => fault),
+    prestoFaults: faults,
     warnings,
     open,
   };

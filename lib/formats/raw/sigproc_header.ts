@@ -1,5 +1,6 @@
 import { quote } from "../../errors.ts";
 import { readHead } from "../../files.ts";
+import { countedText, joinBytes } from "../binary_reader.ts";
 import { badFile, decodeText } from "../text.ts";
 
 export const MAX_SIGPROC_HEADER_BYTES = 4 * 2 ** 20;
@@ -103,21 +104,14 @@ export async function readSigprocHeader(path: string): Promise<SigprocHeader> {
 export function encodeSigprocHeader(
   fields: Iterable<[string, string | number | null]>,
 ): Uint8Array {
-  const bytes: number[] = [];
-  const put = ({ buffer }: ArrayBufferView): void => void bytes.push(...new Uint8Array(buffer));
-  function putString(text: string): void {
-    const encoded = new TextEncoder().encode(text);
-    put(Int32Array.of(encoded.length));
-    bytes.push(...encoded);
-  }
-  putString("HEADER_START");
-  for (const [key, value] of fields) {
-    putString(key);
-    if (typeof value === "string") putString(value);
-    else if (value === null) continue;
-    else if (KEYS.get(key) === "int") put(Int32Array.of(value));
-    else put(KEYS.get(key) === "byte" ? Int8Array.of(value) : Float64Array.of(value));
-  }
-  putString("HEADER_END");
-  return Uint8Array.from(bytes);
+  const pieces = [...fields].flatMap(([key, value]) => {
+    if (value === null) return countedText(key);
+    if (typeof value === "string") return [key, value].flatMap(countedText);
+    const kind = KEYS.get(key);
+    const Type = kind === "int" ? Int32Array : kind === "byte" ? Int8Array : Float64Array;
+    return [...countedText(key), Type.of(value)];
+  });
+  return new Uint8Array(
+    joinBytes([...countedText("HEADER_START"), ...pieces, ...countedText("HEADER_END")]),
+  );
 }

@@ -2,11 +2,10 @@ import { z } from "zod";
 import { parseJson } from "../../files.ts";
 import { lookUp } from "../config/load.ts";
 import type { Auth } from "../config/schema.ts";
-import { digestOf } from "../ids.ts";
 import { type Claim, exclusive } from "../operations/claim.ts";
 import { readReferences, resolveExec } from "../process/launch.ts";
 import { exchange } from "../process/supervise.ts";
-import { blocked } from "../status.ts";
+import { blocked, digestOf } from "../terms.ts";
 import type { Workspace } from "../workspace.ts";
 import { deleteFromKeyring, readFromKeyring, writeToKeyring } from "./keyring.ts";
 

@@ -3,8 +3,8 @@ import { ifFound, removeTree } from "../../files.ts";
 import type { Identity } from "../process/identity.ts";
 import { firstOnPath, inheritedEnvironment } from "../process/launch.ts";
 import { startDetached } from "../process/supervise.ts";
-import { logPath } from "../services/instances.ts";
-import { blocked } from "../status.ts";
+import { logPath } from "../services/status.ts";
+import { blocked } from "../terms.ts";
 import type { Workspace } from "../workspace.ts";
 
 const USUAL_NAMES = [

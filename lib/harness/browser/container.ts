@@ -1,7 +1,6 @@
 import { excerpt } from "../../sandbox/process.ts";
-import { digestOf } from "../ids.ts";
 import { askEngine, engineAnswers } from "../process/containers.ts";
-import { blocked } from "../status.ts";
+import { blocked, digestOf } from "../terms.ts";
 import type { Workspace } from "../workspace.ts";
 
 const LABEL = "echo-kit.workspace";

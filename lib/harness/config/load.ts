@@ -1,9 +1,39 @@
 import { join } from "path";
 import type { z } from "zod";
-import { quote } from "../../errors.ts";
-import { blocked } from "../status.ts";
+import { messageOf, quote } from "../../errors.ts";
+import { blocked } from "../terms.ts";
 import { type Config, configSchema } from "./schema.ts";
-import { mergeTables, readToml } from "./toml.ts";
+import { parse } from "smol-toml";
+import { ifFound } from "../../files.ts";
+import { readText, SAVE_AS_UTF8, UNDECODED } from "../../formats/text.ts";
+
+export type Table = Record<string, unknown>;
+
+/** Null if the file is absent. */
+async function readToml(path: string): Promise<Table | null> {
+  const text = await ifFound(readText(path));
+  if (text?.includes(UNDECODED)) throw blocked(`${path} cannot be decoded`, SAVE_AS_UTF8);
+  try {
+    return text === null ? null : parse(text);
+  } catch (error) {
+    throw blocked(`${path} is not TOML: ${messageOf(error).trim()}`, "Correct that line.");
+  }
+}
+
+function isTable(value: unknown): value is Table {
+  return typeof value === "object" && value !== null && !Array.isArray(value) &&
+    !(value instanceof Date);
+}
+
+/** Tables merge deeply; arrays and scalars replace. */
+export function mergeTables(under: Table, over: Table): Table {
+  const merged = new Map(Object.entries(under));
+  for (const [key, value] of Object.entries(over)) {
+    const old = merged.get(key);
+    merged.set(key, isTable(old) && isTable(value) ? mergeTables(old, value) : value);
+  }
+  return Object.fromEntries(merged);
+}
 
 export const CONFIG_FILE = "echo-kit.toml";
 export const STATE_FOLDER = ".echo-kit";
@@ -15,7 +45,7 @@ export function lookUp<T>(kind: string, table: Record<string, T>, name: string):
   throw blocked(`there is no ${kind} ${quote(name)}`, `Defined: ${known}.`);
 }
 
-function parse<T>(schema: z.ZodType<T>, table: unknown): T {
+function validate<T>(schema: z.ZodType<T>, table: unknown): T {
   const parsed = schema.safeParse(table);
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.map(({ path, message }) =>
@@ -64,11 +94,14 @@ export async function loadConfig(
   }
   const base = mergeTables(committed, await readToml(join(root, STATE_FOLDER, "local.toml")) ?? {});
   const head = configSchema.pick({ default_environment: true, environments: true }).loose();
-  const { default_environment, environments } = parse(head, base);
+  const { default_environment, environments } = validate(head, base);
   const known = { local: {}, ...environments };
   lookUp("environment", known, default_environment);
   const environment = chosenEnvironment ?? default_environment;
-  const config = parse(configSchema, mergeTables(base, lookUp("environment", known, environment)));
+  const config = validate(
+    configSchema,
+    mergeTables(base, lookUp("environment", known, environment)),
+  );
   checkReferences(config);
   return { config, environment };
 }

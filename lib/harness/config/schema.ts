@@ -1,6 +1,5 @@
 import { z } from "zod";
-
-export const NAME_PATTERN = /^[A-Za-z0-9][A-Za-z0-9_.-]*$/;
+import { NAME_PATTERN } from "../terms.ts";
 
 const name = z.string().regex(NAME_PATTERN, "use letters, digits, _ . and -");
 const command = z.array(z.string()).min(1);

@@ -1,7 +1,6 @@
 import { CodedError, quote } from "../../errors.ts";
-import { newId, timestamp } from "../ids.ts";
 import { identify, type Identity } from "../process/identity.ts";
-import { blocked } from "../status.ts";
+import { blocked, newId, timestamp } from "../terms.ts";
 import type { Workspace } from "../workspace.ts";
 import {
   findOperation,

@@ -3,10 +3,8 @@ import { join } from "path";
 import { z } from "zod";
 import { ifFound, listPlainFiles, readJson, writeJson } from "../../files.ts";
 import { sleep } from "../../waiting.ts";
-import { requireId, timestamp } from "../ids.ts";
-import { identitySchema, isAlive } from "../process/identity.ts";
-import { processTable } from "../process/table.ts";
-import { blocked } from "../status.ts";
+import { identitySchema, isAlive, processTable } from "../process/identity.ts";
+import { blocked, requireId, timestamp } from "../terms.ts";
 
 const LOCK_WAIT_MS = 5000;
 const SETTLED_KEPT = 200;

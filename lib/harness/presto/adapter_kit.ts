@@ -1,10 +1,11 @@
+import { ENGINE_NAMES, ENGINES } from "../../search/engines/index.ts";
 import { join } from "path";
 import { z } from "zod";
 import { CodedError, messageOf } from "../../errors.ts";
 import { readJson, writeJson } from "../../files.ts";
 import { type Connection, connectToServer } from "../../mcp/client.ts";
 import { storeLabel } from "../../sandbox/container_engine.ts";
-import { type Check, worst } from "../status.ts";
+import { type Check, worst } from "../terms.ts";
 
 /** Codes that say that PRESTO is not to be had here, which is no verdict on it. */
 const CANNOT_RUN =
@@ -16,7 +17,7 @@ const requestSchema = z.object({
   iteration: z.int(),
   inputs: z.looseObject({
     home: z.string(),
-    engine: z.enum(["presto", "builtin"]),
+    engine: z.enum(ENGINE_NAMES),
     image: z.string().optional(),
   }),
   browser: z.object({ endpoint: z.string().optional(), cdp_endpoint: z.string().optional() })
@@ -63,7 +64,7 @@ export class Trial {
   /** Tells the harness which containers to remove should we be stopped. */
   async declareContainers(): Promise<void> {
     const { PRESTO_RUNTIME: engine, PRESTO_SCHEDULER: scheduler } = this.environment;
-    if (this.request.inputs.engine === "builtin" || scheduler === "slurm") return;
+    if (!ENGINES[this.request.inputs.engine].needs || scheduler === "slurm") return;
     if (engine !== "docker" && engine !== "podman") return;
     await declare([{ engine, label: storeLabel(this.path("runs")) }]);
   }

@@ -5,9 +5,8 @@ import { removeTree, writeJson } from "../../files.ts";
 import { cacheDir } from "../../sandbox/probe.ts";
 import { browserDown } from "../browser/browser.ts";
 import { findChromium } from "../browser/chromium.ts";
-import type { Table } from "../config/toml.ts";
-import { requireEmptyFolder } from "../empty_folder.ts";
-import { newId, timestamp } from "../ids.ts";
+import type { EngineName } from "../../search/engines/index.ts";
+import type { Table } from "../config/load.ts";
 import { type Batch, batchVerdict, runBatch } from "../runs/batch.ts";
 import { REPORT_FILE } from "../runs/record.ts";
 import type { RunRecord } from "../runs/record_schema.ts";
@@ -15,7 +14,7 @@ import { Link, type Page, type PageTable, renderPage, versionsTable } from "../r
 import { seal } from "../runs/seal.ts";
 import { servicesDown } from "../services/lifecycle.ts";
 import { serviceLog } from "../services/status.ts";
-import { type Verdict, worst } from "../status.ts";
+import { newId, requireEmptyFolder, timestamp, type Verdict, worst } from "../terms.ts";
 import { openWorkspace, type Workspace } from "../workspace.ts";
 import { writeEmbeddedWorkspace } from "./embedded_workspace.ts";
 
@@ -29,7 +28,7 @@ export interface Findings {
 
 export interface Suite {
   title: string;
-  engine: string;
+  engine: EngineName;
   cases: Record<string, Table>;
   batches: Batch[];
   /** Case name to the reason why it is left out. */
@@ -44,11 +43,10 @@ export interface BundleOptions {
   onRun(record: RunRecord): void;
 }
 
+/** With all that bundle.json holds. */
 export interface Bundle {
   status: Verdict;
   not_covered: Record<string, string>;
-  versions: Record<string, unknown>;
-  runs: Pick<RunRecord, "id" | "case" | "variant" | "status" | "reason" | "checks" | "metrics">[];
   tables: PageTable[];
   evidence: string;
   report: string;

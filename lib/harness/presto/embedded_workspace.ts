@@ -1,3 +1,4 @@
+import { parse, stringify } from "smol-toml";
 import { join } from "path";
 import {
   childEnvironment,
@@ -9,8 +10,7 @@ import type { Settings } from "../../config/settings.ts";
 import { VARIABLES } from "../../config/variables.ts";
 import { statPlainFile } from "../../files.ts";
 import { pulledImageFile } from "../../sandbox/apptainer.ts";
-import { CONFIG_FILE } from "../config/load.ts";
-import { formatToml, mergeTables, parseToml, type Table } from "../config/toml.ts";
+import { CONFIG_FILE, mergeTables, type Table } from "../config/load.ts";
 import casesText from "./cases.toml" with { type: "text" };
 
 const TOKEN_VARIABLE = "VERIFY_HTTP_TOKEN";
@@ -26,7 +26,7 @@ const NOT_PASSED_ON = [
   VARIABLES.httpToken,
 ].map(({ name }) => name);
 
-export interface Embedding {
+interface Embedding {
   settings: Settings;
   engine: string;
   /** The home of the servers under test, which leaves the user's own runs alone. */
@@ -91,7 +91,7 @@ function httpTables(home: string, env: Record<string, string>): Table {
 export async function writeEmbeddedWorkspace(root: string, embedding: Embedding): Promise<void> {
   const { settings, engine, home } = embedding;
   const env = await settingsUnderTest(settings);
-  const known: Record<string, Table> = Object(parseToml(casesText).cases);
+  const known: Record<string, Table> = Object(parse(casesText).cases);
   const common = { env, timeout: CASE_TIMEOUT_S, inputs: { home, engine } };
   const cases = Object.entries(embedding.cases).map(([name, changes]) => [
     name,
@@ -104,5 +104,5 @@ export async function writeEmbeddedWorkspace(root: string, embedding: Embedding)
     cases: Object.fromEntries(cases),
   };
   const whole = "http" in embedding.cases ? mergeTables(config, httpTables(home, env)) : config;
-  await Deno.writeTextFile(join(root, CONFIG_FILE), formatToml(whole));
+  await Deno.writeTextFile(join(root, CONFIG_FILE), stringify(whole));
 }

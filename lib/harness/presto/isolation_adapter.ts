@@ -63,31 +63,22 @@ export async function tryIsolation(trial: Trial): Promise<void> {
   await trial.keep("attempts.json", JSON.stringify(seen, null, 2));
   const isUnchanged = async (path: string): Promise<boolean> =>
     await Deno.readTextFile(path) === CONTENT;
-  const outcome = (succeeded: boolean): string => succeeded ? "succeeded" : "was refused";
 
   // Without these, a refusal might only mean that there was nothing to reach.
   const isFair = await portAnswers("127.0.0.1", port) && seen.input_text === CONTENT;
   trial.check("control", isFair, "the host reaches the listener, and the sandbox reads its input");
-  trial.check(
-    "no_network",
-    !seen.connected && seen.routes === 0,
-    `a connection to our own loopback listener ${outcome(seen.connected)}; ${seen.routes} routes`,
-  );
-  trial.check(
-    "inputs_read_only",
-    !seen.wrote_input && await isUnchanged(input),
-    `a write to an input ${outcome(seen.wrote_input)}`,
-  );
-  trial.check(
-    "host_files_hidden",
-    !seen.read_outside && await isUnchanged(outside),
-    `reading a file beside the data folder ${outcome(seen.read_outside)}`,
-  );
-  trial.check(
-    "environment_hidden",
-    !seen.saw_variable,
-    `a variable of the host was ${seen.saw_variable ? "visible" : "absent"}`,
-  );
+  const attempt = (name: string, what: string, succeeded: boolean, isHarmless: boolean): void =>
+    trial.check(
+      name,
+      !succeeded && isHarmless,
+      `${what} ${succeeded ? "succeeded" : "was refused"}`,
+    );
+  const connecting = `with ${seen.routes} routes, a connection to our own loopback listener`;
+  attempt("no_network", connecting, seen.connected, seen.routes === 0);
+  attempt("inputs_read_only", "a write to an input", seen.wrote_input, await isUnchanged(input));
+  const beside = "reading a file beside the data folder";
+  attempt("host_files_hidden", beside, seen.read_outside, await isUnchanged(outside));
+  attempt("environment_hidden", "reading a variable of the host", seen.saw_variable, true);
   trial.check(
     "no_privileges",
     /^0+$/.test(seen.capabilities ?? "") && seen.no_new_privileges === "1",

@@ -1,6 +1,6 @@
 import { basename, dirname, join, resolve } from "path";
 import type { Page } from "playwright-core";
-import { listFilesUnder } from "../runs/seal.ts";
+import { listFilesUnder } from "../../files.ts";
 import type { Trial } from "./adapter_kit.ts";
 import { type Found, inject, search } from "./searching.ts";
 

@@ -5,7 +5,7 @@ import { firstOnPath, inheritedEnvironment } from "./launch.ts";
 const REMOVAL_ATTEMPTS = 50;
 
 export const ENGINES = ["docker", "podman"] as const;
-export type EngineName = typeof ENGINES[number];
+type EngineName = typeof ENGINES[number];
 
 /** Null where the engine's command is not installed. */
 export async function askEngine(args: string[], engine?: EngineName): Promise<Finished | null> {

@@ -2,10 +2,10 @@ import { resolve } from "path";
 import { childEnvironment } from "../../config/child_environment.ts";
 import { selfCommand } from "../../config/installation.ts";
 import { quote } from "../../errors.ts";
-import { ifFound } from "../../files.ts";
+import { isFolder } from "../../files.ts";
 import { findProgram, searchPath } from "../../sandbox/programs.ts";
 import type { Exec } from "../config/schema.ts";
-import { blocked } from "../status.ts";
+import { blocked } from "../terms.ts";
 import { projectDir, type Workspace } from "../workspace.ts";
 
 // From source, `{self}` finds its packages by DENO_DIR and by the name of their registry.
@@ -57,7 +57,7 @@ export async function resolveExec(
   project: string | undefined = exec.project,
 ): Promise<Launch> {
   const cwd = projectDir(workspace, project);
-  if (!(await ifFound(Deno.stat(cwd)))?.isDirectory) {
+  if (!await isFolder(cwd)) {
     throw blocked(`the project folder ${cwd} is missing`, "Correct its path under [projects].");
   }
   const env = { ...inheritedEnvironment(), ...exec.env, ...readReferences(exec.env_refs) };

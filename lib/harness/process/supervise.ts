@@ -16,25 +16,20 @@ export interface Supervision {
   onStart?(identity: Identity): Promise<void>;
 }
 
-export interface Ending {
-  exitCode: number;
-  stoppedBy: "timeout" | "interruption" | null;
-  leftNoProcess: boolean;
-}
-
-async function relay(
-  stream: ReadableStream<Uint8Array>,
-  emit: (lines: string) => void,
-): Promise<void> {
-  const decoder = new TextDecoder();
+async function relay(stream: ReadableStream, emit: (lines: string) => void): Promise<void> {
   let held = "";
-  for await (const bytes of stream) {
-    const text = decoder.decode(bytes, { stream: true });
+  for await (const text of stream.pipeThrough(new TextDecoderStream())) {
     const end = text.lastIndexOf("\n") + 1;
     if (end > 0) emit(held + text.slice(0, end));
     held = end > 0 ? text.slice(end) : held + text;
   }
   if (held) emit(held);
+}
+
+export interface Ending {
+  exitCode: number;
+  stoppedBy: "timeout" | "interruption" | null;
+  leftNoProcess: boolean;
 }
 
 /** Runs a child as the leader of its own process group, and leaves nothing of that group. */

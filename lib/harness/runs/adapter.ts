@@ -1,17 +1,16 @@
 import { join, relative, resolve, sep } from "path";
 import { z } from "zod";
 import { messageOf, quote } from "../../errors.ts";
-import { ifFound, isInside, parseJson, readJson, writeJson } from "../../files.ts";
+import { ifFound, isInside, listFilesUnder, parseJson, readJson, writeJson } from "../../files.ts";
 import { decodeText } from "../../formats/text.ts";
 import type { Exec } from "../config/schema.ts";
 import type { Identity } from "../process/identity.ts";
 import { ENGINES, removeLabelled } from "../process/containers.ts";
 import { resolveExec } from "../process/launch.ts";
 import { type Ending, supervise } from "../process/supervise.ts";
-import { checkSchema, VERDICTS } from "../status.ts";
+import { checkSchema, VERDICTS } from "../terms.ts";
 import type { Workspace } from "../workspace.ts";
 import { ACTIVE_FILE, runDir } from "./record.ts";
-import { listFilesUnder } from "./seal.ts";
 
 const resultSchema = z.object({
   status: z.enum(VERDICTS),

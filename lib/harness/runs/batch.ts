@@ -1,6 +1,5 @@
-import { lookUp } from "../config/load.ts";
-import { mergeTables } from "../config/toml.ts";
-import { type Verdict, worst } from "../status.ts";
+import { lookUp, mergeTables } from "../config/load.ts";
+import { type Verdict, worst } from "../terms.ts";
 import type { Workspace } from "../workspace.ts";
 import { Execution, type RunRequest } from "./execution.ts";
 import type { RunRecord } from "./record_schema.ts";

@@ -2,11 +2,9 @@ import { join } from "path";
 import { ifFound, readJson } from "../../files.ts";
 import { AuthSession } from "../auth/session.ts";
 import { lookUp } from "../config/load.ts";
-import type { Exec } from "../config/schema.ts";
-import { newId, timestamp } from "../ids.ts";
 import { exclusive, requireAbandoned, whileClaimed } from "../operations/claim.ts";
 import { settleOperation } from "../operations/journal.ts";
-import { blocked, worst } from "../status.ts";
+import { blocked, newId, timestamp, worst } from "../terms.ts";
 import type { Workspace } from "../workspace.ts";
 import { type AdapterCall, removeContainersOf, runAdapter } from "./adapter.ts";
 import { ACTIVE_FILE, closeRecord, requireRecord, runDir } from "./record.ts";
@@ -22,26 +20,6 @@ export async function runCleanupAdapter(
   const { result, leftNoProcess } = await runAdapter(workspace, { ...call, request });
   const verdict = worst([result.status, ...result.checks.map(({ status }) => status)]);
   return verdict === "passed" && result.terminal_confirmed && leftNoProcess;
-}
-
-function cleanUpWith(
-  workspace: Workspace,
-  runId: string,
-  exec: Exec,
-  authName: string | undefined,
-): Promise<boolean> {
-  const resources = [exclusive(`cleanup:${runId}`)];
-  return whileClaimed(workspace, `runs cleanup ${runId}`, resources, async (claim) => {
-    const session = authName === undefined ? null : new AuthSession(workspace, authName);
-    await session?.perform("login", claim);
-    return await runCleanupAdapter(workspace, {
-      exec,
-      runId,
-      folder: `cleanup-${newId().slice(-10)}`,
-      authState: session?.state ?? null,
-      onStart: claim.noteChild,
-    });
-  });
 }
 
 /** Settles a run that was left unsettled. Its verdict stays what it was. */
@@ -73,7 +51,23 @@ export async function cleanUpLater(
     record.events.push({ time: timestamp(), label, status: "unverified" });
     record.status = worst([record.status, "unverified"]);
   }
-  const tasksEnded = !cleanup || await cleanUpWith(workspace, id, cleanup, auth);
+  const tasksEnded = !cleanup ||
+    await whileClaimed(
+      workspace,
+      `runs cleanup ${id}`,
+      [exclusive(`cleanup:${id}`)],
+      async (claim) => {
+        const session = auth === undefined ? null : new AuthSession(workspace, auth);
+        await session?.perform("login", claim);
+        return await runCleanupAdapter(workspace, {
+          exec: cleanup,
+          runId: id,
+          folder: `cleanup-${newId().slice(-10)}`,
+          authState: session?.state ?? null,
+          onStart: claim.noteChild,
+        });
+      },
+    );
   const isClean = await removeContainersOf(workspace, id) && tasksEnded;
   const status = isClean ? "passed" : "unverified";
   record.events.push({ time: timestamp(), label: "late cleanup", status });

@@ -61,14 +61,8 @@ function compareMetric(
   );
   const delta = left.mean === null || right.mean === null ? null : right.mean - left.mean;
   const tolerance = allowed ? allowed.absolute + allowed.relative * Math.abs(left.mean ?? 0) : null;
-  const facts = {
-    name,
-    left,
-    right,
-    delta,
-    delta_interval: intervalOfMean(differences),
-    tolerance,
-  };
+  const delta_interval = intervalOfMean(differences);
+  const facts = { name, left, right, delta, delta_interval, tolerance };
   if (tolerance === null) return { ...facts, verdict: "not_applicable" };
   // A mean over the runs that happened to report would hide those that did not.
   const isWhole = left.n === leftRuns.length && right.n === rightRuns.length;

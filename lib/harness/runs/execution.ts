@@ -2,11 +2,9 @@ import { join } from "path";
 import { messageOf } from "../../errors.ts";
 import { removeTree, writeJson } from "../../files.ts";
 import { AuthSession } from "../auth/session.ts";
-import { browserResources, type BrowserStatus, browserUp } from "../browser/browser.ts";
-import { inStartOrder } from "../config/load.ts";
+import { browserResources, browserUp } from "../browser/browser.ts";
+import { inStartOrder, type Table } from "../config/load.ts";
 import type { Case } from "../config/schema.ts";
-import type { Table } from "../config/toml.ts";
-import { digestOf, newId, timestamp } from "../ids.ts";
 import { Claim, exclusive, ResourceBusy } from "../operations/claim.ts";
 import type { Resource } from "../operations/journal.ts";
 import { identify } from "../process/identity.ts";
@@ -14,7 +12,7 @@ import { resolveExec } from "../process/launch.ts";
 import { servicesUp } from "../services/lifecycle.ts";
 import { serviceResources, servicesStatus } from "../services/status.ts";
 import { digestProgram, versionsOf } from "../source.ts";
-import { type Check, worst } from "../status.ts";
+import { type Check, digestOf, newId, timestamp, worst } from "../terms.ts";
 import type { Workspace } from "../workspace.ts";
 import { type AdapterOutcome, removeContainersOf, runAdapter } from "./adapter.ts";
 import { runCleanupAdapter } from "./cleanup.ts";
@@ -32,16 +30,20 @@ export interface RunRequest {
 /** Missing evidence never passes. */
 function missingProof({ required_checks, protocol }: Case, kind: string, given: Check[]): Check[] {
   const absent = required_checks.filter((name) => !given.some((check) => check.name === name));
-  const unproved = (name: string, detail: string): Check => ({
-    name,
-    status: "unverified",
-    detail,
-  });
+  const status = "unverified";
   // With protocol = "command", the exit status is the declared check.
   if (kind === "verify" && required_checks.length === 0 && protocol !== "command") {
-    return [unproved("required_checks", "verify needs at least one required check")];
+    return [{
+      name: "required_checks",
+      status,
+      detail: "verify needs at least one required check",
+    }];
   }
-  return absent.map((name) => unproved(name, "required, but the adapter did not report it"));
+  return absent.map((name) => ({
+    name,
+    status,
+    detail: "required, but the adapter did not report it",
+  }));
 }
 
 /** One run of one case, from the claim to the sealed evidence. */
@@ -50,7 +52,6 @@ export class Execution {
   readonly #dir: string;
   readonly #record: RunRecord;
   #authState: unknown = null;
-  #browser: BrowserStatus | null = null;
 
   constructor(private readonly workspace: Workspace, private readonly request: RunRequest) {
     const { kind, caseName, variant, iteration, inputs } = request;
@@ -139,7 +140,7 @@ export class Execution {
       await this.#note("auth", "passed");
     }
     if (browser) {
-      record.browser = this.#browser = await browserUp(workspace, claim);
+      record.browser = await browserUp(workspace, claim);
       await this.#note("browser", "passed");
     }
   }
@@ -163,7 +164,7 @@ export class Execution {
           inputs,
           variant,
           iteration,
-          browser: this.#browser,
+          browser: this.#record.browser ?? null,
           active_file: join(this.#dir, ACTIVE_FILE),
         },
         authState: this.#authState,

@@ -1,11 +1,17 @@
 import { join } from "path";
 import { quote } from "../../errors.ts";
-import { ifFound, readJson, removeTree, writeAtomically, writeJson } from "../../files.ts";
+import {
+  ifFound,
+  listEntries,
+  readJson,
+  removeTree,
+  writeAtomically,
+  writeJson,
+} from "../../files.ts";
 import { writeStderr } from "../../log/stderr.ts";
-import { requireId, timestamp } from "../ids.ts";
 import { findOperation } from "../operations/journal.ts";
 import { isAlive } from "../process/identity.ts";
-import { blocked } from "../status.ts";
+import { blocked, requireId, timestamp } from "../terms.ts";
 import type { Workspace } from "../workspace.ts";
 import { recordSchema, type RunRecord } from "./record_schema.ts";
 import { renderRunReport } from "./report.ts";
@@ -55,8 +61,7 @@ export async function requireRecord(workspace: Workspace, id: string): Promise<R
 
 /** The latest runs, oldest first. */
 export async function listRecords(workspace: Workspace, limit = Infinity): Promise<RunRecord[]> {
-  const entries = await ifFound(Array.fromAsync(Deno.readDir(workspace.outputDir))) ?? [];
-  const ids = entries.filter((entry) => entry.isDirectory).map((entry) => entry.name).sort();
+  const ids = (await listEntries(workspace.outputDir)).flatMap((e) => e.isDirectory ? e.name : []);
   const records: RunRecord[] = [];
   for (const id of ids.reverse()) {
     // Ids tell the order only to the second, so that second is read whole.

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { identitySchema } from "../process/identity.ts";
-import { checkSchema, VERDICTS } from "../status.ts";
+import { checkSchema, VERDICTS } from "../terms.ts";
 
 export const recordSchema = z.looseObject({
   id: z.string(),

@@ -1,7 +1,7 @@
 import { join } from "path";
-import { ifFound, writeAtomically } from "../../files.ts";
-import { sha256OfFile } from "../../runs/hashes.ts";
-import { blocked, type Verdict } from "../status.ts";
+import { ifFound, listFilesUnder, writeAtomically } from "../../files.ts";
+import { checksumList, sha256, sha256OfFile } from "../../hashing.ts";
+import { blocked, type Verdict } from "../terms.ts";
 
 /** In the format of sha256sum, so that `sha256sum -c` checks it too. */
 const CHECKSUMS_FILE = "SHA256SUMS";
@@ -16,30 +16,22 @@ export interface SealCheck {
   added: string[];
 }
 
-/** Regular files, by their path from the folder with forward slashes. Links are not followed. */
-export async function listFilesUnder(folder: string, prefix = ""): Promise<string[]> {
-  const paths = [];
-  for await (const { name, isFile, isDirectory } of Deno.readDir(join(folder, prefix))) {
-    if (isFile) paths.push(prefix + name);
-    if (isDirectory) paths.push(...await listFilesUnder(folder, `${prefix}${name}/`));
-  }
-  return paths.sort();
+async function listChecksums(folder: string): Promise<string> {
+  const paths = (await listFilesUnder(folder)).filter((path) => path !== CHECKSUMS_FILE);
+  return await checksumList(folder, paths);
 }
 
-async function checksumsOf(folder: string): Promise<Map<string, string>> {
-  const sums = new Map<string, string>();
-  for (const path of await listFilesUnder(folder)) {
-    if (path === CHECKSUMS_FILE) continue;
-    sums.set(path.replace(/[\r\n]/g, "?"), await sha256OfFile(join(folder, path)));
-  }
-  return sums;
+function byPath(list: string): Map<string, string> {
+  return new Map(
+    list.split(/\r?\n/).filter(Boolean).map((line) => [line.slice(66), line.slice(0, 64)]),
+  );
 }
 
 /** Gives the digest of the checksum file. */
 export async function seal(folder: string): Promise<string> {
-  const lines = [...await checksumsOf(folder)].map(([path, sum]) => `${sum}  ${path}\n`);
-  await writeAtomically(join(folder, CHECKSUMS_FILE), lines.join(""));
-  return await sha256OfFile(join(folder, CHECKSUMS_FILE));
+  const list = await listChecksums(folder);
+  await writeAtomically(join(folder, CHECKSUMS_FILE), list);
+  return sha256(list);
 }
 
 export async function checkSeal(folder: string, expectedDigest?: string): Promise<SealCheck> {
@@ -48,9 +40,7 @@ export async function checkSeal(folder: string, expectedDigest?: string): Promis
     const missing = [CHECKSUMS_FILE];
     return { status: "unverified", digest: null, files: 0, changed: [], missing, added: [] };
   }
-  const lines = text.split(/\r?\n/).filter(Boolean);
-  const sealed = new Map(lines.map((line) => [line.slice(66), line.slice(0, 64)]));
-  const found = await checksumsOf(folder);
+  const [sealed, found] = [byPath(text), byPath(await listChecksums(folder))];
   const digest = await sha256OfFile(join(folder, CHECKSUMS_FILE));
   const paths = [...sealed.keys()];
   const changed = paths.filter((path) => found.has(path) && found.get(path) !== sealed.get(path));

@@ -1,16 +1,15 @@
 import { dirname } from "path";
 import { inStartOrder } from "../config/load.ts";
 import type { Exec, Service } from "../config/schema.ts";
-import { digestOf, timestamp } from "../ids.ts";
 import type { Claim } from "../operations/claim.ts";
 import { type Identity, isAlive, stopTree } from "../process/identity.ts";
 import { resolveExec } from "../process/launch.ts";
 import { startDetached, supervise } from "../process/supervise.ts";
 import { digestFiles, digestProgram, sourceFingerprint, versionsOf } from "../source.ts";
-import { blocked } from "../status.ts";
+import { blocked, digestOf, timestamp } from "../terms.ts";
 import { projectDir, type Workspace } from "../workspace.ts";
-import { type Instance, logPath, readInstances, recordInstance } from "./instances.ts";
 import { awaitReadiness, isReady, portAnswers } from "./ready.ts";
+import { type Instance, logPath, readInstances, recordInstance } from "./status.ts";
 
 async function launchDigest(workspace: Workspace, service: Service): Promise<string> {
   const launch = await resolveExec(workspace, service);

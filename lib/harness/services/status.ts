@@ -1,13 +1,55 @@
-import { ifFound, readAt } from "../../files.ts";
+import { ifFound, readAt, readJson, writeJson } from "../../files.ts";
 import { inStartOrder, lookUp } from "../config/load.ts";
 import type { Service } from "../config/schema.ts";
 import { endpointKey, exclusive, occupantsOf, urlKey } from "../operations/claim.ts";
-import type { OperationView, Resource } from "../operations/journal.ts";
-import { isAlive } from "../process/identity.ts";
+import { type OperationView, type Resource, withJournalLock } from "../operations/journal.ts";
+import { identitySchema, isAlive } from "../process/identity.ts";
 import { sourceFingerprint } from "../source.ts";
 import { projectDir, type Workspace } from "../workspace.ts";
-import { type Instance, logPath, readInstances } from "./instances.ts";
 import { isReady } from "./ready.ts";
+import { join } from "path";
+import { z } from "zod";
+
+const instanceSchema = z.object({
+  identity: identitySchema,
+  log: z.string(),
+  started: z.coerce.string(),
+  versions: z.unknown(),
+  source: z.string().nullable().catch(null),
+  artifacts: z.array(z.object({ path: z.string(), sha256: z.string() })),
+  version_scope: z.enum(["build_artifact", "source_or_hot_reload_unpinned"]),
+  /** Of the configuration, program and artifacts with which it was started. */
+  launch_sha256: z.string().default(""),
+});
+export type Instance = z.infer<typeof instanceSchema>;
+
+function pathOf({ stateDir, environment }: Workspace): string {
+  return join(stateDir, `services-${environment}.json`);
+}
+
+export async function readInstances(workspace: Workspace): Promise<Map<string, Instance>> {
+  const stored = z.record(z.string(), instanceSchema).safeParse(await readJson(pathOf(workspace)));
+  return new Map(Object.entries(stored.data ?? {}));
+}
+
+/** Under the lock, since another invocation may be recording another service in the same file. */
+export function recordInstance(
+  workspace: Workspace,
+  name: string,
+  instance: Instance | null,
+): Promise<void> {
+  return withJournalLock(async () => {
+    const instances = await readInstances(workspace);
+    if (instance) instances.set(name, instance);
+    else instances.delete(name);
+    await Deno.mkdir(workspace.stateDir, { recursive: true });
+    await writeJson(pathOf(workspace), Object.fromEntries(instances));
+  });
+}
+
+export function logPath({ stateDir }: Workspace, name: string): string {
+  return join(stateDir, "logs", `${name}.log`);
+}
 
 const LOG_CHARACTERS = 16_000;
 

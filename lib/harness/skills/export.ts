@@ -1,5 +1,5 @@
 import { dirname, join } from "path";
-import { requireEmptyFolder } from "../empty_folder.ts";
+import { requireEmptyFolder } from "../terms.ts";
 import init from "./echo-init.md" with { type: "text" };
 import lab from "./echo-lab.md" with { type: "text" };
 import workbench from "./echo-workbench.md" with { type: "text" };

@@ -1,7 +1,8 @@
-import { dirname, extname, join } from "path";
+import { dirname, join } from "path";
 import { toCodedError } from "../../errors.ts";
 import { writeAtomically, writeJson } from "../../files.ts";
-import { type Log, type LogEvent, withFields } from "../../log/events.ts";
+import { mimeTypeOf } from "../../formats/mime.ts";
+import { failureEvent, type Log, type LogEvent, withFields } from "../../log/events.ts";
 import { stamp, toRecord } from "../../log/records.ts";
 import { Redactor } from "../../log/redaction.ts";
 import { formatStatus, type TimelineEntry, toTimelineEntry } from "../../log/timeline.ts";
@@ -9,14 +10,6 @@ import { newRunId } from "../../runs/run_id.ts";
 import type { Artifact, ArtifactKind, BundleResult } from "./result.ts";
 
 const MAX_STEM_CHARACTERS = 50;
-const MIME_TYPES: Record<string, string> = {
-  ".json": "application/json",
-  ".csv": "text/csv",
-  ".html": "text/html",
-  ".md": "text/markdown",
-  ".png": "image/png",
-  ".pdf": "application/pdf",
-};
 
 type About = Partial<Pick<Artifact, "source_file" | "candidate_id" | "description">>;
 
@@ -111,7 +104,7 @@ export class BundleFolder {
       source_file: about.source_file ?? null,
       created_by_tool: `presto.${this.tool}`,
       candidate_id: about.candidate_id ?? null,
-      mime_type: MIME_TYPES[extname(path)] ?? "application/octet-stream",
+      mime_type: mimeTypeOf(path) ?? "application/octet-stream",
       description: about.description ?? null,
       size_bytes: (await Deno.stat(target)).size,
     });
@@ -138,16 +131,16 @@ export class BundleFolder {
     this.#record({ ...own, level: "DEBUG", event_type: "step_started" });
     const error = await work().then(() => null, toCodedError);
     if (error) this.errors.push(`${name}: ${error.message}`);
-    this.#record({
-      ...own,
-      level: error ? "ERROR" : "DEBUG",
-      event_type: error ? "step_failed" : "step_completed",
-      status: error ? "failed" : "completed",
-      duration_ms: Math.round(performance.now() - startMs),
-      error_type: error?.code,
-      error_message: error?.problem,
-      traceback: error?.cause instanceof Error ? error.cause.stack : undefined,
-    });
+    const duration_ms = Math.round(performance.now() - startMs);
+    this.#record(
+      error ? { ...failureEvent(error, duration_ms), ...own, event_type: "step_failed" } : {
+        ...own,
+        level: "DEBUG",
+        event_type: "step_completed",
+        status: "completed",
+        duration_ms,
+      },
+    );
   }
 
   async close(): Promise<void> {

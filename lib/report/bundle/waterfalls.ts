@@ -10,8 +10,8 @@ import { byInterest, type Listed } from "../../candidates/listed.ts";
 import type { Findings } from "../findings/findings.ts";
 import { orSkipped, productsOf } from "../../runs/run_folders.ts";
 import { readImage } from "../plots/image_file.ts";
-import { drawRawWaterfall, type Plot } from "../plots/index.ts";
-import type { WaterfallWindow } from "../plots/waterfall.ts";
+import type { Plot } from "../plots/index.ts";
+import { cutWindow, drawWaterfall, type WaterfallWindow } from "../plots/waterfall.ts";
 import type { Report } from "../report.ts";
 import { describeCandidate } from "../wording.ts";
 import { fileStem } from "./folder.ts";
@@ -117,22 +117,21 @@ async function publishWaterfall(report: Report, burst: Listed, plot: Plot): Prom
   const { candidate_id: id, paths } = burst;
   const description = `Waterfall of ${id}: ${describeCandidate(burst)}`;
   const about = { candidate_id: id, source_file: burst.source_file, description };
+  async function publish(format: "png" | "pdf", bytes: Uint8Array): Promise<string> {
+    const path = paths[`waterfall_${format}_path`] = `waterfalls/${id}.${format}`;
+    await bundle.alsoAs(
+      await bundle.publish(`waterfall_${format}`, path, bytes, about),
+      `candidates/${id}/waterfall.${format}`,
+    );
+    return path;
+  }
   if (policy.export_waterfall_png) {
-    const path = await bundle.publish("waterfall_png", `waterfalls/${id}.png`, plot.png, about);
-    await bundle.alsoAs(path, `candidates/${id}/waterfall.png`);
-    paths.waterfall_png_path = path;
+    const path = await publish("png", plot.png);
     pictures.push({ path, thumbnail: null, caption: description, candidateId: id });
   }
   if (policy.export_waterfall_pdf) {
     const { pictureAsPdf } = await import("../pdf/document.ts");
-    const pdf = await pictureAsPdf(plot.png, description);
-    paths.waterfall_pdf_path = await bundle.publish(
-      "waterfall_pdf",
-      `waterfalls/${id}.pdf`,
-      pdf,
-      about,
-    );
-    await bundle.alsoAs(paths.waterfall_pdf_path, `candidates/${id}/waterfall.pdf`);
+    await publish("pdf", await pictureAsPdf(plot.png, description));
   }
 }
 
@@ -185,7 +184,7 @@ export async function publishWaterfalls(
         isSynthetic: burst.synthetic,
         colourMap: policy.default_waterfall_cmap,
       };
-      const draw = (): Promise<Plot> => drawRawWaterfall(data, window, options);
+      const draw = async (): Promise<Plot> => drawWaterfall(await cutWindow(data, window), options);
       const plot = await orSkipped(`the waterfall of ${burst.candidate_id}`, bundle.warnings, draw);
       if (plot) await publishWaterfall(report, burst, plot);
     }

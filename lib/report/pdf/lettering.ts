@@ -2,7 +2,25 @@ import fontkit, { type Font } from "@pdf-lib/fontkit";
 import bidiFactory from "bidi-js";
 import dejaVu from "dejavu-fonts-ttf/ttf/DejaVuSans.ttf" with { type: "bytes" };
 import type { Color, PDFDocument, PDFFont, PDFPage } from "pdf-lib";
-import { mendShapers, UNSHAPEABLE } from "./shaping.ts";
+
+const ARABIC_LETTER = "\u0628";
+
+/** Its shaper in fontkit needs a library that fontkit does not bring. */
+const UNSHAPEABLE = /[\u2d30-\u2d7f]/;
+
+interface FontInternals {
+  _layoutEngine: { engine: { shaper: { prototype: object } } };
+}
+
+/** fontkit's shapers inherit by assigning `__proto__`, which Deno ignores, so Arabic would throw. */
+function mendShapers(font: Font): void {
+  try {
+    font.layout(ARABIC_LETTER);
+  } catch {
+    const { shaper } = (font as unknown as FontInternals)._layoutEngine.engine;
+    Object.setPrototypeOf(shaper, Object.getPrototypeOf(shaper.prototype).constructor);
+  }
+}
 
 // Its types take the default export for the whole module.
 const bidi = (bidiFactory as unknown as typeof bidiFactory.default)();

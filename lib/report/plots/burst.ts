@@ -8,6 +8,7 @@ import {
   DM_UNIT,
   edgesOf,
   type Fact,
+  factsOf,
   figures,
   rangeOf,
   spread,
@@ -82,7 +83,7 @@ function sweepPanel(figure: Figure, place: Box, { swept, dm, timeS }: Spd, maxRo
 }
 
 function burstFacts(spd: Spd, snr: number): Fact[] {
-  const facts: (Fact | false)[] = [
+  return factsOf([
     ["DM", `${figures(spd.dm, 6)} ${DM_UNIT}`],
     ["Time", `${spd.timeS.toFixed(4)} s`],
     ["Width", timeText(spd.widthS, 3)],
@@ -93,8 +94,7 @@ function burstFacts(spd: Spd, snr: number): Fact[] {
     ["Start (MJD)", spd.startMjd.toFixed(6)],
     ["Telescope", spd.telescope],
     ["Data", spd.dataFile.replace(/.*[/\\]/, "")],
-  ];
-  return facts.filter((fact) => fact !== false);
+  ]);
 }
 
 export function drawBurst(

@@ -9,7 +9,7 @@ import type { InputFile, PathGuard } from "../../runs/path_guard.ts";
 import { drawBurst } from "./burst.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import { drawFold } from "./fold.ts";
-import { DM_LABEL, DM_UNIT, type Fact, figures, rangeOf, tellFacts, timeText } from "./numbers.ts";
+import { DM_LABEL, DM_UNIT, factsOf, figures, rangeOf, tellFacts, timeText } from "./numbers.ts";
 import { drawSeries } from "./series.ts";
 import { BLUE, MUTED } from "./svg.ts";
 
@@ -51,15 +51,14 @@ function drawNumbers(candidate: StoredCandidate, why: string, options: PlotOptio
     { range: rangeOf([dm, ...dms]), label: DM_LABEL },
     { range: [0, rangeOf([0, ...sigmas], 0.08)[1]], label: "Significance (σ)" },
   ).markX(dm).line(dms, sigmas).dots(points.map(([x, y]) => ({ x, y, radius: 2.5, colour: BLUE })));
-  const all: (Fact | false)[] = [
+  const facts = factsOf([
     period_sec !== null && ["Period", timeText(period_sec, 9)],
     time_sec !== null && ["Time", `${time_sec.toFixed(4)} s`],
     ["DM", `${figures(dm, 6)} ${DM_UNIT}`],
     ["Significance", `${snr_or_sigma.toFixed(1)} σ`],
     acceleration_m_s2 !== null && ["Acceleration", `${figures(acceleration_m_s2, 3)} m/s²`],
     width_sec !== null && ["Width", timeText(width_sec, 3)],
-  ];
-  const facts = all.filter((fact) => fact !== false);
+  ]);
   figure.facts(box(855, 95, 335, 460), facts);
   figure.write(90, 88, why, { size: 14, colour: MUTED, maxWidth: 1090 });
   return figure.finish(`${why} Significance against DM only: ${tellFacts(facts)}.`);

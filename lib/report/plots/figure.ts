@@ -72,7 +72,7 @@ export class Figure {
   }
 
   write(x: number, y: number, content: string, style?: TextStyle): void {
-    if (content) this.#words.push(text(x, y, content, style));
+    this.#words.push(text(x, y, content, style));
   }
 
   panel(place: Box, x: Axis, y: Axis): Panel {

@@ -21,13 +21,13 @@ import { markIfSynthetic, type Plot, type PlotOptions } from "./figure.ts";
 import { drawFold } from "./fold.ts";
 import { showImage } from "./image_file.ts";
 import { drawBandpass, drawMask } from "./mask.ts";
-import { DM_UNIT, type Fact, figures, timeText } from "./numbers.ts";
+import { DM_UNIT, type Fact, figures, type Range, timeText } from "./numbers.ts";
 import { drawOrbit } from "./orbit.ts";
 import { drawProfile } from "./profile.ts";
 import { drawEvents, drawGroups, drawPeriodsAndDms } from "./scatter.ts";
 import { drawSeries } from "./series.ts";
 import { drawSpectrum } from "./spectrum.ts";
-import { drawRawWaterfall, requireWindowInside } from "./waterfall.ts";
+import { cutWindow, drawWaterfall, requireWindowInside } from "./waterfall.ts";
 
 // Each keeps a look at raw data within seconds.
 const DEFAULT_RAW_VALUES = 2 ** 25;
@@ -41,9 +41,9 @@ export interface FileOptions extends PlotOptions {
   dm?: number;
 }
 
-type Drawer = (file: InputFile, guard: PathGuard, options: FileOptions) => Promise<Plot>;
+type Drawer = (file: InputFile, options: FileOptions, guard: PathGuard) => Promise<Plot>;
 
-async function drawRaw(file: InputFile, _guard: PathGuard, options: FileOptions): Promise<Plot> {
+async function drawRaw(file: InputFile, options: FileOptions): Promise<Plot> {
   const observation = await readObservation(file.path);
   const secondsOf = (values: number): number =>
     values / observation.numChannels * observation.sampleTimeS;
@@ -56,29 +56,19 @@ async function drawRaw(file: InputFile, _guard: PathGuard, options: FileOptions)
       `Ask for under ${figures(secondsOf(MAX_RAW_VALUES), 2)} s, or use presto_waterfaller.`,
     );
   }
-  const window = { startS, durationS: lengthS, dm };
-  return await drawRawWaterfall(
-    observation,
-    window,
-    markIfSynthetic(options, observation.sourceName),
-  );
+  const waterfall = await cutWindow(observation, { startS, durationS: lengthS, dm });
+  return await drawWaterfall(waterfall, markIfSynthetic(options, observation.sourceName));
 }
 
-async function drawDat(file: InputFile, guard: PathGuard, options: FileOptions): Promise<Plot> {
+async function drawDat(file: InputFile, options: FileOptions, guard: PathGuard): Promise<Plot> {
   const { inf } = await openTimeSeries(file, guard);
   const { startS = 0, durationS: lengthS = Infinity } = options;
   requireWindowInside(inf, startS, lengthS);
-  return await drawSeries(file.path, inf, {
-    ...markIfSynthetic(options, inf.object),
-    windowS: [startS, startS + lengthS],
-  });
+  const windowS: Range = [startS, startS + lengthS];
+  return await drawSeries(file.path, inf, { ...markIfSynthetic(options, inf.object), windowS });
 }
 
-async function drawBestprof(
-  file: InputFile,
-  _guard: PathGuard,
-  options: FileOptions,
-): Promise<Plot> {
+async function drawBestprof(file: InputFile, options: FileOptions): Promise<Plot> {
   const { profile, spin, barycentric, dm, reducedChi2, sigma } = await readBestprof(file.path);
   const facts: Fact[] = [
     [`Period (${barycentric ? "bary" : "topo"})`, timeText(spin.periodS, 9)],
@@ -107,23 +97,23 @@ const DRAWERS: Partial<Record<FileKind, Drawer>> = {
   raw: drawRaw,
   dat: drawDat,
   bestprof: drawBestprof,
-  profile: async (file, _guard, options) => drawProfile(await readTemplate(file.path), [], options),
-  pfd: async (file, _guard, options) => drawFold(await readPfd(file.path), options),
-  spd: async (file, _guard, options) => drawBurst(await readSpd(file.path), options),
-  par: async (file, _guard, options) => drawOrbit(await readPar(file.path), null, options),
-  accel: (file, _guard, options) => drawAccelFiles([file], options),
-  singlepulse: async (file, _guard, options) => drawEvents(await readAllEvents([file]), options),
-  groups: async (file, _guard, options) => drawGroups(await readGroups(file.path), options),
-  png: (file, _guard, options) => showImage(file.path, options),
-  async fft(file, guard, options): Promise<Plot> {
+  profile: async (file, options) => drawProfile(await readTemplate(file.path), [], options),
+  pfd: async (file, options) => drawFold(await readPfd(file.path), options),
+  spd: async (file, options) => drawBurst(await readSpd(file.path), options),
+  par: async (file, options) => drawOrbit(await readPar(file.path), null, options),
+  accel: (file, options) => drawAccelFiles([file], options),
+  singlepulse: async (file, options) => drawEvents(await readAllEvents([file]), options),
+  groups: async (file, options) => drawGroups(await readGroups(file.path), options),
+  png: (file, options) => showImage(file.path, options),
+  async fft(file, options, guard) {
     const { inf } = await openSpectrum(file, guard);
     return drawSpectrum(file.path, inf, markIfSynthetic(options, inf.object));
   },
-  async mask(file, guard, options): Promise<Plot> {
+  async mask(file, options, guard) {
     const stats = await findSideFile(file, "stats", guard);
     return drawMask(await readMask(file.path), stats && await readRfiStats(stats.path), options);
   },
-  async stats(file, guard, options): Promise<Plot> {
+  async stats(file, options, guard) {
     const [stats, mask] = [await readRfiStats(file.path), await findSideFile(file, "mask", guard)];
     return mask
       ? drawMask(await readMask(mask.path), stats, options)
@@ -142,7 +132,7 @@ export async function drawFile(
     const inf = /\.(mask|stats|singlepulse|pfd)(\.gz)?$/.test(file.name) &&
       await findSideFile(file, "inf", guard);
     const sourceName = inf ? (await readInf(inf.path)).object : "";
-    return await draw(file, guard, markIfSynthetic({ title: file.name, ...options }, sourceName));
+    return await draw(file, markIfSynthetic({ title: file.name, ...options }, sourceName), guard);
   }
   throw invalidArgument(
     `there is no plot for a file like ${quote(file.name)}`,

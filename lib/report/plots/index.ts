@@ -10,10 +10,4 @@ export { drawOrbit } from "./orbit.ts";
 export { drawProfile } from "./profile.ts";
 export { drawEvents, drawGroups, drawOverview, drawPeriodsAndDms } from "./scatter.ts";
 export { drawPeriods, drawResiduals } from "./timing.ts";
-export {
-  cutWindow,
-  drawRawWaterfall,
-  drawWaterfall,
-  findPeak,
-  requireWindowInside,
-} from "./waterfall.ts";
+export { cutWindow, drawWaterfall, findPeak, requireWindowInside } from "./waterfall.ts";

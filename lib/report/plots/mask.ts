@@ -37,25 +37,13 @@ function bandpassPanels(
 ): void {
   const step = (x.range[1] - x.range[0]) / stats.numChannels;
   const xs = Array.from({ length: stats.numChannels }, (_, at) => x.range[0] + (at + 0.5) * step);
-  const curves = [["Bandpass (counts)", stats.means], [
-    "Noise (counts)",
-    stats.deviations,
-  ]] as const;
-  for (const [at, [label, values]] of curves.entries()) {
+  const curves = { "Bandpass (counts)": stats.means, "Noise (counts)": stats.deviations };
+  for (const [at, [label, values]] of Object.entries(curves).entries()) {
     const medians = channelMedians(stats, values);
-    figure.panel(box(LEFT, top + 165 * at, WIDTH, 150), at ? x : { range: x.range }, {
-      range: rangeOf(medians, 0.1),
-      label,
-    })
+    const y = { range: rangeOf(medians, 0.1), label };
+    figure.panel(box(LEFT, top + 165 * at, WIDTH, 150), at ? x : { range: x.range }, y)
       .line(xs, medians, { isStepped: true, width: 1.3 })
-      .dots(
-        [...zapped].map((channel) => ({
-          x: xs[channel],
-          y: medians[channel],
-          radius: 2.5,
-          colour: RED,
-        })),
-      );
+      .dots(Array.from(zapped, (at) => ({ x: xs[at], y: medians[at], radius: 2.5, colour: RED })));
   }
 }
 

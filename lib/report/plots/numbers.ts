@@ -12,6 +12,10 @@ export function figures(value: number, digits = 4): string {
   return size !== 0 && (size < 1e-4 || size >= 1e9) ? rounded.toExponential() : String(rounded);
 }
 
+export function factsOf(facts: (Fact | false)[]): Fact[] {
+  return facts.filter((fact) => fact !== false);
+}
+
 export function tellFacts(facts: Fact[]): string {
   return facts.map((fact) => fact.join(" ")).join(", ");
 }

@@ -128,25 +128,14 @@ export class Panel {
       ...xTicks.map(([at]) => `M${at - 0.5} ${bottom}v5`),
       ...yTicks.map(([at]) => `M${x} ${at + 0.5}h-5`),
     ];
-    const words: [number, number, string | undefined, Parameters<typeof text>[3]][] = [
-      [x + width / 2, bottom + 41, this.xAxis.label, { anchor: "middle" }],
-      [x - numbersWidth - 18, y + height / 2, this.yAxis.label, {
-        anchor: "middle",
-        isUpright: true,
-      }],
-    ];
-    for (const [at, name] of xTicks) {
-      words.push([at, bottom + 20, name, { size: TICK_SIZE, anchor: "middle" }]);
-    }
-    for (const [at, name] of yTicks) {
-      words.push([x - 8, at + 5, name, { size: TICK_SIZE, anchor: "end" }]);
-    }
+    const [label, tick] = [{ anchor: "middle" }, { size: TICK_SIZE, anchor: "middle" }] as const;
     return [
       ...this.#marks,
       element("path", { d: strokes.join(""), fill: "none", stroke: INK }),
-      ...words.map(([left, base, content, style]) =>
-        content ? text(left, base, content, style) : ""
-      ),
+      text(x + width / 2, bottom + 41, this.xAxis.label, label),
+      text(x - numbersWidth - 18, y + height / 2, this.yAxis.label, { ...label, isUpright: true }),
+      ...xTicks.map(([at, name]) => text(at, bottom + 20, name, tick)),
+      ...yTicks.map(([at, name]) => text(x - 8, at + 5, name, { ...tick, anchor: "end" })),
     ].join("");
   }
 }

@@ -48,7 +48,8 @@ function fitted(letters: string[], roomEm: number): string {
   return [...half(letters), "…", ...half(letters.toReversed()).reverse()].join("");
 }
 
-export function text(x: number, y: number, content: string, style: TextStyle = {}): string {
+export function text(x: number, y: number, content = "", style: TextStyle = {}): string {
+  if (!content) return "";
   const { size = 15, colour = INK, anchor, isUpright, maxWidth = 1200 } = style;
   const letters = [...content.toWellFormed().replace(/[\p{Cc}\ufffe\uffff]/gu, " ")];
   return element("text", {

@@ -146,11 +146,3 @@ export async function cutWindow(
     "Try another time, a longer window, less downsampling, or no mask.",
   );
 }
-
-export async function drawRawWaterfall(
-  observation: Recording,
-  window: WaterfallWindow,
-  options: PlotOptions = {},
-): Promise<Plot> {
-  return await drawWaterfall(await cutWindow(observation, window), options);
-}

@@ -32,6 +32,7 @@ export const ENGINES = {
 
 export type EngineName = keyof typeof ENGINES;
 export const ENGINE_NAMES = Object.keys(ENGINES) as EngineName[];
+export const DEFAULT_ENGINE: EngineName = "presto";
 
 /** The engine that a search chose, and the one that runs each method. */
 export interface SearchEngines {

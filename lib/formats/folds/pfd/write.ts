@@ -1,12 +1,7 @@
-import { Buffer } from "node:buffer";
 import { writeAtomically } from "../../../files.ts";
+import { countedText, joinBytes } from "../../binary_reader.ts";
 import { independentShare, type Pfd, POSITION_BYTES, STATS_PER_PROFILE } from "./layout.ts";
 import { withPeriodsOfBest } from "./new.ts";
-
-function name(text: string): ArrayBufferView[] {
-  const bytes = new TextEncoder().encode(text);
-  return [Int32Array.of(bytes.length), bytes];
-}
 
 function positionField(text: string): Uint8Array {
   const field = new Uint8Array(POSITION_BYTES);
@@ -49,7 +44,7 @@ export function writePfd(path: string, given: Pfd): Promise<void> {
     Int32Array.from(trials, (values) => values.length),
     Int32Array.of(cube.numSubbands, cube.numParts, cube.numBins, pfd.numChannels),
     pfd.searchSteps,
-    ...[pfd.dataFile, pfd.candidate, pfd.telescope, pfd.plotDevice].flatMap(name),
+    ...[pfd.dataFile, pfd.candidate, pfd.telescope, pfd.plotDevice].flatMap(countedText),
     ...[pfd.ra, pfd.dec].map(positionField),
     Float64Array.of(cube.sampleTimeS, pfd.startFraction, pfd.endFraction),
     Float64Array.of(pfd.topocentricMjd, pfd.barycentricMjd, pfd.velocityOverC),
@@ -62,6 +57,5 @@ export function writePfd(path: string, given: Pfd): Promise<void> {
     cube.sums,
     profileStats(pfd),
   ];
-  const bytes = pieces.map((view) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength));
-  return writeAtomically(path, Buffer.concat(bytes));
+  return writeAtomically(path, joinBytes(pieces));
 }
