@@ -37,8 +37,15 @@ export const pulseHitSchema = z.object({
 export type PulseHit = z.infer<typeof pulseHitSchema>;
 export type Pulse = Omit<PulseHit, "method">;
 
-/** A hit, with the log of how many chances the whole search gave noise to imitate it. */
-export type Detection<Hit> = Hit & { logTrials: number };
+/** What sets a threshold. */
+export interface Trials {
+  /** The log of how many chances the whole search gave noise to imitate a signal. */
+  logTrials: number;
+  /** How much lower the fixed floors lie, for a signal that was predicted. */
+  allowanceSigma?: number;
+}
+
+export type Detection<Hit> = Hit & Trials;
 export type PeriodicDetection = Detection<PeriodicHit>;
 
 export function stretchS(hit: PeriodicHit, observation: Observation): number {

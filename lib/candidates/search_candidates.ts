@@ -1,5 +1,5 @@
 import { CodedError, quote } from "../errors.ts";
-import { isUnfinished, type Manifest } from "../runs/manifest.ts";
+import { isUnfinished, listsCandidates, type Manifest } from "../runs/manifest.ts";
 import { readFolder } from "../runs/run_folders.ts";
 import { isRunId } from "../runs/run_id.ts";
 import type { Services } from "../runs/services.ts";
@@ -49,14 +49,15 @@ export async function readSearchCandidates(
   const manifest = await services.store.read(runId);
   const refusal = (cause: string, remedy: string): CodedError =>
     new CodedError("NO_CANDIDATES", `${runId} ${cause}`, remedy);
-  if (manifest.tool !== "search") {
+  if (!listsCandidates(manifest)) {
     throw refusal(`is a run of ${manifest.tool}`, "Give the run id of a presto_search.");
   }
   if (isUnfinished(manifest)) {
     throw refusal("is still running", "Wait for it with presto_wait_for_run.");
   }
   if (manifest.status !== "SUCCESS") {
-    throw refusal("did not finish", "Call presto_search with it as resume_run_id.");
+    const again = manifest.tool === "search" ? "with it as resume_run_id" : "again";
+    throw refusal("did not finish", `Call presto_${manifest.tool} ${again}.`);
   }
   return await readOwnCandidates(services, manifest);
 }

@@ -1,5 +1,5 @@
-import { sigmaOfLogChance } from "../signal/statistics/significance.ts";
-import type { PeriodicDetection } from "./detection.ts";
+import { logChanceOfSigma, sigmaOfLogChance } from "../signal/statistics/significance.ts";
+import type { PeriodicDetection, Trials } from "./detection.ts";
 
 /** The chance that noise alone gives a strong candidate of one kind in a whole search. */
 const FALSE_ALARM_CHANCE = 1e-3;
@@ -19,8 +19,17 @@ export function isSignificant(detection: PeriodicDetection): boolean {
   return logFalseAlarms(detection) <= Math.log(SIGNIFICANT_FALSE_ALARMS);
 }
 
-export function strongFoldSnr({ logTrials }: { logTrials: number }): number {
-  return strongSnr(logTrials + Math.log(FOLD_FREEDOM));
+export function foldTrials(logTrials: number): number {
+  return logTrials + Math.log(FOLD_FREEDOM);
+}
+
+export function strongFoldSnr({ logTrials, allowanceSigma }: Trials): number {
+  return strongSnr(foldTrials(logTrials), allowanceSigma);
+}
+
+/** That noise gives this S/N in any of the trials. */
+export function falseAlarmChance(snr: number, logTrials: number): number {
+  return -Math.expm1(-Math.exp(logChanceOfSigma(snr) + logTrials));
 }
 
 /** What a fold's parts must show of being aligned. Its S/N is the stricter test of white noise. */
@@ -28,6 +37,9 @@ export function alignedSigma(logTrials: number): number {
   return sigmaOfLogChance(Math.log(SIGNIFICANT_FALSE_ALARMS) - logTrials);
 }
 
-export function strongSnr(logTrials: number): number {
-  return Math.max(LEAST_STRONG_SNR, sigmaOfLogChance(Math.log(FALSE_ALARM_CHANCE) - logTrials));
+export function strongSnr(logTrials: number, allowanceSigma = 0): number {
+  return Math.max(
+    LEAST_STRONG_SNR - allowanceSigma,
+    sigmaOfLogChance(Math.log(FALSE_ALARM_CHANCE) - logTrials),
+  );
 }

@@ -89,3 +89,8 @@ export function runLabel(tool: string, inputPath: string | undefined): string {
   const stem = inputPath?.split(/[/\\]/).pop()?.replace(/\.[^.]*$/, "");
   return stem ? `${stem}__${tool}` : tool;
 }
+
+/** Whether it is of a tool that leaves a list of judged candidates. */
+export function listsCandidates({ tool }: Pick<Manifest, "tool">): boolean {
+  return tool === "search" || tool === "confirm_candidate";
+}

@@ -2,7 +2,7 @@ import { basename, join, posix } from "path";
 import { CodedError, invalidArgument, quote } from "../errors.ts";
 import { ifFound, listEntries, readJson, statPlainFile } from "../files.ts";
 import { sha256OfFile } from "../hashing.ts";
-import { type Manifest, manifestSchema } from "./manifest.ts";
+import { listsCandidates, type Manifest, manifestSchema } from "./manifest.ts";
 import { splitRelativePath } from "./path_guard.ts";
 import { isRunId } from "./run_id.ts";
 import type { RunStore } from "./store.ts";
@@ -70,7 +70,7 @@ export async function readFolder(
   warnings: string[] = [],
 ): Promise<RunFolder> {
   // All else in a search's folder is checkpoints, which its candidates sum up.
-  const folder = manifest?.tool === "search" ? `${id}/artifacts` : id;
+  const folder = manifest && listsCandidates(manifest) ? `${id}/artifacts` : id;
   const isPlain = await isPlainFolder(join(store.runsDir, folder));
   const files = isPlain ? await listFiles(store, folder, WORKING_FOLDERS, warnings) : [];
   return { id, manifest, files };

@@ -31,7 +31,7 @@ function artifactType(name: string): string {
 
 function toolsThatTake(names: string[]): string[] {
   if (names.includes("candidates.json")) {
-    return ["list_candidates", "view", "list_sources", "generate_report_html"];
+    return ["list_candidates", "view", "list_sources", "confirm_candidate", "generate_report_html"];
   }
   // A .inf travels with every product and suggests nothing by itself.
   const types = new Set(names.filter((name) => !name.endsWith(".inf")).map(artifactType));

@@ -69,6 +69,7 @@ function toDetections<Hit extends PeriodicHit | PulseHit>(
     return hits.filter(({ method }) => method === name).map((hit) => ({
       ...hit,
       logTrials: METHODS[name].logTrials(hit, plan.methods[name], observation, passes),
+      allowanceSigma: METHODS[name].allowanceSigma,
     }));
   });
 }
@@ -103,6 +104,7 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
   if (failedCount > 0) warn(`${failedCount} DM trial(s) failed: see coverage.not_searched.`);
 
   beginSearchStage(run, "folding");
+  const { fourier, follow_up } = plan.methods;
   const periodic = await findPeriodicCandidates(
     toDetections(results.flatMap((result) => result.periodic), trialsPlan, observation),
     {
@@ -110,8 +112,9 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
       observation,
       warn,
       fold: (requests) => session.fold(requests),
-      minHz: plan.methods.fourier?.minHz ?? 0,
-      drifts: plan.methods.fourier?.passes.some((pass) => pass.zmax + pass.wmax > 0) ?? false,
+      minHz: (fourier ?? follow_up)?.minHz ?? 0,
+      drifts: fourier?.passes.some((pass) => pass.zmax + pass.wmax > 0) ??
+        (follow_up?.driftsHzS.length ?? 0) > 1,
     },
   );
 

@@ -8,7 +8,7 @@ import {
 } from "../candidates/beams/beam.ts";
 import { withFinding } from "../candidates/beams/coincidence.ts";
 import type { Survey } from "../candidates/beams/survey.ts";
-import { VERDICT_ORDER } from "../candidates/verdicts.ts";
+import { type Finding, VERDICT_ORDER } from "../candidates/verdicts.ts";
 import { SECONDS_PER_DAY } from "../signal/constants.ts";
 import { dispersionDelayS } from "../signal/dedispersion/dispersion.ts";
 import { MAX_ROTATION_OVER_C, siteVelocityOverC } from "../signal/motion/earth_velocity.ts";
@@ -58,23 +58,24 @@ function spinOf(beam: Beam, candidate: Sighting, mjd: number): Spin {
   };
 }
 
+export function toDetection(beam: Beam, own: Sighting, finding?: Finding): Detection {
+  const { frequency_hz, time_sec, epoch_mjd } = own;
+  const mjd = frequency_hz !== null && epoch_mjd ||
+    (startS(beam) + (time_sec ?? beam.spanS / 2)) / SECONDS_PER_DAY;
+  return {
+    beam,
+    candidate: withFinding(own, finding),
+    ownVerdict: own.verdict,
+    mjd,
+    spin: frequency_hz === null ? null : spinOf(beam, own, mjd),
+    dmReach: dmReach(beam, own),
+    widthDeg: beam.observation ? beamWidthDeg(beam.observation) : 0,
+  };
+}
+
 export function detectionsOf(beam: Beam, survey: Survey): Detection[] {
   const findings = survey.findingsOn(beam.runId);
-  const widthDeg = beam.observation ? beamWidthDeg(beam.observation) : 0;
-  return beam.candidates.map((own) => {
-    const { frequency_hz, time_sec, epoch_mjd } = own;
-    const mjd = frequency_hz !== null && epoch_mjd ||
-      (startS(beam) + (time_sec ?? beam.spanS / 2)) / SECONDS_PER_DAY;
-    return {
-      beam,
-      candidate: withFinding(own, findings.get(own.candidate_id)),
-      ownVerdict: own.verdict,
-      mjd,
-      spin: frequency_hz === null ? null : spinOf(beam, own, mjd),
-      dmReach: dmReach(beam, own),
-      widthDeg,
-    };
-  });
+  return beam.candidates.map((own) => toDetection(beam, own, findings.get(own.candidate_id)));
 }
 
 /** How much later a burst of this DM arrives at the top of a detection's band than undispersed. */

@@ -5,7 +5,7 @@ import { MAX_DOPPLER, SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../signal/cons
 import { delayS, type Detection } from "./detection.ts";
 
 /** From one side of the orbit to the other, and at its sharpest, of the tightest known binaries. */
-const ORBIT = { swing: 2.5e-3, accelerationMS2: 700 };
+export const ORBIT = { swing: 2.5e-3, accelerationMS2: 700 };
 /** The Crab's, as a share of its frequency. */
 const SPIN_DOWN_PER_S = 1.3e-11;
 const MAX_RATIO_TERM = 8;
@@ -42,7 +42,7 @@ export function steadyShare(a: Detection, b: Detection): number {
 }
 
 /** What spin-down and an orbit can add in the time between them. */
-function driftShare(a: Detection, b: Detection): number {
+export function driftShare(a: Detection, b: Detection): number {
   const apartS = gapS(a.beam, b.beam);
   const gap = Number.isNaN(apartS) ? SECONDS_PER_DAY : apartS < 0 ? 0 : apartS + a.beam.spanS;
   const measured = ({ beam, candidate }: Detection): number =>

@@ -108,17 +108,14 @@ function reasonsOf(source: Source, dayCount: number): string[] {
   ].filter((reason) => typeof reason === "string");
 }
 
-function nextStep(source: Source, dayCount: number, isKnown: boolean): string | null {
-  if (source.verdict !== "strong") return null;
-  if (isKnown || source.kind !== "periodic") {
-    return "Look at it with presto_view, then presto_label_candidate.";
-  }
-  if (dayCount < 2) {
-    return "Look at it with presto_view; observe again for presto_confirm_candidate.";
-  }
-  return swingKmS(source) > 0
-    ? "Give its source_id to presto_fit_orbit."
-    : "Time it with presto_fit_timing.";
+function nextStep({ verdict, kind }: Source, dayCount: number, isKnown: boolean): string | null {
+  if (verdict === "interference") return null;
+  if (verdict === "weak") return "presto_confirm_candidate on another observation can settle it.";
+  const look = "Look at it with presto_view";
+  if (kind === "periodic" && dayCount > 1) return "presto_fit_orbit, then presto_fit_timing.";
+  return isKnown || dayCount > 1
+    ? `${look}, then presto_label_candidate.`
+    : `${look}; observe again for presto_confirm_candidate.`;
 }
 
 /** A source as results and reports give it. */

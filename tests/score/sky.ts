@@ -31,6 +31,8 @@ const LONG = { sampleTimeS: 0.004, numSamples: 75_000 };
 export const SKIES = {
   "short": { ...SHORT, kinds: ["fast pulsar", "binary pulsar", "burst", "fifth-band burst"] },
   "long": { ...LONG, kinds: ["slow pulsar", "slow pulsar"] },
+  "one-pulsar": { ...SHORT, kinds: ["fast pulsar"] },
+  "one-binary": { ...SHORT, kinds: ["binary pulsar"] },
   "empty-short": { ...SHORT, kinds: [] },
   "empty-long": { ...LONG, kinds: [] },
 };

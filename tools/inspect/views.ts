@@ -6,7 +6,7 @@ import { readPar } from "../../lib/formats/timing/par.ts";
 import { PERIODS_FILE, readPeriods } from "../../lib/formats/timing/periods.ts";
 import { readResiduals, RESIDUALS_FILE } from "../../lib/formats/timing/residuals.ts";
 import * as plots from "../../lib/report/plots/index.ts";
-import { isUnfinished, type Manifest } from "../../lib/runs/manifest.ts";
+import { isUnfinished, listsCandidates, type Manifest } from "../../lib/runs/manifest.ts";
 import { type InputFile, PathGuard } from "../../lib/runs/path_guard.ts";
 import { readSearchCandidates, requireCandidate } from "../../lib/candidates/search_candidates.ts";
 import { artifactPath } from "../../lib/runs/uris.ts";
@@ -179,7 +179,7 @@ export async function viewRun(runId: string, call: Call): Promise<View> {
     subtitle: runId,
     isSynthetic: manifest.synthetic,
   };
-  if (manifest.tool === "search") return await viewSearch(runId, options, call);
+  if (listsCandidates(manifest)) return await viewSearch(runId, options, call);
   const fit = await viewFit(manifest, options, call);
   if (fit) return fit;
   const sifted = siftedSchema.safeParse(manifest.result?.surviving_candidates).data;

@@ -1,4 +1,5 @@
 import type { Tool } from "../define.ts";
+import { confirmCandidate } from "./confirm_candidate.ts";
 import { injectSignal } from "./inject_signal.ts";
 import { listCandidates } from "./list_candidates.ts";
 import { listSources } from "./list_sources.ts";
@@ -12,5 +13,6 @@ export const SEARCH_TOOLS: Tool[] = [
   listCandidates,
   listSources,
   lookupSource,
+  confirmCandidate,
   injectSignal,
 ];

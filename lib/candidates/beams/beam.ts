@@ -39,7 +39,10 @@ export type Beam = z.infer<typeof beamSchema>;
 
 export function toBeam(search: StoredSearch, labels: Map<string, Opinions>): Beam {
   const { frame, seconds_searched: spanS } = search.coverage;
-  const candidates = search.candidates.map((one) => (
+  // A follow-up's best noise lies at the very period and DM of a source, and would join it.
+  const sighted = search.candidates
+    .filter(({ method, verdict }) => method !== "follow_up" || verdict !== "weak");
+  const candidates = sighted.map((one) => (
     { ...one, reasons: one.reasons.slice(0, 1), opinions: labels.get(one.candidate_id) }
   ));
   return beamSchema.parse({ ...search, frame, spanS, candidates });

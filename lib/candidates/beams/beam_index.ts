@@ -9,6 +9,7 @@ import { readStoredSearch } from "../stored_search.ts";
 import { type Beam, beamSchema, toBeam } from "./beam.ts";
 import { appendLines, readLines, withJournal } from "./journal.ts";
 import { Survey } from "./survey.ts";
+import { listsCandidates } from "../../runs/manifest.ts";
 
 const READS_AT_ONCE = 32;
 
@@ -24,7 +25,7 @@ async function readEntry(
 ): Promise<Entry> {
   const manifest = await store.readIfWhole(runId, warnings);
   if (!manifest) return { runId };
-  if (manifest.tool !== "search" || manifest.arguments?.dry_run) return { runId, beam: null };
+  if (!listsCandidates(manifest) || manifest.arguments?.dry_run) return { runId, beam: null };
   if (manifest.status !== "SUCCESS") return { runId };
   try {
     const search = await readStoredSearch(settings, await readFolder(store, runId, manifest));

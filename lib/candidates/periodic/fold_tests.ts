@@ -13,6 +13,7 @@ import {
   UNINFORMATIVE_DM_ERROR,
 } from "../verdicts.ts";
 import { MeasuredFold } from "./measured_fold.ts";
+import type { Trials } from "../detection.ts";
 
 const LEAST_PIECES = 4;
 /** Scintillation and nulling leave more than this; a few channels or a few bursts, less. */
@@ -24,10 +25,8 @@ const LEAST_DISPERSION_SIGMA = 4.5;
 /** Delays in whole samples move any S/N by a few parts in a thousand, so no brighter fold is surer. */
 const MOST_TRUSTED_SNR = 50;
 
-export interface FoldUnderTest {
+export interface FoldUnderTest extends Trials {
   fold: MeasuredFold;
-  /** The log of how many independent trials could have given it. */
-  logTrials: number;
 }
 
 const percent = (share: number): string => `${Math.round(100 * share)}%`;
@@ -38,6 +37,7 @@ export function judgeDispersion(
     "dm" | "dmError" | "snr" | "snrAtZeroDm" | "cellSnr",
     number
   >,
+  allowanceSigma = 0,
 ): Finding {
   // The difference of the squares is a chi-square with one degree of freedom.
   const sigmas = Math.min(MOST_TRUSTED_SNR, cellSnr) *
@@ -46,7 +46,7 @@ export function judgeDispersion(
     dm.toFixed(1)
   }`;
   const isAboveZero = dm >= LEAST_ASTROPHYSICAL_DM;
-  if (isAboveZero && sigmas >= LEAST_DISPERSION_SIGMA) {
+  if (isAboveZero && sigmas >= LEAST_DISPERSION_SIGMA - allowanceSigma) {
     return passes(`dispersed by ${sigmas.toFixed(1)} sigma: ${compared}`);
   }
   const isNoGain = !isAboveZero || snr ** 2 - snrAtZeroDm ** 2 < 1.5 ** 2;
@@ -55,14 +55,15 @@ export function judgeDispersion(
     : doubts(`its DM is only ${sigmas.toFixed(1)} sigma from zero: ${compared}`);
 }
 
-function testDispersion({ fold }: FoldUnderTest): Finding {
+function testDispersion({ fold, allowanceSigma }: FoldUnderTest): Finding {
   const { sums, refined: { trial, matcher }, errors, snr, cellSnr } = fold;
   if (errors.dm === null) return judgeTimeSeries(trial.dm);
   if (fold.isBeneathInterference) {
     return passes("dispersed: it stays when interference of the same period is subtracted");
   }
   const snrAtZeroDm = matcher.match(sums.total({ ...trial, dm: 0 })).snr;
-  return judgeDispersion({ dm: trial.dm, dmError: errors.dm, snr, snrAtZeroDm, cellSnr });
+  const measured = { dm: trial.dm, dmError: errors.dm, snr, snrAtZeroDm, cellSnr };
+  return judgeDispersion(measured, allowanceSigma);
 }
 
 /** Real pulsars spin at these frequencies too; dispersion tells them apart. */
@@ -74,13 +75,13 @@ function testMains(under: FoldUnderTest): Finding | null {
   return isDispersed ? passes(`near ${mains}, but dispersed`) : rejects(`at ${mains}`);
 }
 
-function testBand({ fold: { sums, refined } }: FoldUnderTest): Finding | null {
+function testBand({ fold: { sums, refined }, allowanceSigma = 0 }: FoldUnderTest): Finding | null {
   const subbands = sums.bySubband(refined.trial).filter((_, at) => sums.subbandVariances[at] > 0);
   if (subbands.length < LEAST_PIECES) return null;
   const { share, sigma } = spreadOver(subbands, refined);
   if (share < LEAST_SHARE) return rejects(`confined to ${percent(share)} of the band`);
   const agreement = `its subbands agree at ${sigma.toFixed(1)} sigma`;
-  return sigma >= LEAST_BAND_SIGMA
+  return sigma >= LEAST_BAND_SIGMA - allowanceSigma
     ? passes(`spread over ${percent(share)} of the band; ${agreement}`)
     : doubts(`${agreement} only`);
 }

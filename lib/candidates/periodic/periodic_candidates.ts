@@ -46,7 +46,7 @@ function judgeUnfolded(
 
 /** `brighter` are the folds so far that stand above the noise; this one joins them if it does. */
 function judgeFolded({ fold, group: { best } }: Folded, brighter: MeasuredFold[]): Finding[] {
-  const findings = vetFold({ fold, logTrials: best.logTrials });
+  const findings = vetFold({ ...best, fold });
   if (fold.snr < strongFoldSnr(best)) return findings;
   const alias = fold.judgeAlias(brighter);
   brighter.push(fold);

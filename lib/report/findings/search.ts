@@ -10,6 +10,7 @@ import { type Sensitivity, sensitivitySchema } from "../../formats/sensitivity.t
 import type { Services } from "../../runs/services.ts";
 import type { RunStore } from "../../runs/store.ts";
 import { fileNamed, orSkipped, type RunFolder } from "../../runs/run_folders.ts";
+import { listsCandidates } from "../../runs/manifest.ts";
 
 /** One finished search: one observation, beam or pointing. */
 export interface Search {
@@ -21,7 +22,7 @@ export interface Search {
 }
 
 export function isSearch({ manifest, files }: RunFolder): boolean {
-  return manifest ? manifest.tool === "search" : files.some(({ name }) => name === CANDIDATES_FILE);
+  return manifest ? listsCandidates(manifest) : files.some(({ name }) => name === CANDIDATES_FILE);
 }
 
 function list(stored: JudgedSearch, folder: RunFolder, warnings: string[]): Listed[] {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { bandLimited } from "./band_limited/method.ts";
 import { fastFolding } from "./fast_folding/method.ts";
+import { followUp } from "./follow_up/method.ts";
 import { fourier } from "./fourier/method.ts";
 import { singlePulse } from "./single_pulse/method.ts";
 import type { Method } from "./method.ts";
@@ -10,6 +11,7 @@ const BY_NAME = {
   single_pulse: singlePulse,
   fast_folding: fastFolding,
   band_limited: bandLimited,
+  follow_up: followUp,
 };
 
 export type MethodName = keyof typeof BY_NAME;

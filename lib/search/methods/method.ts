@@ -4,6 +4,7 @@ import type { PeriodicHit, PulseHit } from "../../candidates/detection.ts";
 import type { Observation } from "../../observation/observation.ts";
 import type { CleaningMode } from "../cleaning/modes.ts";
 import type { DmPass, DmRange } from "../planning/dm_plan.ts";
+import type { Target } from "./follow_up/settings.ts";
 
 /** What the caller asked for; whatever is absent is chosen as the big surveys do. */
 export interface SearchWishes {
@@ -18,6 +19,8 @@ export interface SearchWishes {
   maxPeriodS?: number;
   numSegments?: number;
   maxFolds?: number;
+  /** With this, nothing else is searched for. */
+  target?: Target;
   cleaning?: CleaningMode;
   hasMask?: boolean;
   keepIntermediates?: boolean;
@@ -59,6 +62,8 @@ export interface Hits {
 /** A way to search: series in, hits out. It knows no engine, and judges nothing. */
 export interface Method<Settings = unknown> {
   settings: z.ZodType<Settings>;
+  /** As in `Trials`. */
+  allowanceSigma?: number;
   /** Null if it has nothing to search. */
   plan(context: PlanContext): Settings | null;
   /** Its own trial DMs, where the common ones are finer than it needs. */

@@ -132,7 +132,8 @@ export function planSearch(
     cleaning: wishes.cleaning ?? "auto",
     mask: planMask(wishes, observation),
     methods: Object.fromEntries(
-      METHOD_NAMES.map((name) => [name, METHODS[name].plan(context) ?? undefined]),
+      METHOD_NAMES.filter((name) => !wishes.target || name === "follow_up")
+        .map((name) => [name, METHODS[name].plan(context) ?? undefined]),
     ) as MethodSettings,
     dmRange: { low: range.low, high: range.high },
     maxFolds: wishes.maxFolds ?? 20,
