@@ -10,13 +10,14 @@ import { type SearchEngines, sharesOf } from "./engines/index.ts";
 import { matchKnownSources } from "../candidates/known_sources.ts";
 import type { KnownSource } from "../formats/timing/catalogue.ts";
 import { findCatalogue } from "../presto/catalogue.ts";
+import { realShareOf } from "./cleaning/taken.ts";
 import { cleanForSearch } from "./cleaning_stage.ts";
 import type { Mask } from "../formats/presto/mask.ts";
 import { findPeriodicCandidates } from "../candidates/periodic/periodic_candidates.ts";
 import type { SearchPlan } from "./planning/search_plan.ts";
 import { beginSearchStage } from "./stages.ts";
 import { type Draft, verdictOf } from "../candidates/verdicts.ts";
-import type { Observation } from "../observation/observation.ts";
+import { durationS, type Observation } from "../observation/observation.ts";
 import type { DataInput } from "../presto/raw_data.ts";
 import type { Detection, PeriodicHit, PulseHit } from "../candidates/detection.ts";
 import { METHOD_NAMES, METHODS } from "./methods/index.ts";
@@ -104,6 +105,7 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
   if (failedCount > 0) warn(`${failedCount} DM trial(s) failed: see coverage.not_searched.`);
 
   beginSearchStage(run, "folding");
+  const lengthS = durationS(observation);
   const { fourier, follow_up } = plan.methods;
   const periodic = await findPeriodicCandidates(
     toDetections(results.flatMap((result) => result.periodic), trialsPlan, observation),
@@ -112,6 +114,7 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
       observation,
       warn,
       fold: (requests) => session.fold(requests),
+      realShareOf: (fromS, toS) => realShareOf(cleaned.realShares, fromS / lengthS, toS / lengthS),
       minHz: (fourier ?? follow_up)?.minHz ?? 0,
       drifts: fourier?.passes.some((pass) => pass.zmax + pass.wmax > 0) ??
         (follow_up?.driftsHzS.length ?? 0) > 1,

@@ -6,7 +6,7 @@ import { writeFilterbank } from "../../lib/formats/raw/sigproc_writer.ts";
 import { Workspace } from "../../lib/runs/workspace.ts";
 import { writeCleanCopy } from "../../lib/search/cleaning/clean.ts";
 import { writeMaskFiles } from "../../lib/search/cleaning/mask_files.ts";
-import { gapsOf, shareTaken } from "../../lib/search/cleaning/taken.ts";
+import { gapsOf, realShareOf, shareTaken } from "../../lib/search/cleaning/taken.ts";
 import { countsFor, DEFAULT_SIMULATION } from "../../lib/search/simulation/simulated_file.ts";
 import { Pool } from "../../lib/search/workers/pool.ts";
 import { CLEAN_LEVEL, CLEAN_SIGMA } from "../../lib/signal/interference/spectra.ts";
@@ -120,8 +120,10 @@ test("the cleaner takes what is not the sky", (context) =>
     async "dropouts and saturation become noise, and are counted"(clean) {
       const pulsar = signalOf(PULSAR);
       const record = (count, t) => t % 1000 < 30 ? 0 : within(t, 3000, 6000) ? 255 : count;
-      const { data, taken } = await clean([pulsar], { bits: 8, record });
+      const { data, taken, realShares } = await clean([pulsar], { bits: 8, record });
       assertNear(taken.dropout, 0.2725, 0.005);
+      assertNear(realShareOf(realShares, 2 / 12, 4 / 12), 0.97 / 2, 0.01);
+      assertNear(realShareOf(realShares, 11 / 12, 14 / 12), 0.97 / 3, 0.01);
       assert.match(gapsOf(taken)[0].what, /^27% of the data/);
       assert.ok(data.every((value) => Math.abs(value) < 6));
       assertNear(snrOf(pulsar, data), (1 - 0.2725) * snrOf(pulsar, pulsar), 3);

@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
+import { readObservation } from "../../lib/formats/raw/raw_data.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
+import { Workspace } from "../../lib/runs/workspace.ts";
+import { cleanForSearch } from "../../lib/search/cleaning_stage.ts";
 import { requireSameInputs } from "../../lib/search/resume.ts";
 import { makeHome } from "../support/home.ts";
 import { test } from "../support/tiers.ts";
@@ -26,6 +29,25 @@ test("an input has changed if its name now means another file, though the old on
   await Deno.writeTextFile(home.path("other", "a.fil"), "another");
   await assert.rejects(
     requireSameInputs(manifest, await guardOf(home.path("other")), "Search anew."),
+    { code: "INPUT_CHANGED" },
+  );
+});
+
+test("an input that changes while it is cleaned ends the search before its first checkpoint", async () => {
+  await using home = await makeHome();
+  const path = home.path("data", await home.simulate("a.fil", { numSamples: 1000 }));
+  const { size, mtime } = await Deno.stat(path);
+  const input = { given: "a.fil", path, size_bytes: size, modified_ms: mtime.getTime() };
+  const run = {
+    manifest: { started_at: new Date(), input_files: [{ ...input, identity: null, sha256: null }] },
+    files: new Workspace(home.dir),
+    limits: { cpus: 1, memoryMb: 1000 },
+    signal: new AbortController().signal,
+    beginStage() {},
+    reportProgress: () => Deno.utimeSync(path, 1, 1),
+  };
+  await assert.rejects(
+    cleanForSearch(run, await readObservation(path), { cleaning: "off" }, null),
     { code: "INPUT_CHANGED" },
   );
 });

@@ -134,6 +134,26 @@ export function declareSearchCases({ engine, needs, start, noiseSeeds }) {
   );
 
   searchTest(
+    "a pulsar keeps what the good data of a faulty file hold",
+    {},
+    async (search, home) => {
+      const [numChannels, numSamples] = [32, 12_000];
+      const grid = { ...SHORT, numSamples, sampleTimeS: 1e-3, bitsPerSample: 32 };
+      const signals = [{ periodS: 0.0891, dm: 71, snr: 30, widthS: 0.005 }];
+      const input_file = await home.simulate("faulty.fil", { ...grid, signals });
+      const bytes = await Deno.readFile(home.path("data", input_file));
+      const values = new Float32Array(bytes.slice(-4 * numChannels * numSamples).buffer);
+      values.fill(1000, 0, values.length / 2);
+      [values[values.length - 9], values[values.length - 90_000]] = [NaN, 3e38];
+      bytes.set(new Uint8Array(values.buffer), bytes.length - values.byteLength);
+      await home.write(input_file, bytes);
+      const found = await search({ input_file, dm_low: 60, dm_high: 80, zmax: 0, max_folds: 1 });
+      assertNear(onlyStrong(found).snr_or_sigma, 30 * Math.SQRT1_2, 3);
+      assert.match(found.warnings.join(), /Cleaning took 50%.*saturation/);
+    },
+  );
+
+  searchTest(
     `${noiseSeeds} seeds of noise and interference give nothing strong`,
     {},
     async (search, home) => {

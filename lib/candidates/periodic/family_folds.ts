@@ -1,5 +1,6 @@
 import { CodedError, messageOf } from "../../errors.ts";
 import { readPfd } from "../../formats/folds/pfd.ts";
+import { weighParts } from "../../signal/folding/part_weights.ts";
 import { type PeriodicSignal, predicts } from "./echoes.ts";
 import { describeMains } from "../harmonics.ts";
 import { type Family, type HitGroup, peaksAtZeroDm } from "./sift.ts";
@@ -50,6 +51,8 @@ export interface PeriodicStage {
   minHz: number;
   observation: Observation;
   fold(requests: FoldRequest[]): Promise<FoldResult[]>;
+  /** How much is real data, and no filler, between two times in the file. */
+  realShareOf(fromS: number, toS: number): number;
   warn(text: string): void;
 }
 
@@ -123,11 +126,13 @@ async function foldOnce(
       if (!earlier) outcomes.set(family, pfd);
       continue;
     }
+    const startS = group.best.startFraction * durationS(stage.observation);
+    weighParts(pfd.cube, (fromS, toS) => stage.realShareOf(startS + fromS, startS + toS));
     const fold = new MeasuredFold(pfd, {
       dm: group.best.dm,
       drifts: stage.drifts,
       frame: stage.frame,
-      startS: group.best.startFraction * durationS(stage.observation),
+      startS,
     });
     if (typeof earlier !== "object" || fold.isFundamentalOf(earlier.fold)) {
       outcomes.set(family, { fold, group });

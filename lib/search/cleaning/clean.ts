@@ -40,6 +40,7 @@ async function cleanSeries(pool: Pool, job: CleanerJob): Promise<CleanerResult> 
   const { numMended, isConstant } = await pool.run("cleanSeries", job);
   return {
     taken: isConstant ? { dead: 1 } : { absurd: numMended / job.source.numSamples },
+    realShares: Float32Array.of(1),
     foundMask: null,
   };
 }

@@ -26,6 +26,8 @@ export interface CleanerJob {
 
 export interface CleanerResult {
   taken: Taken;
+  /** How much is left of each of some equal stretches of time. */
+  realShares: Float32Array;
   /** Null unless the cleaner made the mask itself. */
   foundMask: FoundMask | null;
 }
@@ -85,7 +87,7 @@ export async function cleanSpectra(
   const impulses = mode === "auto" && liveChannels.length > 0
     ? await removeImpulses(pool, { band: grid, copy, liveChannels }, part(0.8, 1))
     : [];
-  const taken = countTaken(cleaning, dropouts, impulses);
+  const { taken, realShares } = countTaken(cleaning, dropouts, impulses);
   const mendedShare = measured.reduce((sum, one) => sum + one.numMended, 0) /
     (grid.numChannels * grid.numSamples);
   return {
@@ -94,6 +96,7 @@ export async function cleanSpectra(
       ...taken,
       absurd: Math.max(taken.absurd!, mendedShare - taken.dead! - taken.dropout!),
     },
+    realShares,
     foundMask: periodic && { stats, periodic, causes: cleaning.causes },
   };
 }

@@ -33,25 +33,44 @@ export function samplesInSpans(grid: CellGrid, spans: Span[]): Int32Array {
   return counts;
 }
 
-export function countTaken(cleaning: Cleaning, dropouts: Span[], impulses: Span[]): Taken {
+/** `realShares` say how much of each block is left. */
+export function countTaken(
+  cleaning: Cleaning,
+  dropouts: Span[],
+  impulses: Span[],
+): { taken: Taken; realShares: Float32Array } {
   const { numChannels, numBlocks, numSamples, causes } = cleaning;
   const dropped = samplesInSpans(cleaning, dropouts);
   const blanked = samplesInSpans(cleaning, [...dropouts, ...impulses]);
   const names = Object.keys(Cause) as CauseName[];
   const samples = new Float64Array(1 + names.length);
+  const realShares = new Float32Array(numBlocks);
   let impulseSamples = 0;
   for (let block = 0; block < numBlocks; block++) {
     const length = blockStart(cleaning, block + 1) - blockStart(cleaning, block);
     for (const cause of rowOf(causes, numChannels, block)) {
       samples[cause || Cause.dropout] += cause ? length : dropped[block];
-      if (!cause) impulseSamples += blanked[block] - dropped[block];
+      if (cause) continue;
+      impulseSamples += blanked[block] - dropped[block];
+      realShares[block] += (1 - blanked[block] / length) / numChannels;
     }
   }
   const total = numChannels * numSamples;
-  return {
+  const taken = {
     ...Object.fromEntries(names.map((name) => [name, samples[Cause[name]] / total])),
     impulse: impulseSamples / total,
   };
+  return { taken, realShares };
+}
+
+/** The mean of `realShares` between two fractions of the data. Nothing past their end is real. */
+export function realShareOf(realShares: Float32Array, from: number, to: number): number {
+  const [start, end] = [from * realShares.length, to * realShares.length];
+  let sum = 0;
+  for (let block = Math.floor(start); block < Math.min(end, realShares.length); block++) {
+    sum += realShares[block] * (Math.min(end, block + 1) - Math.max(start, block));
+  }
+  return sum / (end - start) || 0;
 }
 
 export function shareTaken(taken: Taken): number {
