@@ -3,9 +3,11 @@ import { listDataFiles } from "../lib/runs/data_files.ts";
 import { PathGuard } from "../lib/runs/path_guard.ts";
 import { requireRunId } from "../lib/runs/run_id.ts";
 import { listArtifacts, summarizeRun, toRunRow } from "../lib/runs/summaries.ts";
-import { artifactPath } from "../lib/runs/uris.ts";
+import { artifactPath, VIEWER_URI } from "../lib/runs/uris.ts";
 import { JSON_TYPE, jsonContent, type Resource, type ResourceContext } from "./define.ts";
 import { artifactContent, logContent, MAX_LOG_KIB } from "./file_content.ts";
+
+const APP_TYPE = "text/html;profile=mcp-app";
 
 function json(
   uri: string,
@@ -88,6 +90,17 @@ export const RESOURCES: Resource[] = [
       return await artifactContent(
         await new PathGuard(settings).resolve(artifactPath(requireRunId(run_id), filename)),
       );
+    },
+  },
+  {
+    uri: VIEWER_URI,
+    name: "viewer",
+    description: "The page that presto_review_candidates shows in a chat.",
+    mimeType: APP_TYPE,
+    async read(_, { settings }) {
+      const { renderChatPage } = await import("../lib/report/html/chat_page.ts");
+      const text = await renderChatPage(settings.toolNames === "dotted" ? "presto." : "presto_");
+      return { mimeType: APP_TYPE, text };
     },
   },
 ];

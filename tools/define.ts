@@ -21,6 +21,8 @@ export interface Call extends Services {
   /** Fires when the client gives up on the request. */
   signal: AbortSignal;
   clientName: string;
+  /** Whether the client shows MCP Apps. */
+  showsApps: boolean;
   workflowRunId: string | null;
   /** Called by its dotted name, as programs written for the Python server do. */
   isDotted: boolean;
@@ -33,6 +35,7 @@ export interface Call extends Services {
 
 export type Reply =
   | { structure: Structure }
+  | { forApp: object }
   | { text: string; png: Uint8Array };
 
 export interface Description extends InProfiles {
@@ -41,6 +44,8 @@ export interface Description extends InProfiles {
   label?: "experimental" | "experimental / image-dependent" | "advanced";
   /** A further way out to offer when PRESTO is not to be had. */
   withoutPresto?: string;
+  /** The page that shows its result, or that it is for such a page alone. MCP Apps names these. */
+  ui?: { resourceUri?: string; visibility?: ["app"] };
 }
 
 /** One tool, as the server, the readiness check and the docs see it. */
@@ -116,6 +121,24 @@ export function defineTool<
       const opened = await openFiles(tool, args, new PathGuard(call.settings));
       return { structure: await tool.handle(opened, call) };
     },
+  };
+}
+
+interface AppTool<I extends Shape> extends Description, Parameters<I, Record<never, never>> {
+  effect?: Tool["effect"];
+  handle(args: Values<I>, call: Call): Promise<object>;
+}
+
+/** A tool for our own page in a chat. No model sees it, so its answer is neither described nor cut. */
+export function defineAppTool<I extends Shape>(tool: AppTool<I>): Tool {
+  return {
+    ...tool,
+    ui: { visibility: ["app"] },
+    input: inputSchema(tool),
+    output: null,
+    effect: tool.effect ?? "reads",
+    needs: null,
+    invoke: async (args, call) => ({ forApp: await tool.handle(args as Values<I>, call) }),
   };
 }
 

@@ -8,3 +8,19 @@ export interface InProfiles {
 export function isInProfile({ profiles }: InProfiles, profile: Profile): boolean {
   return profile === "all" || profiles.includes(profile) || profiles.includes("core");
 }
+
+/** `survey` is a short list for models. These stay callable under it, for the programs that use them. */
+export const UNLISTED_IN_SURVEY: string[] = [
+  "readfile",
+  "get_run_manifest",
+  "summarize_run",
+  "inspect_artifacts",
+  "inject_signal",
+  "compare_periods",
+  "export_candidates_csv",
+];
+
+export function isListed(tool: InProfiles & { name: string }, profile: Profile): boolean {
+  return isInProfile(tool, profile) &&
+    !(profile === "survey" && UNLISTED_IN_SURVEY.includes(tool.name));
+}

@@ -4,7 +4,7 @@ import { PROMPTS } from "../../prompts/index.ts";
 import { RESOURCES } from "../../resources/index.ts";
 import type { Tool } from "../../tools/define.ts";
 import { TOOL_GROUPS, TOOLS } from "../../tools/index.ts";
-import { isInProfile } from "../../tools/profiles.ts";
+import { isInProfile, isListed, UNLISTED_IN_SURVEY } from "../../tools/profiles.ts";
 import { renderEnvExample } from "../config/env_file.ts";
 import { PROFILES, type Variable, VARIABLES } from "../config/variables.ts";
 import { describeAllowed } from "../mcp/arguments.ts";
@@ -15,12 +15,13 @@ import { join } from "path";
 import { CHECKOUT_DIR } from "../config/installation.ts";
 
 function toCatalogueEntry(tool: Tool): CatalogueEntry {
-  const { name, label, description, profiles, effect, input, output } = tool;
+  const { name, label, description, profiles, effect, ui, input, output } = tool;
   return {
     name,
     description: label ? `[${label}] ${description}` : description,
     profiles,
     effect,
+    ...ui && { ui },
     inputSchema: cachedJsonSchema(input),
     ...output && { outputSchema: cachedJsonSchema(output) },
   };
@@ -77,24 +78,26 @@ function toolSection(tool: Tool): string {
   ].join("\n\n");
 }
 
+const isForModels = (tool: Tool): boolean => !tool.ui?.visibility;
+
 function toolsPage(): string[] {
   const profileRows = PROFILES.map((profile) => {
-    const tools = TOOLS.filter((tool) => isInProfile(tool, profile));
-    const own = tools.filter((tool) => profile === "core" || !isInProfile(tool, "core"));
-    const names = `${profile === "core" ? "" : "core, and "}${
-      own.map(({ name }) => name).join(", ")
-    }`;
+    const tools = TOOLS.filter((tool) => isListed(tool, profile) && isForModels(tool));
+    const addsToCore = !["core", "survey"].includes(profile);
+    const own = tools.filter((tool) => !addsToCore || !isInProfile(tool, "core"));
+    const names = `${addsToCore ? "core, and " : ""}${own.map(({ name }) => name).join(", ")}`;
     return [code(profile), String(tools.length), profile === "all" ? "every tool" : names];
   });
   return [
     "# Tools",
     "[calling.md](calling.md) has what all tools share: names, paths, the run envelope, waiting and errors.",
     "## Profiles",
-    "`PRESTO_TOOL_PROFILE` picks one.",
+    "`PRESTO_TOOL_PROFILE` picks one. `survey` goes from a folder to a timing solution; under it a program can also call " +
+    `${UNLISTED_IN_SURVEY.join(", ")}.`,
     table(["Profile", "Tools", "Which"], profileRows),
     ...Object.entries(TOOL_GROUPS).flatMap((
       [title, tools],
-    ) => [`## ${title}`, ...tools.map(toolSection)]),
+    ) => [`## ${title}`, ...tools.filter(isForModels).map(toolSection)]),
   ];
 }
 

@@ -47,6 +47,8 @@ export const coverageSchema = z.object({
   num_dms: z.int(),
   seconds_searched: z.number(),
   pct_masked: z.number(),
+  /** The largest drift, in Fourier bins. Null in the searches of the first release. */
+  zmax: maybeNumber.default(null),
   frame: frameSchema,
   not_searched: z.array(z.object({ what: z.string(), why: z.string() })),
 });

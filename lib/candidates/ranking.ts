@@ -17,6 +17,12 @@ function digits(value: number | null | undefined, count: number): number | null 
   return typeof value === "number" ? Number(value.toPrecision(count)) : null;
 }
 
+/** Reasons give it to a tenth. Rounded twice, 14.451 would be 14.5 there and 14.4 in a table. */
+export function storedSnr(snr: number): number {
+  const rounded = Number(snr.toFixed(2));
+  return rounded.toFixed(1) === snr.toFixed(1) ? rounded : Number(snr.toFixed(6));
+}
+
 function idOf({ candidate_type }: Draft, number: number): string {
   return `${ID_PREFIXES[candidate_type]}-${String(number).padStart(4, "0")}`;
 }
@@ -31,7 +37,7 @@ function toCandidate(
   return {
     ...{ ...place, candidate_type },
     dm: Number(draft.dm.toFixed(4)),
-    snr_or_sigma: Number(draft.snr_or_sigma.toFixed(2)),
+    snr_or_sigma: storedSnr(draft.snr_or_sigma),
     period_sec: digits(draft.period_sec, 12),
     frequency_hz: digits(draft.frequency_hz, 12),
     acceleration_m_s2: digits(draft.acceleration_m_s2, 4),

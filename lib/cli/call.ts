@@ -22,7 +22,7 @@ const EXAMPLE = `'{"input_file": "a.fil"}'`;
 const bareName = (typed: string): string => parseName(typed)?.name ?? typed;
 
 export function helpDetails([typed]: string[]): string {
-  const tools = catalogueOf("all");
+  const tools = catalogueOf("all").filter(({ ui }) => !ui?.visibility);
   if (typed.startsWith("-")) {
     const rows = tools.map((
       { name, description },

@@ -17,7 +17,7 @@ import { fitResult } from "./result_size.ts";
 
 export type Request =
   & { name: string; arguments: Structure; requestId: string }
-  & Pick<Call, "signal" | "clientName" | "onProgress">;
+  & Pick<Call, "signal" | "clientName" | "showsApps" | "onProgress">;
 
 function findTool(called: string, servedTools: Tool[], { settings }: Backend): Tool {
   const name = parseName(called)?.name;
@@ -41,6 +41,7 @@ function textBlock(value: unknown): { type: "text"; text: string } {
 }
 
 function toResult(tool: Tool, reply: Reply, call: Call, backend: Backend): CallToolResult {
+  if ("forApp" in reply) return { content: [], structuredContent: { ...reply.forApp } };
   if ("png" in reply) {
     const data = Buffer.from(reply.png).toString("base64");
     const text = backend.respell([reply.text, ...call.warnings].join("\n"));
@@ -116,7 +117,7 @@ export async function dispatch(request: Request, backend: Backend): Promise<Call
       warnings,
     };
     const result = toResult(tool, await tool.invoke(args, call), call, backend);
-    logEnd(log, result.structuredContent, startMs);
+    logEnd(log, tool.output ? result.structuredContent : undefined, startMs);
     return result;
   } catch (thrown) {
     const error = toCodedError(thrown);

@@ -27,6 +27,8 @@ function throttledProgress(
   };
 }
 
+const APPS_EXTENSION = "io.modelcontextprotocol/ui";
+
 /** The protocol's side of one client connection. */
 export function createServer(backend: Backend): Server {
   const server = new Server({ name: "presto-mcp", version: VERSION }, {
@@ -34,8 +36,12 @@ export function createServer(backend: Backend): Server {
     instructions: backend.respell(instructionsFor(backend.servedTools.map((tool) => tool.name))),
   });
 
+  const showsApps = (): boolean =>
+    Boolean(server.getClientCapabilities()?.extensions?.[APPS_EXTENSION]);
+
   server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: backend.servedTools.map((tool) => {
+    // Any other client would offer the page's own tools to the model.
+    tools: backend.servedTools.filter(({ ui }) => !ui?.visibility || showsApps()).map((tool) => {
       const listed = listTool(tool, backend.settings.toolNames);
       return { ...listed, description: backend.respell(tool.description) };
     }),
@@ -59,6 +65,7 @@ export function createServer(backend: Backend): Server {
       requestId: String(extra.requestId),
       signal: extra.signal,
       clientName: server.getClientVersion()?.name ?? "unknown client",
+      showsApps: showsApps(),
       onProgress,
     }, backend);
   });

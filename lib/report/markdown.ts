@@ -9,7 +9,6 @@ import {
   describeCandidate,
   type Fact,
   headline,
-  rfiFacts,
   runWarnings,
   syntheticNotice,
 } from "./wording.ts";
@@ -99,7 +98,6 @@ export function formatMarkdown({ title, findings, bundle }: Report): string {
       signals.length > 0 ? candidateTable(signals.slice(0, TOP_COUNT)) : "",
       ...signals.slice(0, EXPLAINED_COUNT).flatMap(explanation),
     ),
-    ...under("## Interference mask", factList(rfiFacts(findings))),
     ...under("## How to read this", CAUTION, list(bundle.notes)),
     ...under(
       "## Runs",

@@ -1,3 +1,4 @@
+import type { RecordedTask } from "../runs/commands.ts";
 import type { Manifest } from "../runs/manifest.ts";
 import { figures } from "./plots/numbers.ts";
 import { type Fact, facts } from "./wording.ts";
@@ -37,10 +38,16 @@ export function provenanceFacts(manifest: Manifest): Fact[] {
   ]);
 }
 
-/** As they could be pasted into a shell. */
-export function commandLines({ commands, presto_argv }: Manifest): string[] {
+/** As it could be pasted into a shell. */
+export function shellLine(argv: string[]): string {
   const quoted = (word: string): string =>
     /^[\w+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-  return (commands.length > 0 ? commands : [presto_argv])
-    .filter((argv) => argv.length > 0).map((argv) => argv.map(quoted).join(" "));
+  return argv.map(quoted).join(" ");
+}
+
+/** A run of the Python server kept no plans, and only one command. */
+export function commandLines({ commands, presto_argv }: Manifest, tasks: RecordedTask[]): string[] {
+  const planned = tasks.flatMap((task) => task.commands.map(({ argv }) => argv));
+  const all = [planned, commands].find((list) => list.length > 0) ?? [presto_argv];
+  return all.filter((argv) => argv.length > 0).map(shellLine);
 }

@@ -10,6 +10,8 @@ import {
   observedBand,
 } from "../observation/observation.ts";
 import { formatSexagesimal } from "../observation/sky.ts";
+import type { MaskSummary } from "./findings/rfi.ts";
+import { SPEED_OF_LIGHT_M_S } from "../signal/constants.ts";
 import type { Search } from "./findings/search.ts";
 import { figures, plural } from "./plots/numbers.ts";
 import { utcOf } from "./tables.ts";
@@ -18,6 +20,9 @@ import { sourceRecord } from "../sources/record.ts";
 import { sourceTable } from "../sources/table.ts";
 
 const LISTED_SOURCES = 20;
+const LISTED_INDICES = 30;
+/** A drift in bins is another acceleration at each frequency, so it is given for one. */
+const STATED_HZ = 200;
 
 /** One observation: what it is and what was searched in it. */
 export interface Section {
@@ -98,7 +103,27 @@ function sensitivityTable(measured: Search["sensitivity"]): Section["sensitivity
   };
 }
 
-function searchSection({ stored, candidates, sensitivity }: Search): Section {
+function accelerationRange({ zmax, seconds_searched }: Coverage): string {
+  if (zmax === null) return "not recorded";
+  if (zmax === 0) return "none";
+  const most = zmax * SPEED_OF_LIGHT_M_S / (STATED_HZ * seconds_searched ** 2);
+  return `zmax ${zmax}, or ±${figures(most, 3)} m/s² for a harmonic at ${STATED_HZ} Hz`;
+}
+
+function maskFacts({ bad_channels, bad_intervals }: MaskSummary): [string, string][] {
+  const listed = (indices: number[]): string => {
+    const which = indices.length > LISTED_INDICES
+      ? "see summary.json"
+      : `no. ${indices.join(", ")}`;
+    return indices.length === 0 ? "none" : `${indices.length} (${which})`;
+  };
+  return [
+    ["Whole channels (0 is the lowest)", listed(bad_channels)],
+    ["Whole intervals", listed(bad_intervals)],
+  ];
+}
+
+function searchSection({ stored, candidates, sensitivity }: Search, masks: MaskSummary[]): Section {
   const { coverage, engine, input_files, observation, runId } = stored;
   const strongCount = candidates.filter(({ verdict }) => verdict === "strong").length;
   const seconds = `${figures(coverage.seconds_searched, 4)} s`;
@@ -111,7 +136,9 @@ function searchSection({ stored, candidates, sensitivity }: Search): Section {
     coverage: facts([
       ["DM", dmRange(coverage)],
       ["Time", seconds],
+      ["Acceleration", accelerationRange(coverage)],
       ["Masked", masked],
+      ...masks.filter(({ run_id }) => run_id === runId).flatMap(maskFacts),
       ["Frame", coverage.frame],
       ["Engine", engine],
       ["Run", runId],
@@ -122,8 +149,10 @@ function searchSection({ stored, candidates, sensitivity }: Search): Section {
 }
 
 function chainSection(
-  { inputFiles, observation, dms, percentMasked, folders }: Chain,
+  { inputFiles, observation, dms, folders }: Chain,
+  allMasks: MaskSummary[],
 ): Section {
+  const masks = allMasks.filter(({ run_id }) => folders.some(({ id }) => id === run_id));
   const range = dms.length > 0 &&
     dmRange({ dm_low: dms[0], dm_high: dms[dms.length - 1], num_dms: dms.length });
   const others = inputFiles.length > 1 ? [`The header shown is that of ${inputFiles[0]}.`] : [];
@@ -133,10 +162,11 @@ function chainSection(
     observation: observationFacts(observation),
     coverage: facts([
       ["Dedispersed at", range],
-      [
-        "Mask",
-        percentMasked === null ? "none among these runs" : `covers ${figures(percentMasked, 3)}%`,
-      ],
+      ["Mask", masks.length === 0 && "none among these runs"],
+      ...masks.flatMap((mask): [string, string][] => [
+        ["Mask", `${mask.file} covers ${figures(mask.pct_masked, 3)}%`],
+        ...maskFacts(mask),
+      ]),
       ["Runs", plural(folders.length, "single run")],
     ]),
     gaps: ["Unknown: unlike a search, single runs keep no record of it.", ...others],
@@ -144,8 +174,11 @@ function chainSection(
   };
 }
 
-export function sectionsOf({ searches, chain }: Findings): Section[] {
-  return [...searches.map(searchSection), ...chain ? [chainSection(chain)] : []];
+export function sectionsOf({ searches, chain, rfi: { masks } }: Findings): Section[] {
+  return [
+    ...searches.map((search) => searchSection(search, masks)),
+    ...chain ? [chainSection(chain, masks)] : [],
+  ];
 }
 
 /** Of several searches; one alone has its candidates to show. Interference is left out. */

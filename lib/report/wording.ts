@@ -13,7 +13,6 @@ export const CAUTION =
   "of trials, and has passed automatic checks; it still needs a look by eye, a catalogue check " +
   "and a second observation. Finding nothing rules out only what the coverage includes.";
 
-const LISTED_INDICES = 30;
 const LISTED_NAMES = 5;
 
 export interface Fact {
@@ -70,22 +69,6 @@ export function describeCandidate(candidate: Listed): string {
     dm !== null && `DM ${figures(dm, 5)}`,
     `${snr_or_sigma.toFixed(1)} σ`,
   ].filter(Boolean).join(", ");
-}
-
-export function rfiFacts({ rfi }: Findings): Fact[] {
-  const listed = (indices: number[]): string => {
-    const which = indices.length > LISTED_INDICES
-      ? "see summary.json"
-      : `no. ${indices.join(", ")}`;
-    return indices.length === 0 ? "none" : `${indices.length} (${which})`;
-  };
-  if (!rfi.available) return [];
-  return facts([
-    ["Mask", rfi.mask_files.at(-1)],
-    ["Masked", `${figures(rfi.pct_masked ?? 0, 3)}%`],
-    ["Whole channels (no. 0 is the lowest)", listed(rfi.bad_channels)],
-    ["Whole intervals", listed(rfi.bad_intervals)],
-  ]);
 }
 
 /** What the runs themselves warned of. It bears on the result, but the report is whole. */

@@ -1,3 +1,6 @@
+/** The candidate viewer, as an MCP App. */
+export const VIEWER_URI = "ui://presto/viewer.html";
+
 export function runUri(
   runId: string,
   part: "manifest" | "stdout" | "stderr" | "artifacts",

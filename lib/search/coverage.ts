@@ -59,6 +59,7 @@ export function coverageOf(
     num_dms: dms.length,
     seconds_searched: round(seconds),
     pct_masked: round(100 * shareTaken(taken)),
+    zmax: Math.max(0, ...plan.methods.fourier?.passes.map(({ zmax }) => zmax) ?? []),
     frame: plan.frame,
     not_searched: [...found, ...gaps],
   };

@@ -13,7 +13,7 @@ const MAX_HARMONIC_CHANCE = 0.02;
 
 export interface Selection {
   position?: SkyPosition;
-  radiusDeg: number;
+  radiusDeg?: number;
   dm?: number;
   periodS?: number;
   verdict?: Verdict;
@@ -42,7 +42,7 @@ function hasPeriod({ periodS, periodErrorS, detections }: Source, wantedS: numbe
 }
 
 export function selectSources(sources: Source[], selection: Selection): Source[] {
-  const { position, radiusDeg, dm, periodS, verdict, label } = selection;
+  const { position, radiusDeg = 0, dm, periodS, verdict, label } = selection;
   if ([position, dm, periodS, verdict, label].every((wish) => wish === undefined)) return sources;
   return sources.filter((source) =>
     (!verdict || source.verdict === verdict) &&

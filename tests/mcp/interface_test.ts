@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { join } from "path";
 import { referenceDocs } from "../../lib/build/reference_docs.ts";
 import { CHECKOUT_DIR } from "../../lib/config/installation.ts";
+import { VIEWER_URI } from "../../lib/runs/uris.ts";
+import release from "../fixtures/releases/0.1.0/interface.json" with { type: "json" };
 import { startServer, WITHOUT_PRESTO } from "../support/server.ts";
 import { publicDataTest, publicFile, test } from "../support/tiers.ts";
 
@@ -48,7 +50,7 @@ publicDataTest("all of the Python server's interface is served", async () => {
     ) => [prompt.title, { required: names(prompt, true), optional: names(prompt, false) }]);
     assert.deepEqual(Object.fromEntries(served), contract.prompts);
     assert.deepEqual([
-      ...resources.map((r) => r.uri),
+      ...resources.map((r) => r.uri).filter((uri) => uri !== VIEWER_URI),
       ...resourceTemplates.map((r) => r.uriTemplate),
     ], contract.resources);
   }
@@ -73,11 +75,28 @@ test("the tool list keeps to what clients accept", async () => {
       name,
     );
   }
-  const survey = (await servedIn("survey")).tools.map((tool) => tool.name);
-  assert.ok(survey.length <= 20);
-  for (const name of ["search", "view", "generate_report_html"]) {
-    assert.ok(survey.includes(`presto_${name}`));
+});
+
+test("survey is a short list, and what it once listed can still be called", async () => {
+  await using server = await startServer({
+    env: { ...WITHOUT_PRESTO, PRESTO_TOOL_PROFILE: "survey" },
+  });
+  const listed = (await server.client.listTools()).tools.map(({ name }) => name);
+  assert.ok(listed.length <= 24);
+  for (const name of ["search_folder", "view", "review_candidates", "generate_report_html"]) {
+    assert.ok(listed.includes(`presto_${name}`), name);
   }
+  const earlier = release.tools.filter(({ profiles }) =>
+    profiles.includes("survey") || profiles.includes("core")
+  );
+  for (const { name } of earlier.filter(({ name }) => !listed.includes(`presto_${name}`))) {
+    assert.match(
+      await server.refusal(name, { run_id: [], snr: [], run_ids: [[]] }),
+      /INVALID_ARGUMENT/,
+      name,
+    );
+  }
+  assert.match(await server.refusal("rfifind", {}), /not in the profile survey/);
 });
 
 test("every tool and parameter that a prompt or description names exists", async () => {

@@ -95,7 +95,7 @@ function foldOf({ frequency_hz: frequencyHz, rank, evidence_file }) {
 }
 
 /** A finished search. A candidate whose `evidence_file` is a .pfd gets one. */
-export async function writeSearch(home, inputFile, candidates, manifest = {}) {
+export async function writeSearch(home, inputFile, candidates, manifest = {}, changes = {}) {
   const coverage = {
     ...{ dm_low: 0, dm_high: 1000, num_dms: 287, seconds_searched: 33.5, pct_masked: 1.5 },
     ...{ frame: "topocentric", not_searched: [{ what: "tight binaries", why: "zmax was 0" }] },
@@ -104,8 +104,9 @@ export async function writeSearch(home, inputFile, candidates, manifest = {}) {
     format_version: 1,
     engine: "presto",
     input_files: [inputFile],
-    coverage,
     candidates,
+    ...changes,
+    coverage: { ...coverage, ...changes.coverage },
   };
   const runId = await writeRun(
     home,

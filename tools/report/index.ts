@@ -9,8 +9,12 @@ import { generateSummaryJson } from "./generate_summary_json.ts";
 import { generateVisualArtifacts } from "./generate_visual_artifacts.ts";
 import { importLabels } from "./import_labels.ts";
 import { labelCandidate } from "./label_candidate.ts";
+import { reviewCandidates } from "./review_candidates.ts";
+import { VIEWER_TOOLS } from "./viewer_tools.ts";
 
 export const REPORT_TOOLS: Tool[] = [
+  reviewCandidates,
+  ...VIEWER_TOOLS,
   labelCandidate,
   importLabels,
   generateReportHtml,

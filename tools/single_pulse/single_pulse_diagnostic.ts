@@ -108,7 +108,7 @@ export const singlePulseDiagnostic: Tool = {
   ...chain,
   async invoke(args: Structure, call: Call): Promise<Reply> {
     const reply = await chain.invoke(args, call);
-    if ("png" in reply || !reply.structure.error) return reply;
+    if (!("structure" in reply) || !reply.structure.error) return reply;
     const { partial_result = null } = await call.jobs.manifest(String(reply.structure.run_id));
     return { structure: { ...reply.structure, result: partial_result } };
   },

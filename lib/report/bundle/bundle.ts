@@ -106,7 +106,7 @@ function mainFiles(bundle: BundleFolder): Record<MainFile, string | null> {
 async function publishAll(
   report: Report,
   request: BundleRequest,
-  { settings }: Services,
+  { settings, store }: Services,
 ): Promise<void> {
   const { bundle, policy, findings, inputFile } = report;
   const { waterfalls, maxPictures = DEFAULT_MAX_PICTURES, isSelfContained = false } = request;
@@ -144,7 +144,11 @@ async function publishAll(
       "report.html",
       policy.export_report_html,
       async () =>
-        bundle.publish("report_html", "report.html", await renderPage(report, isSelfContained)),
+        bundle.publish(
+          "report_html",
+          "report.html",
+          await renderPage(report, store, isSelfContained),
+        ),
     ],
     [
       "report.md",

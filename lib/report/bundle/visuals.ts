@@ -87,7 +87,12 @@ async function publishProducts(report: Report, limit: number): Promise<void> {
   for (const [at, product] of chosen.entries()) {
     report.onProgress("drawing products", at, chosen.length);
     const { name, relativePath, folder } = product;
-    const options = { title: name, isSynthetic: findings.syntheticRuns.has(folder.id) };
+    const mask = findings.rfi.masks.find(({ file }) => file === relativePath);
+    const options = {
+      title: name,
+      isSynthetic: findings.syntheticRuns.has(folder.id),
+      percentMasked: mask?.pct_masked,
+    };
     const draw = (): Promise<Drawn> =>
       IMAGE_NAME.test(name) ? copyImage(product) : drawProduct(product, folder, options);
     const drawn = await orSkipped(relativePath, bundle.warnings, draw);

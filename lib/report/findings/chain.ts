@@ -6,7 +6,6 @@ import type { Listed } from "../../candidates/listed.ts";
 import { listSingleRuns } from "../../candidates/single_runs/listing.ts";
 import { describesMask, recoverObservation } from "../../candidates/run_observation.ts";
 import { markRepeats } from "../../candidates/single_runs/repeats.ts";
-import { summariseRfi } from "./rfi.ts";
 import type { RunFolder } from "../../runs/run_folders.ts";
 import type { Manifest } from "../../runs/manifest.ts";
 import type { RunStore } from "../../runs/store.ts";
@@ -50,8 +49,6 @@ export interface Chain {
   observationsByRun: Map<string, Observation | undefined>;
   /** Sorted; those at which a series was made or searched. */
   dms: number[];
-  /** By the newest mask among these runs. */
-  percentMasked: number | null;
   candidates: Listed[];
 }
 
@@ -118,8 +115,6 @@ export async function readChain(
     observation,
     observationsByRun,
     dms: await trialDms(folders, candidates),
-    // The report's own summary of all masks warns of those that are damaged.
-    percentMasked: (await summariseRfi(folders, [])).pct_masked,
     candidates,
   };
 }

@@ -84,7 +84,7 @@ export async function gatherFindings(
   if (!searches[0]?.stored.observation && !chain?.observation) {
     warnings.push("The observation is unknown: no header, readfile run or .inf could be read.");
   }
-  const rfi = await summariseRfi(folders, warnings);
+  const rfi = await summariseRfi(folders, searches, warnings);
   const isSynthetic = syntheticRuns.size > 0 || candidates.some(({ synthetic }) => synthetic);
   return {
     folders,

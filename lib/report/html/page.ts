@@ -1,51 +1,44 @@
-import Mustache from "mustache";
-import { Buffer } from "node:buffer";
+import { createHash } from "node:crypto";
 import { join } from "path";
 import { VERSION } from "../../version.ts";
-import { byInterest, type Listed, VERDICTS } from "../../candidates/listed.ts";
-import type { Findings } from "../findings/findings.ts";
+import { byInterest, type Listed } from "../../candidates/listed.ts";
+import { readTasks, type RecordedTask } from "../../runs/commands.ts";
 import type { RunFolder } from "../../runs/run_folders.ts";
+import type { RunStore } from "../../runs/store.ts";
+import { commonGaps } from "../common_gaps.ts";
 import { plural } from "../plots/numbers.ts";
 import { commandLines, provenanceFacts } from "../provenance.ts";
 import type { Report } from "../report.ts";
 import { sectionsOf, sourcesSection } from "../sections.ts";
 import * as wording from "../wording.ts";
-import { script, securityPolicy, style } from "./assets.ts";
-import facts from "./facts.mustache" with { type: "text" };
+import { fillTemplate, style, viewerScript } from "./assets.ts";
+import { toPageRows } from "./page_rows.ts";
 import redirectTemplate from "./redirect.mustache" with { type: "text" };
 import reportTemplate from "./report.mustache" with { type: "text" };
-import { toViewerRow } from "./rows.ts";
 
 const CANDIDATE_CARDS = 24;
 const MAX_OPEN_WARNINGS = 4;
+/** Shared by the runs of one page. */
+const MAX_COMMANDS = 40_000;
 
 type Addresser = (path: string) => Promise<string>;
 
-/** Slashes stay, so that ids and paths can be found in the page's source as they are. */
-function escape(text: unknown): string {
-  return String(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
-}
-
 export function renderRedirect(path: string): string {
-  return Mustache.render(redirectTemplate, { address: encodeURI(path) }, {}, { escape });
+  return fillTemplate(redirectTemplate, { address: encodeURI(path) });
 }
 
-async function viewerData(
-  { searches }: Findings,
-  candidates: Listed[],
-  addressOf: Addresser,
-): Promise<string> {
-  const pictures: string[] = [];
-  const rows = [];
-  for (const candidate of candidates) {
-    const path = candidate.paths.waterfall_png_path ?? candidate.paths.visual_artifact_path;
-    rows.push(toViewerRow(candidate, path ? pictures.push(await addressOf(path)) - 1 : undefined));
-  }
-  const covered = searches.map(({ stored: { coverage } }) => (
-    { dm: coverage.dm_high, time: coverage.seconds_searched }
-  ));
-  // No text within a script element may look like its end.
-  return JSON.stringify({ rows, pictures, covered }).replaceAll("<", "\\u003c");
+/** Nothing runs but our script, and nothing is fetched but pictures from beside the page. */
+function securityPolicyFor(script: string): string {
+  const hashOf = (text: string): string =>
+    `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
+  return [
+    "default-src 'none'",
+    "img-src 'self' file: data:",
+    `style-src ${hashOf(style)}`,
+    `script-src ${hashOf(script)}`,
+    "base-uri 'none'",
+    "form-action 'none'",
+  ].join("; ");
 }
 
 function galleryCards({ pictures }: Report, addressOf: Addresser): Promise<object[]> {
@@ -60,24 +53,30 @@ function galleryCards({ pictures }: Report, addressOf: Addresser): Promise<objec
   );
 }
 
-function runView({ id, manifest }: RunFolder): object[] {
+function runView({ id, manifest }: RunFolder, tasks: RecordedTask[], most: number): object[] {
   if (!manifest) return [];
+  const commands = commandLines(manifest, tasks);
   return [{
     id,
     tool: manifest.tool,
     outcome: manifest.status,
     facts: provenanceFacts(manifest),
-    commands: commandLines(manifest).join("\n"),
+    commands: commands.slice(0, most).join("\n"),
+    leftOut: Math.max(0, commands.length - most),
   }];
 }
 
 /** With `embedsPictures` the page needs no file beside it. */
-export async function renderPage(report: Report, embedsPictures: boolean): Promise<string> {
+export async function renderPage(
+  report: Report,
+  store: RunStore,
+  embedsPictures: boolean,
+): Promise<string> {
   const { title, findings, bundle, policy } = report;
   const addressOf: Addresser = async (path) => {
     if (!embedsPictures) return encodeURI(path);
     const png = await Deno.readFile(join(bundle.dir, path));
-    return `data:image/png;base64,${Buffer.from(png).toString("base64")}`;
+    return `data:image/png;base64,${png.toBase64()}`;
   };
   const repeatsLast = (a: Listed, b: Listed): number =>
     Number(!b.duplicate_of) - Number(!a.duplicate_of) || byInterest(a, b);
@@ -89,11 +88,20 @@ export async function renderPage(report: Report, embedsPictures: boolean): Promi
     : [];
   const warnings = [...bundle.errors, ...bundle.warnings, ...cut, ...wording.runWarnings(findings)];
   const sections = sectionsOf(findings);
-  const runs = findings.folders.flatMap(runView);
+  const tasksByRun = new Map<string, RecordedTask[]>();
+  for (const { id } of findings.folders) {
+    tasksByRun.set(id, await readTasks(join(store.runsDir, id)));
+  }
+  const commandsEach = Math.ceil(MAX_COMMANDS / findings.folders.length);
+  const runs = findings.folders.flatMap((one) =>
+    runView(one, tasksByRun.get(one.id)!, commandsEach)
+  );
   const cards = await galleryCards(report, addressOf);
-  const rfi = wording.rfiFacts(findings);
+  const gaps = commonGaps(findings.searches);
+  const script = await viewerScript("file_host");
   const view = {
-    ...{ script, securityPolicy, style, title, warnings, sections, runs, cards, rfi },
+    ...{ script, style, title, warnings, sections, runs, cards, isFile: true },
+    securityPolicy: securityPolicyFor(script),
     id: bundle.id,
     sources: sourcesSection(findings),
     createdAt: bundle.createdAt,
@@ -108,14 +116,20 @@ export async function renderPage(report: Report, embedsPictures: boolean): Promi
     hasFewWarnings: warnings.length <= MAX_OPEN_WARNINGS,
     hasCandidates: listed.length > 0,
     hasCards: cards.length > 0,
-    hasRfi: rfi.length > 0,
+    commonGaps: gaps,
+    hasGaps: gaps.length > 0,
     isOnlySection: sections.length === 1,
     isOnlyRun: runs.length === 1,
-    verdicts: VERDICTS.filter((verdict) => listed.some((c) => c.verdict === verdict)),
     files: embedsPictures
       ? []
       : [...bundle.pathsOf("candidates_csv"), ...bundle.pathsOf("summary_json")],
-    data: await viewerData(findings, listed.sort(byInterest), addressOf),
   };
-  return Mustache.render(reportTemplate, view, { facts }, { escape });
+  return fillTemplate(reportTemplate, view, {
+    rows: await toPageRows(findings, listed, tasksByRun, addressOf),
+    id: bundle.id,
+    hasRepeats: listed.some(({ duplicate_of }) => duplicate_of),
+    covered: findings.searches.map(({ stored: { coverage } }) => (
+      { dm: coverage.dm_high, time: coverage.seconds_searched }
+    )),
+  });
 }

@@ -20,6 +20,8 @@ export interface PlotOptions {
   colourMap?: string;
   /** A line under the title. */
   subtitle?: string;
+  /** For a mask, where it is known better than from its file, which counts padding. */
+  percentMasked?: number;
 }
 
 export interface Plot {

@@ -53,7 +53,8 @@ export function drawMask(
   options: PlotOptions = {},
 ): Promise<Plot> {
   const { numChannels, intervals, intervalS, channelWidthMhz, zappedChannels } = mask;
-  const percent = 100 * maskedFraction(mask, intervals.length * mask.intervalSamples);
+  const percent = options.percentMasked ??
+    100 * maskedFraction(mask, intervals.length * mask.intervalSamples);
   const told =
     `${figures(percent, 3)}% of ${intervals.length} intervals of ${timeText(intervalS)} ` +
     `by ${numChannels} channels is masked; channels masked throughout: ${zappedChannels.length}`;

@@ -1,88 +1,90 @@
 import { byId, element, significant } from "./dom.js";
-import { labelOf, labelStatus, QUICK_LABELS } from "./labels.js";
-import { data, state } from "./state.js";
+import { keyOf } from "./query.js";
+import { state } from "./state.js";
 
-const sightingCounts = new Map();
-for (const { repeats } of data.rows) {
-  sightingCounts.set(repeats, (sightingCounts.get(repeats) ?? 0) + 1);
-}
+const KEPT_DETAILS = 30;
+const RETRY_MS = 5000;
+
+/** What the host has told of each row, by key, the newest last. */
+const details = new Map();
+let isLoading = false;
 
 const withUnit = (value, scale, digits, unit) =>
   value === undefined ? "" : `${significant(value * scale, digits)} ${unit}`;
 
-const factsOf = (row, label) =>
+const opinionFacts = (whose, { label, labelled_by, labelled_at, note, noted_by } = {}) => ({
+  [`${whose} label`]: label && `${label}, by ${labelled_by}, ${labelled_at.slice(0, 10)}`,
+  [`${whose} note`]: note && `${note} (by ${noted_by ?? labelled_by})`,
+});
+
+const factsOf = (row, { frame, runAddress }) =>
   Object.entries({
+    ...opinionFacts("A person's", row.opinions?.person),
+    ...opinionFacts("A model's", row.opinions?.model),
     "Period": withUnit(row.period, 1000, 9, "ms"),
     "Frequency": withUnit(row.period && 1 / row.period, 1, 9, "Hz"),
     "Time": withUnit(row.time, 1, 8, "s"),
-    "Frame": row.frame,
+    "Frame": frame,
     "Width": withUnit(row.width, 1000, 3, "ms"),
     "DM": withUnit(row.dm, 1, 5, "pc/cm³"),
     "Significance": `${row.sigma.toFixed(1)} σ`,
     "Acceleration": withUnit(row.acceleration, 1, 4, "m/s²"),
     "Known as": row.known,
-    "Same signal as": row.repeats,
-    "Weaker sightings": sightingCounts.get(row.id),
-    "Label": label?.label &&
-      `${label.label}, by ${label.labelled_by}, ${label.labelled_at.slice(0, 10)}`,
-    "Note": label?.note,
     "Input": row.file && `${row.file}${row.synthetic ? " (synthetic)" : ""}`,
-    "From": `${row.ownId} of ${row.run}`,
+    "Run": runAddress ? element("a", { href: runAddress }, row.run) : row.run,
+    "Id in that run": row.ownId,
   }).filter(([, value]) => value);
 
-/** @type {(onLabel: (label: string) => void) => void} */
-export const setUpDetail = (onLabel) => {
-  const button = (key, value, text) =>
-    element(
-      "button",
-      { value, onclick: () => onLabel(value) },
-      element("kbd", {}, key),
-      ` ${text}`,
-    );
-  byId("label-buttons").append(
-    ...QUICK_LABELS.map((label, at) => button(String(at + 1), label, label)),
-    button("0", "", "clear"),
-  );
+const listInto = (id, texts) =>
+  byId(id).replaceChildren(...texts.map((text) => element("li", {}, text)));
+
+const drawPicture = (row, { picture, caption = "" }) => {
+  byId("detail-picture").hidden = !picture;
+  byId("detail-caption").textContent = caption;
+  if (picture) Object.assign(byId("detail-picture"), { src: picture, alt: `Plot of ${row.id}` });
 };
 
-const drawPicture = (row) => {
-  const address = data.pictures[row.picture];
-  byId("detail-link").hidden = !address;
-  byId("detail-no-picture").hidden = Boolean(address);
-  byId("detail-no-picture").textContent = row.isDrawable
-    ? `No picture in this report. presto_view draws ${row.ownId} of ${row.run}.`
-    : `No picture. ${
-      row.period ? "presto_prepfold folds" : "presto_generate_candidate_waterfalls draws"
-    } it.`;
-  if (!address) return;
-  Object.assign(byId("detail-picture"), { src: address, alt: `Diagnostic plot of ${row.id}` });
-  // Browsers refuse to open an embedded image as a page.
-  if (!address.startsWith("data:")) byId("detail-link").href = address;
+/** One at a time, so that a key held down asks only for where it ends, and then for the next. */
+const loadDetails = async () => {
+  const { selected, page: { rows }, host } = state;
+  const row = [selected, rows[rows.indexOf(selected) + 1]]
+    .find((one) => one && !details.has(keyOf(one)));
+  if (!row || isLoading) return;
+  isLoading = true;
+  try {
+    details.set(keyOf(row), await host.detail(row));
+  } catch (error) {
+    details.set(keyOf(row), { caption: `It could not be loaded. ${error.message}` });
+    setTimeout(() => details.delete(keyOf(row)), RETRY_MS);
+  }
+  isLoading = false;
+  if (details.size > KEPT_DETAILS) details.delete(details.keys().next().value);
+  if (state.selected && keyOf(state.selected) === keyOf(row)) drawDetail();
+  else loadDetails();
 };
 
 /** @type {() => void} */
 export const drawDetail = () => {
-  const { selected: row, shown } = state;
-  byId("detail-body").hidden = byId("label-note").disabled = !row;
-  byId("step-back").disabled = row === shown[0];
-  byId("step-on").disabled = row === shown.at(-1);
-  byId("label-status").textContent = labelStatus();
+  const { selected: row, page: { rows, offset, matching } } = state;
+  const at = offset + rows.indexOf(row);
+  byId("detail-body").hidden = !row;
+  byId("step-back").disabled = at <= 0;
+  byId("step-on").disabled = at >= matching - 1;
   if (!row) {
     byId("detail-title").textContent = "No candidate passes the filters";
     return;
   }
-  const label = labelOf(row);
+  const detail = details.get(keyOf(row)) ?? { caption: "Loading…" };
   const verdict = element("span", { className: `verdict ${row.verdict}` }, row.verdict);
   byId("detail-title").replaceChildren(`${row.id} `, verdict);
-  byId("detail-reasons").replaceChildren(...row.reasons.map((text) => element("li", {}, text)));
+  listInto("detail-reasons", [...detail.reasons ?? row.reasons, ...row.ofSource ?? []]);
   byId("detail-facts").replaceChildren(
-    ...factsOf(row, label).flatMap((
+    ...factsOf(row, detail).flatMap((
       [name, value],
     ) => [element("dt", {}, name), element("dd", {}, value)]),
   );
-  byId("label-note").value = label?.note ?? "";
-  for (const button of byId("label-buttons").children) {
-    if (button.value) button.ariaPressed = String(button.value === label?.label);
-  }
-  drawPicture(row);
+  byId("detail-commands").hidden = !detail.commands?.length;
+  byId("detail-commands").querySelector("pre").textContent = detail.commands?.join("\n") ?? "";
+  drawPicture(row, detail);
+  loadDetails();
 };

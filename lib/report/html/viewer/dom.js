@@ -13,3 +13,21 @@ export const element = (tag, properties, ...children) => {
 
 /** @type {(value: number, digits: number) => string} */
 export const significant = (value, digits) => String(Number(value.toPrecision(digits)));
+
+/**
+ * Undefined where the browser keeps nothing, as in a private window or a chat's frame.
+ * @type {<T>(use: () => T) => T | undefined}
+ */
+export const withStorage = (use) => {
+  try {
+    return use();
+  } catch {
+    return undefined;
+  }
+};
+
+/** @type {(error?: Error) => void} Without one, it takes the last away. */
+export const showError = (error) => {
+  byId("viewer-error").hidden = !error;
+  byId("viewer-error").textContent = error?.message ?? "";
+};

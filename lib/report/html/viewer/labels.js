@@ -1,103 +1,94 @@
-import { byId, element } from "./dom.js";
-import { data } from "./state.js";
+import { byId, element, showError, withStorage } from "./dom.js";
+import { keyOf, QUICK_LABELS } from "./query.js";
+import { state } from "./state.js";
 
-/** @typedef {import("../rows.ts").ViewerRow} Row */
-/** @typedef {import("../../../candidates/labels.ts").Label} Label */
+/** Stands for the name until one is typed. */
+export const UNSIGNED = "report viewer";
+export const STORAGE_PREFIX = "presto-mcp:";
+const NOTE_PAUSE_MS = 800;
 
-export const QUICK_LABELS = ["promising", "known", "interference", "noise", "unsure"];
-const STORAGE_PREFIX = "presto-mcp:";
+/** @type {{row: import("../rows.ts").ViewerRow, note: string, timer: number} | null} */
+let typing = null;
+/** Changes reach the host in the order in which they were made. */
+let storing = Promise.resolve();
+let onStored;
 
-/** @type {Map<string, Label>} Those given in this browser. */
-const ownLabels = new Map();
-let isStorageWorking = true;
+const personName = () => byId("labeller").value.trim() || UNSIGNED;
 
-/** By run, not by report, so that a later report of the same search shows the label too. */
-const storageKey = (row) => `${STORAGE_PREFIX}label:${row.run}:${row.ownId}`;
-
-/** @type {<T>(use: (storage: Storage) => T) => T | undefined} */
-const withStorage = (use) => {
-  try {
-    return use(localStorage);
-  } catch {
-    isStorageWorking = false;
-    return undefined;
-  }
+const inTurn = (work) => {
+  storing = storing.then(work).then(() => showError(), (error) => {
+    showError(new Error(`That was not stored. ${error.message}`));
+  }).then(onStored);
 };
+
+/** It shows only once the host has it. */
+const store = (row, change) => {
+  const name = personName();
+  inTurn(async () => {
+    const before = row.opinions?.person;
+    const person = await state.host.store(row, change, name);
+    state.page.labelled += Boolean(person.label) - Boolean(before?.label);
+    for (const same of [row, ...state.page.rows.filter((one) => keyOf(one) === keyOf(row))]) {
+      same.opinions = { ...same.opinions, person };
+    }
+  });
+};
+
+/** @type {() => Promise<void>} Stores a note that is still being typed, and waits for all. */
+export const settleLabels = () => {
+  if (typing) {
+    clearTimeout(typing.timer);
+    store(typing.row, { note: typing.note });
+    typing = null;
+  }
+  return storing;
+};
+
+/** @type {(label: string) => void} An empty one clears it. */
+export const giveLabel = (label) => state.selected && store(state.selected, { label });
 
 /** @type {() => void} */
-export const loadLabels = () => {
-  ownLabels.clear();
-  const stored = withStorage((storage) => ({ ...storage })) ?? {};
-  for (const [key, text] of Object.entries(stored)) {
-    if (key.startsWith(`${STORAGE_PREFIX}label:`)) ownLabels.set(key, JSON.parse(text));
+export const drawLabels = () => {
+  const { selected, page, host } = state;
+  const { label, note = "" } = selected?.opinions?.person ?? {};
+  const field = byId("label-note");
+  field.disabled = !selected;
+  const key = selected ? keyOf(selected) : "";
+  if (document.activeElement !== field || field.dataset.key !== key) field.value = note;
+  field.dataset.key = key;
+  for (const button of byId("label-buttons").children) {
+    if (button.value) button.ariaPressed = String(button.value === label);
   }
-  byId("labeller").value = stored[`${STORAGE_PREFIX}name`] ?? "";
+  byId("label-status").textContent =
+    `${page.labelled} of ${host.outline.total} labelled by a person. ${host.keeping()}`;
 };
 
-/** @type {() => void} */
-export const keepName = () =>
-  withStorage((storage) => storage.setItem(`${STORAGE_PREFIX}name`, byId("labeller").value));
-
-/** @type {(row: Row) => Label | undefined} The newer of this browser's and the report's. */
-export const labelOf = (row) => {
-  const own = ownLabels.get(storageKey(row));
-  return own && !(row.label?.labelled_at > own.labelled_at) ? own : row.label;
-};
-
-/** @type {(row: Row, changes: Partial<Label>) => void} */
-export const changeLabel = (row, changes) => {
-  const earlier = labelOf(row);
-  // After the one it replaces, even where the server's clock is ahead of this one.
-  const timeMs = Math.max(Date.now(), (Date.parse(earlier?.labelled_at) || 0) + 1);
-  const label = {
-    label: earlier?.label ?? "",
-    note: earlier?.note ?? "",
-    ...changes,
-    labelled_by: byId("labeller").value.trim() || "report viewer",
-    labelled_at: new Date(timeMs).toISOString(),
+/** @type {(redraw: () => void, onLabel: (label: string) => void) => void} */
+export const setUpLabels = (redraw, onLabel) => {
+  onStored = redraw;
+  const button = (key, value, text) =>
+    element(
+      "button",
+      { value, onclick: () => onLabel(value) },
+      element("kbd", {}, key),
+      ` ${text}`,
+    );
+  byId("label-buttons").append(
+    ...QUICK_LABELS.map((label, at) => button(String(at + 1), label, label)),
+    button("0", "", "clear"),
+  );
+  byId("label-note").oninput = ({ target }) => {
+    clearTimeout(typing?.timer);
+    const timer = setTimeout(settleLabels, NOTE_PAUSE_MS);
+    typing = { row: state.selected, note: target.value, timer };
   };
-  ownLabels.set(storageKey(row), label);
-  withStorage((storage) => storage.setItem(storageKey(row), JSON.stringify(label)));
-};
-
-const labelledRows = () => data.rows.filter((row) => labelOf(row)?.label || labelOf(row)?.note);
-
-/** @type {() => string} */
-export const labelStatus = () =>
-  `${labelledRows().length} of ${data.rows.length} labelled. ` +
-  (isStorageWorking
-    ? "Labels stay in this browser; save them to share them."
-    : "This browser keeps nothing: save your labels before you close the page.");
-
-/** Text that begins like a formula gets an apostrophe, so that no spreadsheet runs it. */
-const csvCell = (value) => {
-  if (typeof value !== "string") return String(value ?? "");
-  const inert = /^(\s*[=+\-@＝＋－＠]|[\t\r])/.test(value) ? `'${value}` : value;
-  return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
-};
-
-const CSV_COLUMNS = {
-  candidate_id: (row) => row.id,
-  source_run_id: (row) => row.run,
-  source_candidate_id: (row) => row.ownId,
-  input_file: (row) => row.file,
-  label: (row) => labelOf(row).label,
-  note: (row) => labelOf(row).note,
-  labelled_by: (row) => labelOf(row).labelled_by,
-  labelled_at: (row) => labelOf(row).labelled_at,
-  verdict: (row) => row.verdict,
-  snr_or_sigma: (row) => row.sigma,
-  dm: (row) => row.dm,
-  period_sec: (row) => row.period,
-  time_sec: (row) => row.time,
-  synthetic: (row) => row.synthetic === true,
-};
-
-/** @type {() => void} */
-export const saveLabels = () => {
-  const cells = labelledRows().map((row) => Object.values(CSV_COLUMNS).map((read) => read(row)));
-  const lines = [Object.keys(CSV_COLUMNS), ...cells].map((line) => `${line.map(csvCell)}\n`);
-  const href = URL.createObjectURL(new Blob(lines, { type: "text/csv" }));
-  element("a", { href, download: "labels.csv" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  byId("label-note").onblur = settleLabels;
+  addEventListener("beforeunload", settleLabels);
+  const nameKey = `${STORAGE_PREFIX}name`;
+  byId("labeller").value = withStorage(() => localStorage.getItem(nameKey)) ?? "";
+  byId("labeller").onchange = ({ target }) => {
+    withStorage(() => localStorage.setItem(nameKey, target.value));
+    const name = personName();
+    if (name !== UNSIGNED) inTurn(() => state.host.sign(name));
+  };
 };

@@ -1,125 +1,156 @@
-import { drawDetail, setUpDetail } from "./detail.js";
-import { byId } from "./dom.js";
-import { filterRows, setUpFilters } from "./filters.js";
-import { changeLabel, keepName, loadLabels, QUICK_LABELS, saveLabels } from "./labels.js";
+import { drawDetail } from "./detail.js";
+import { byId, showError, withStorage } from "./dom.js";
+import { drawFilters, readFilters, setUpFilters, withoutRegion, writeFilters } from "./filters.js";
+import { drawLabels, giveLabel, settleLabels, setUpLabels, STORAGE_PREFIX } from "./labels.js";
 import { drawPlot, drawSelection, setUpPlot } from "./plot.js";
-import { data, state } from "./state.js";
-import { drawTable, PAGE_ROWS, setUpTable, sortRows } from "./table.js";
+import { keyOf, QUICK_LABELS } from "./query.js";
+import { state } from "./state.js";
+import { drawTable, setUpTable } from "./table.js";
 
-const rowsById = new Map(data.rows.map((row) => [row.id, row]));
+/** What the reader asks for is done in order, so that a label never lands on the wrong row. */
+let acting = Promise.resolve();
+const inOrder = (action) => acting = acting.then(action).catch(showError);
 
-const select = (row) => {
-  state.selected = row;
+const viewKey = () => `${STORAGE_PREFIX}view:${state.host.id}`;
+const selectedKey = () => state.selected && keyOf(state.selected);
+
+const draw = () => {
   drawTable();
   drawDetail();
+  drawLabels();
   drawSelection();
 };
 
-/** Filters and sorts anew, and stays with `wanted` if it is still shown. */
-const refresh = (wanted) => {
-  state.shown = sortRows(filterRows());
+const select = (row) => {
+  state.selected = row;
+  draw();
+  const view = { ...state.query, from: selectedKey() };
+  withStorage(() => sessionStorage.setItem(viewKey(), JSON.stringify(view)));
+};
+
+const showPage = (query, page) => {
+  Object.assign(state, { query, page });
+  drawFilters();
   drawPlot();
-  select(state.shown.includes(wanted) ? wanted : state.shown[0]);
+  select(page.rows[page.at - page.offset]);
 };
 
+/** Filters and sorts anew, and stays with the selected row if it is still shown. */
+const load = async (query, place = { from: selectedKey() }) => {
+  await settleLabels();
+  showPage(query, await state.host.list({ ...query, ...place }));
+};
+
+/** A page is not filtered anew, so that a slip of the finger can be put right. */
 const step = (count) => {
-  const at = state.shown.indexOf(state.selected) + count;
-  select(state.shown[Math.max(0, Math.min(state.shown.length - 1, at))]);
+  const { rows, offset, matching } = state.page;
+  const at = rows.indexOf(state.selected) + count;
+  if (rows[at]) return select(rows[at]);
+  if (offset + at < 0 || offset + at >= matching) return;
+  return load(state.query, { from: selectedKey(), step: count });
 };
 
-const turnPage = (count) =>
-  step(count * PAGE_ROWS - state.shown.indexOf(state.selected) % PAGE_ROWS);
-
-/** The list is not filtered anew, so that a slip of the finger can be put right. */
-const giveLabel = (label) => {
-  if (!state.selected) return;
-  changeLabel(state.selected, { label });
-  step(0);
+const turnPage = (count) => {
+  const { rows, pageRows } = state.page;
+  const place = count > 0
+    ? { from: keyOf(rows.at(-1)), step: 1 }
+    : { from: keyOf(rows[0]), step: -pageRows };
+  return load(state.query, place);
 };
 
-const resetFilters = (wanted) => {
-  byId("filters").reset();
-  state.region = null;
-  byId("filter-repeats").checked = Boolean(wanted?.repeats);
-  refresh(wanted);
+const filterBy = (filters, place) => {
+  const { sort, descending } = state.query;
+  return load({ ...filters, sort, descending }, place);
 };
+
+const setFilters = (filters, place) => {
+  writeFilters(filters);
+  return filterBy(readFilters(), place);
+};
+
+const goTo = async (from) => {
+  const row = state.page.rows.find((one) => keyOf(one) === from);
+  if (row) return select(row);
+  await load(state.query, { from });
+  if (selectedKey() !== from) await setFilters({}, { from });
+};
+
+/** @type {(key: string) => Promise<void>} Filters that hide the row are taken off. */
+export const reveal = (key) => inOrder(() => goTo(key));
+
+const onLabel = (label) => inOrder(() => giveLabel(label));
+const [stepOn, stepBack] = [1, -1].map((count) => () => inOrder(() => step(count)));
 
 const KEYS = {
-  j: () => step(1),
-  k: () => step(-1),
-  ArrowRight: () => step(1),
-  ArrowLeft: () => step(-1),
+  ...{ j: stepOn, k: stepBack, ArrowRight: stepOn, ArrowLeft: stepBack },
   n: () => byId("label-note").focus(),
-  s: saveLabels,
-  0: () => giveLabel(""),
-  ...Object.fromEntries(QUICK_LABELS.map((label, at) => [at + 1, () => giveLabel(label)])),
+  z: () => byId("detail-figure").classList.toggle("enlarged"),
+  0: () => onLabel(""),
+  ...Object.fromEntries(QUICK_LABELS.map((label, at) => [at + 1, () => onLabel(label)])),
 };
-const TABLE_KEYS = { ArrowDown: KEYS.j, ArrowUp: KEYS.k };
+const TABLE_KEYS = { ArrowDown: stepOn, ArrowUp: stepBack };
 
 const onKey = (event) => {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  if (target.matches("input:not([type=checkbox]), select")) {
-    if (key === "Escape" || (key === "Enter" && target.matches("input"))) target.blur();
-    return;
+  if (key === "Escape") byId("detail-figure").classList.remove("enlarged");
+  // A number has no use for a letter, nor a list of choices for any of our keys.
+  const isTyping = target.matches("input:not([type=checkbox])") &&
+    !(target.type === "number" && /^[a-z]$/.test(key));
+  if (isTyping) {
+    if (key !== "Escape" && key !== "Enter") return;
+    event.preventDefault();
+    return target.blur();
   }
-  const action = KEYS[key] ?? (target.closest("#table-window") && TABLE_KEYS[key]);
+  const action = KEYS[key] ?? state.host.keys?.[key] ??
+    (target.closest("#table-window") && TABLE_KEYS[key]);
   if (!action) return;
   event.preventDefault();
+  if (target.closest("#filters")) target.blur();
   // Nobody should step through, or label, what is out of sight.
   byId("detail").scrollIntoView({ block: "nearest" });
   action();
 };
 
-const onCardClick = (event) => {
-  const row = rowsById.get(event.target.closest("a")?.dataset.id);
-  if (!row) return;
-  event.preventDefault();
-  if (state.shown.includes(row)) select(row);
-  else resetFilters(row);
-  byId("detail").scrollIntoView();
-};
-
 const listenToControls = () => {
-  byId("filters").oninput = () => refresh(state.selected);
-  byId("filters").onsubmit = (event) => event.preventDefault();
-  byId("reset-filters").onclick = () => resetFilters(state.selected);
-  byId("candidates").tBodies[0].onclick = ({ target }) =>
-    select(rowsById.get(target.closest("tr")?.dataset.id) ?? state.selected);
-  byId("step-back").onclick = KEYS.k;
-  byId("step-on").onclick = KEYS.j;
-  byId("page-back").onclick = () => turnPage(-1);
-  byId("page-on").onclick = () => turnPage(1);
-  byId("save-labels").onclick = saveLabels;
-  byId("labeller").oninput = keepName;
-  byId("label-note").oninput = ({ target }) => changeLabel(state.selected, { note: target.value });
-  byId("label-note").onchange = drawDetail;
-  byId("gallery")?.addEventListener("click", onCardClick);
-};
-
-const listenToWindow = () => {
+  const clicks = {
+    "reset-filters": () => setFilters(state.host.firstQuery ?? {}),
+    "clear-region": () => setFilters(withoutRegion(state.query)),
+    "page-back": () => turnPage(-1),
+    "page-on": () => turnPage(1),
+    "step-back": () => step(-1),
+    "step-on": () => step(1),
+  };
+  for (const [id, action] of Object.entries(clicks)) byId(id).onclick = () => inOrder(action);
+  let typedCount = 0;
+  byId("filters").oninput = () => {
+    const count = ++typedCount;
+    inOrder(() => count === typedCount && filterBy(readFilters()));
+  };
+  byId("candidates").tBodies[0].onclick = ({ target }) => {
+    const key = target.closest("tr")?.dataset.key;
+    if (key) reveal(key);
+  };
+  byId("detail-picture").onclick = KEYS.z;
   addEventListener("keydown", onKey);
-  // Another tab has given a label.
-  addEventListener("storage", () => {
-    loadLabels();
-    step(0);
-  });
-  addEventListener("beforeprint", () => {
-    for (const part of document.querySelectorAll("#warnings, #coverage details")) part.open = true;
-    drawTable(true);
-  });
-  addEventListener("afterprint", () => drawTable());
 };
 
-loadLabels();
-setUpFilters();
-setUpTable(() => refresh());
-setUpDetail(giveLabel);
-setUpPlot(select, (rows) => {
-  state.region = (row) => rows.has(row);
-  refresh(state.selected);
-});
-listenToControls();
-listenToWindow();
-refresh();
-document.body.dataset.ready = "true";
+/** @type {(host: import("../rows.ts").Host) => Promise<void>} */
+export const start = (host) =>
+  inOrder(async () => {
+    state.host = host;
+    setUpFilters();
+    setUpTable((order) => inOrder(() => load({ ...state.query, ...order })));
+    setUpLabels(draw, onLabel);
+    setUpPlot(
+      reveal,
+      (bounds) => inOrder(() => setFilters({ ...withoutRegion(state.query), ...bounds })),
+    );
+    const kept = withStorage(() => JSON.parse(sessionStorage.getItem(viewKey())));
+    const { from, ...query } = kept ?? host.firstQuery ?? {};
+    writeFilters(query);
+    if (host.firstPage && !kept) showPage(query, host.firstPage);
+    else await load(query, { from });
+    listenToControls();
+    document.body.dataset.ready = "true";
+  });

@@ -1,19 +1,12 @@
-import { byId } from "./dom.js";
-
 /** @typedef {import("../rows.ts").ViewerRow} Row */
 
-/**
- * Rows are in order of interest. `covered` has the highest DM and the length of each search.
- * @type {{rows: Row[], pictures: string[], covered: {dm: number, time: number}[]}}
- */
-export const data = JSON.parse(byId("data").textContent);
-
 export const state = {
-  /** @type {Row[]} Filtered and sorted. */
-  shown: [],
-  /** @type {Row | undefined} */
+  /** @type {import("../rows.ts").Host} */
+  host: undefined,
+  /** @type {import("../rows.ts").Page} */
+  page: undefined,
+  /** @type {Row | undefined} One of the page's rows. */
   selected: undefined,
-  sort: { key: "verdict", isDescending: false },
-  /** @type {((row: Row) => boolean) | null} The region dragged out on the plot. */
-  region: null,
+  /** @type {import("../rows.ts").Query} What the page answers. */
+  query: {},
 };

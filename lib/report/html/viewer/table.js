@@ -1,49 +1,40 @@
 import { byId, element } from "./dom.js";
-import { labelOf } from "./labels.js";
-import { data, state } from "./state.js";
+import { keyOf, labelOf } from "./query.js";
+import { state } from "./state.js";
 
-/** @typedef {import("../rows.ts").ViewerRow} Row */
-
-export const PAGE_ROWS = 100;
-const PRINTED_ROWS = 1000;
-
-const places = new Map(data.rows.map((row, at) => [row, at]));
-const varies = (key) => data.rows.some((row) => row[key] !== data.rows[0][key]);
-const occurs = (key) => data.rows.some((row) => row[key]);
 const fixed = (digits, scale = 1) => (value) => (value * scale).toFixed(digits);
+const labelText = (row) =>
+  row.opinions?.person?.label || (labelOf(row) && `${labelOf(row)} (model)`);
 
 /** A column without `format` holds text. */
-const COLUMNS = [
-  { key: "id", title: "Id" },
-  { key: "verdict", title: "Verdict", order: (row) => places.get(row) },
-  { key: "sigma", title: "σ", format: fixed(1), startsDescending: true },
-  { key: "dm", title: "DM", format: fixed(1) },
-  occurs("period") && { key: "period", title: "P (ms)", format: fixed(4, 1000) },
-  occurs("time") && { key: "time", title: "Time (s)", format: fixed(3) },
-  { key: "label", title: "Label", read: (row) => labelOf(row)?.label || undefined },
-  occurs("known") && { key: "known", title: "Known as" },
-  varies("file") && { key: "file", title: "File" },
-  occurs("acceleration") && { key: "acceleration", title: "a (m/s²)", format: fixed(1) },
-].filter(Boolean).map((column) => ({ read: (row) => row[column.key], ...column }));
+let columns = [];
 
-/** @type {(rows: Row[]) => Row[]} Rows without the value come last either way. */
-export const sortRows = (rows) => {
-  const { order, read } = COLUMNS.find(({ key }) => key === state.sort.key);
-  const sign = state.sort.isDescending ? -1 : 1;
-  const { compare } = new Intl.Collator("en", { numeric: true });
-  return rows.map((row) => [(order ?? read)(row), row]).sort(([a], [b]) => {
-    if (a === undefined || b === undefined) return (a === undefined) - (b === undefined);
-    return sign * (typeof a === "string" ? compare(a, b) : a - b);
-  }).map(([, row]) => row);
-};
+const columnsOf = ({ spans, has, sharedName }) =>
+  [
+    { key: "source", title: "Id", read: (row) => row.id },
+    sharedName && {
+      key: "file",
+      title: "File",
+      read: ({ file }) => file?.slice(sharedName[0], file.length - sharedName[1]) || file,
+    },
+    { key: "verdict", title: "Verdict" },
+    { key: "kind", title: "Kind" },
+    { key: "sigma", title: "σ", format: fixed(1), startsDescending: true },
+    { key: "dm", title: "DM", format: fixed(1) },
+    spans.period && { key: "period", title: "P (ms)", format: fixed(3, 1000) },
+    spans.time && { key: "time", title: "Time (s)", format: fixed(2) },
+    { key: "label", title: "Label", read: labelText },
+    has.known && { key: "known", title: "Known as" },
+    has.acceleration && { key: "acceleration", title: "a (m/s²)", format: fixed(1) },
+  ].filter(Boolean).map((column) => ({ read: (row) => row[column.key], ...column }));
 
-/** @type {(onSort: () => void) => void} */
+/** @type {(onSort: (order: {sort: string, descending: boolean}) => void) => void} */
 export const setUpTable = (onSort) => {
-  for (const { key, title, format, startsDescending = false } of COLUMNS) {
+  columns = columnsOf(state.host.outline);
+  for (const { key, title, format, startsDescending = false } of columns) {
     const onclick = () => {
-      const isDescending = state.sort.key === key ? !state.sort.isDescending : startsDescending;
-      state.sort = { key, isDescending };
-      onSort();
+      const { sort = "source", descending } = state.query;
+      onSort({ sort: key, descending: sort === key ? !descending : startsDescending });
     };
     const button = element("button", { onclick }, title);
     const heading = element("th", { scope: "col", className: format ? "" : "text" }, button);
@@ -52,15 +43,19 @@ export const setUpTable = (onSort) => {
   }
 };
 
-const tableRow = (row) => {
-  const cells = COLUMNS.map(({ key, read, format }) => {
+const tableRow = (row, at, rows) => {
+  const cells = columns.map(({ key, read, format }) => {
     const value = read(row);
-    const kind = key === "verdict" ? `text verdict ${value}` : "text";
-    const text = value === undefined ? "" : format?.(value) ?? value;
-    return element("td", { className: format ? "" : kind }, text);
+    if (format) return element("td", {}, value === undefined ? "" : format(value));
+    const className = key === "verdict" ? `text verdict ${value}` : `text ${key}`;
+    const title = key === "file" ? row.file : value;
+    return element("td", { className, title: title ?? "" }, element("bdi", {}, value ?? ""));
   });
-  const made = element("tr", { ariaCurrent: row === state.selected ? "true" : null }, ...cells);
-  made.dataset.id = row.id;
+  const made = element("tr", {
+    ariaCurrent: row === state.selected ? "true" : null,
+    className: row.source === rows[at - 1]?.source ? "same-source" : "",
+  }, ...cells);
+  Object.assign(made.dataset, { id: row.id, key: keyOf(row) });
   return made;
 };
 
@@ -75,22 +70,18 @@ const revealSelected = () => {
   frame.scrollTop += above > 0 ? -above : Math.max(0, below);
 };
 
-/** @type {(isForPrint?: boolean) => void} The page is always that of the selected row. */
-export const drawTable = (isForPrint = false) => {
-  const { shown, selected, sort, region } = state;
-  const page = Math.max(0, Math.floor(shown.indexOf(selected) / PAGE_ROWS));
-  const pageCount = Math.ceil(shown.length / PAGE_ROWS);
-  const rows = isForPrint
-    ? shown.slice(0, PRINTED_ROWS)
-    : shown.slice(page * PAGE_ROWS, (page + 1) * PAGE_ROWS);
-  byId("candidates").tBodies[0].replaceChildren(...rows.map(tableRow));
-  const direction = sort.isDescending ? "descending" : "ascending";
+/** @type {(printed?: import("../rows.ts").ViewerRow[]) => void} */
+export const drawTable = (printed) => {
+  const { page: { rows, matching, offset, pageRows, marks }, query, host } = state;
+  const [page, pageCount] = [offset / pageRows, Math.ceil(matching / pageRows)];
+  byId("candidates").tBodies[0].replaceChildren(...(printed ?? rows).map(tableRow));
+  const direction = query.descending ? "descending" : "ascending";
   for (const heading of byId("candidates").tHead.rows[0].cells) {
-    heading.ariaSort = heading.dataset.key === sort.key ? direction : null;
+    heading.ariaSort = heading.dataset.key === (query.sort ?? "source") ? direction : null;
   }
-  byId("shown-count").textContent = `${shown.length} of ${data.rows.length} shown` +
-    (region ? ", within the region dragged on the plot" : "") +
-    (isForPrint && shown.length > rows.length ? `; the first ${rows.length} are printed` : "");
+  byId("shown-count").textContent = `${matching} of ${host.outline.total} shown` +
+    (marks.length < matching ? `; the first ${marks.length} are plotted` : "") +
+    (printed?.length < matching ? `; the first ${printed.length} are printed` : "");
   byId("pager").hidden = pageCount < 2;
   byId("page-number").textContent = `Page ${page + 1} of ${pageCount}`;
   byId("page-back").disabled = page === 0;
