@@ -5,6 +5,8 @@ import type { PeriodicDetection, Trials } from "./detection.ts";
 const FALSE_ALARM_CHANCE = 1e-3;
 // Real data are never quite Gaussian, however few the trials.
 export const LEAST_STRONG_SNR = 7;
+// The best fold of a blind search gathers what cleaning leaves: on empty skies, up to S/N 7.6.
+const LEAST_BLIND_FOLD_SNR = 8;
 // A fold is free in phase and width, and finer in period, than the Fourier search before it.
 const FOLD_FREEDOM = 30;
 const SIGNIFICANT_FALSE_ALARMS = 0.05;
@@ -24,7 +26,8 @@ export function foldTrials(logTrials: number): number {
 }
 
 export function strongFoldSnr({ logTrials, allowanceSigma }: Trials): number {
-  return strongSnr(foldTrials(logTrials), allowanceSigma);
+  const least = allowanceSigma ? 0 : LEAST_BLIND_FOLD_SNR;
+  return Math.max(least, strongSnr(foldTrials(logTrials), allowanceSigma));
 }
 
 /** That noise gives this S/N in any of the trials. */
@@ -32,9 +35,9 @@ export function falseAlarmChance(snr: number, logTrials: number): number {
   return -Math.expm1(-Math.exp(logChanceOfSigma(snr) + logTrials));
 }
 
-/** What a fold's parts must show of being aligned. Its S/N is the stricter test of white noise. */
+/** What a fold's parts must show of being aligned, which bursts at random times do not. */
 export function alignedSigma(logTrials: number): number {
-  return sigmaOfLogChance(Math.log(SIGNIFICANT_FALSE_ALARMS) - logTrials);
+  return sigmaOfLogChance(Math.log(FALSE_ALARM_CHANCE) - logTrials);
 }
 
 export function strongSnr(logTrials: number, allowanceSigma = 0): number {

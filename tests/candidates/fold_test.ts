@@ -29,7 +29,7 @@ function foldOf({ seed = 1, snr, hz = 10, driftHzS = 0, dm = 50, gainAt = () => 
     sums: pulse.map((value) => scale * value + random.gaussian()),
   };
   const best = { dm, frequencyHz: 10, frequencyDerivativeHzS: 0 };
-  const pfd = { cube, best, topocentric: [0.1], barycentric: [0] };
+  const pfd = { cube, best, topocentric: [0.1], barycentric: [0], foldSecondDerivativeHzS2: 0 };
   const start = { dm: dm && 50, drifts: driftHzS !== 0, frame: "topocentric", startS: 0 };
   return new MeasuredFold(pfd, start);
 }

@@ -47,16 +47,23 @@ test("sift absorbs a side lobe, but not a stronger neighbour than a side lobe ca
   assert.deepEqual(sifted(line, hit(20.35, 50, 80)), [[20, 50], [20.35, 50]]);
 });
 
+test("sift names a near equal at a fraction of its frequency as a rival for the fundamental", () => {
+  const rivals = (...hits) => sift(hits, OBSERVATION)[0].rivals.map(({ best }) => best.frequencyHz);
+  assert.deepEqual(rivals(hit(20, 50, 60, 8), hit(40, 50, 53, 4), hit(10, 50, 30, 2)), []);
+  assert.deepEqual(rivals(hit(20, 50, 60, 4), hit(10, 50, 55, 8)), [10]);
+});
+
 test("sift starts no family from what noise gives often", () => {
   assert.deepEqual(sifted(hit(20, 50, 14)), []);
 });
 
-test("thresholds follow the Gaussian tail of the trials, and never fall under 7", () => {
-  // Upper tails from tables: 1e-15 at 7.941, 1e-18 at 8.757, 5e-8 at 5.327.
+test("thresholds follow the Gaussian tail of the trials, down to their floors", () => {
+  // Upper tails from tables: 1e-15 at 7.941, 1e-18 at 8.757, 1e-9 at 5.998.
   assertNear(strongSnr(Math.log(1e12)), 7.941, 0.005);
   assertNear(strongFoldSnr({ logTrials: Math.log(1e15 / 30) }), 8.757, 0.005);
-  assertNear(alignedSigma(Math.log(1e6)), 5.327, 0.005);
+  assertNear(alignedSigma(Math.log(1e6)), 5.998, 0.005);
   assert.equal(strongSnr(Math.log(10)), 7);
+  assert.equal(strongFoldSnr({ logTrials: Math.log(10) }), 8);
 });
 
 test("a Fourier hit pays for the bins, sums, DMs and drifts that could have given it", () => {

@@ -10,7 +10,7 @@ import { judgeDispersion } from "../../lib/candidates/periodic/fold_tests.ts";
 test("vetting keeps real signals and names what is wrong with the others", async (t) => {
   await using server = await startServer();
   const search = (input_file, args) =>
-    server.run("search", { input_file, engine: "builtin", dm_high: 150, ...args });
+    server.run("search", { input_file, engine: "builtin", dm_high: 150, zmax: 0, ...args });
   const searchFor = async (signals, changes, args) =>
     search(await server.home.simulate("a.fil", { ...SHORT, signals, ...changes }), args);
   const best = ({ result }, type) =>

@@ -83,6 +83,15 @@ export function mainsAtZeroDm(family: Family, observation: Observation): string 
   return isUndispersed ? describeMains(family.best.frequencyHz, 1 / durationS(observation)) : null;
 }
 
+function spunUp(hit: PeriodicDetection, factor: number): PeriodicDetection {
+  return {
+    ...hit,
+    frequencyHz: factor * hit.frequencyHz,
+    frequencyDerivativeHzS: factor * hit.frequencyDerivativeHzS,
+    frequencySecondDerivativeHzS2: factor * hit.frequencySecondDerivativeHzS2,
+  };
+}
+
 /** A pulsar with an interpulse is strongest at twice its frequency, where both pulses add up. */
 function atTwiceThePeriod(family: Family, { minHz, observation }: PeriodicStage): HitGroup[] {
   const { best, sigma, rivals } = family;
@@ -91,13 +100,7 @@ function atTwiceThePeriod(family: Family, { minHz, observation }: PeriodicStage)
   const isWorthAFold = sigma >= LEAST_INTERPULSE_SIGMA && frequencyHz >= minHz &&
     !peaksAtZeroDm(family, observation);
   if (isRival || !isWorthAFold) return [];
-  const slower = {
-    ...best,
-    frequencyHz,
-    frequencyDerivativeHzS: best.frequencyDerivativeHzS / 2,
-    frequencySecondDerivativeHzS2: best.frequencySecondDerivativeHzS2 / 2,
-  };
-  return [{ ...family, best: slower }];
+  return [{ ...family, best: spunUp(best, 0.5) }];
 }
 
 /** Each family is folded at its own period and at those that may be its fundamental's. */
@@ -160,6 +163,11 @@ function withoutEchoes(families: Family[], outcomes: Outcomes, stage: PeriodicSt
   });
 }
 
+/** Another group than the family's own has won a comparison already. */
+function isSubharmonicSuspect(family: Family, outcome: Folded | string): outcome is Folded {
+  return typeof outcome === "object" && outcome.group === family && isSignificant(family.best);
+}
+
 function reportFailures(outcomes: Outcomes, { warn }: PeriodicStage): void {
   const failures = [...outcomes.values()].filter((outcome) => typeof outcome === "string");
   if (failures.length === 0) return;
@@ -192,7 +200,14 @@ export async function foldFamilies(
       .sort((a, b) => suspicion(a) - suspicion(b))
       .slice(0, maxFolds - usedCount);
     if (chosen.length === 0) break;
-    for (const entry of await foldOnce(chosen, stage, round)) outcomes.set(...entry);
+    for (const [family, outcome] of await foldOnce(chosen, stage, round)) {
+      // Noise can make a subharmonic the best hit. The next round folds at the period itself.
+      const count = round < MAX_ROUNDS && isSubharmonicSuspect(family, outcome)
+        ? outcome.fold.pulsesPerTurn
+        : 1;
+      if (count === 1) outcomes.set(family, outcome);
+      else family.best = spunUp(family.best, count);
+    }
     families = withoutEchoes(families, outcomes, stage);
   }
   reportFailures(outcomes, stage);

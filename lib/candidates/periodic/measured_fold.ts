@@ -24,6 +24,7 @@ import { addShifted } from "../../signal/folding/profile_harmonics.ts";
 const MAX_ALIASED_HARMONIC = 256;
 const MATCH_BINS = 1.1;
 const LEAK_SHARE = 0.7;
+const PULSES_PER_TURN = [1, 2, 3, 4, 5];
 const RIVAL_MARGIN = 1.1;
 // Equal pulses pass these once or twice in a thousand folds.
 const LEAST_AT_PULSE_SIGMA = 3.5;
@@ -123,6 +124,18 @@ export class MeasuredFold {
     if (this.refined.matcher.match(atItsDm).snr < LEAK_SHARE * this.snr) return false;
     const own = this.#matcherApartFrom(stronger).match(this.sums.total(trial));
     return own.snr < Math.min(neededSnr, LEAK_SHARE * this.snr);
+  }
+
+  /** How many equal pulses a turn holds: more than one if it was folded at a multiple of the period. */
+  get pulsesPerTurn(): number {
+    const { trial, matcher: { noise } } = this.refined;
+    const total = this.sums.total(trial);
+    const snrs = PULSES_PER_TURN.map((count) => {
+      const isOwn = (harmonicAt: number): boolean => (harmonicAt + 1) % count === 0;
+      return new PulseMatcher(noise.filter((_, at) => isOwn(at)))
+        .match(total.filter((_, at) => isOwn(at >> 1))).snr;
+    });
+    return PULSES_PER_TURN[snrs.indexOf(Math.max(...snrs))];
   }
 
   /** Whether this fold, at a multiple of the other's period, is the better one: as with an interpulse. */

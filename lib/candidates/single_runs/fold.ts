@@ -7,7 +7,7 @@ import { MeasuredFold } from "../periodic/measured_fold.ts";
 import { rankDrafts } from "../ranking.ts";
 
 /** The periods, drifts and DMs that one fold is refined over. */
-const LOG_TRIALS = Math.log(1000);
+const TRIALS = { logTrials: Math.log(1000), allowanceSigma: 1 };
 
 export const measuredFoldSchema = candidateSchema.pick({
   ...{ verdict: true, reasons: true, snr_or_sigma: true, epoch_mjd: true },
@@ -42,7 +42,7 @@ export async function judgeSingleFold(
       ...{ period_sec: null, period_error_sec: null },
       ...{ acceleration_m_s2: null, acceleration_error_m_s2: null },
     },
-    findings: vetFold({ fold, logTrials: LOG_TRIALS }),
+    findings: vetFold({ fold, ...TRIALS }),
   };
   const [{ candidate }] = rankDrafts([draft], observation, frame);
   // prepfold shifts subbands by whole bins, which in a narrow band leaves its DM many units off.

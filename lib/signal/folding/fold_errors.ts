@@ -9,6 +9,8 @@ const TAILS = [0, 0.2, 0.4, 0.8];
 const CORE_SHARES = [0.25, 0.5, 0.75, 1, 1.2];
 /** A tail moves the best match later by about this share of its length. */
 const LAG_PER_TAIL = 0.7;
+/** Noise sharpens the peak that it favours. In simulated folds, errors grow by this over S/N². */
+const FAINT_EXCESS = 18;
 const SCATTERING_INDEX = 4;
 /** What rounding each subband's delays to whole samples leaves of the sweep, in samples. */
 const SWEEP_ROUNDING = 0.15;
@@ -40,7 +42,8 @@ function errorAlong(
   const pull = meanOf(squares.map((square, at) => square * pulls[at])) * pieces.length;
   // Where the pulse is no more than noise, it may lie anywhere within its width.
   const most = pulse.widthTurns / (Math.max(...levers) - Math.min(...levers));
-  return pull > 0 ? Math.min(most, Math.sqrt(push * meanOf(squares)) / pull) : most;
+  const error = Math.sqrt(push * meanOf(squares)) / pull * (1 + FAINT_EXCESS / pulse.snr ** 2);
+  return pull > 0 ? Math.min(most, error) : most;
 }
 
 /** The rms length of a scattering tail that the profile allows, in turns. Half the prior is on none. */
