@@ -22,8 +22,10 @@ export const COMMANDS: Record<string, CommandEntry> = {
     load: () => import("./serve.ts"),
   },
   demo: {
-    usage: "demo [--engine presto|builtin] [--json]",
-    summary: "Simulate an observation, search it, and compare what is found with what was put in.",
+    usage: "demo [--engine presto|builtin] [--night] [--json]",
+    summary:
+      "Simulate an observation, search it, and compare what is found with what was put in. " +
+      "With --night, only write the tutorial's data to demo/ in the data folder.",
     load: () => import("./demo.ts"),
   },
   search: {

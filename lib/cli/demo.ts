@@ -1,10 +1,11 @@
 import { join } from "path";
-import { toCodedError } from "../errors.ts";
-import { removeTree } from "../files.ts";
+import { CodedError, toCodedError } from "../errors.ts";
+import { ifFound, removeTree } from "../files.ts";
 import type { Candidate } from "../candidates/candidate.ts";
 import { writeStderr } from "../log/stderr.ts";
 import type { Connection } from "../mcp/client.ts";
 import { ENGINE_NAMES, type EngineName } from "../search/engines/index.ts";
+import { DEMO_PULSAR, DEMO_REPEATER, writeDemoNight } from "../search/simulation/demo_night.ts";
 import { writeSimulatedFilterbank } from "../search/simulation/simulated_file.ts";
 import type { Burst, Pulsar } from "../signal/simulation/injection.ts";
 import { openHome, withServer } from "./connect.ts";
@@ -73,13 +74,40 @@ function findObstacle(server: Connection): Promise<string | null> {
     .then(() => null, (error) => toCodedError(error).code);
 }
 
+/** The one thing that is ever written into the data folder, and never over what is there. */
+async function writeNight(dataDir: string, json?: boolean): Promise<number> {
+  const folder = join(dataDir, "demo");
+  if (await ifFound(Deno.lstat(folder))) {
+    throw new CodedError(
+      "FILE_EXISTS",
+      `${folder} is there already`,
+      "Use it, or remove it first.",
+    );
+  }
+  const files = (await writeDemoNight(folder)).map((name) => `demo/${name}`);
+  const { periodS, dm, orbitDays, semiMajorAxisLtS } = DEMO_PULSAR;
+  if (json) printJson({ folder, files });
+  else {
+    print([
+      `Wrote ${files.length} simulated observations to ${folder}: night/ and follow-up/.`,
+      `They hold a pulsar of ${periodS} s at DM ${dm}, in an orbit of ${orbitDays} days and ` +
+      `${semiMajorAxisLtS} light seconds;`,
+      `bursts at DM ${DEMO_REPEATER.dm}, multiples of ${DEMO_REPEATER.periodS} s apart; ` +
+      "and interference.",
+    ].join("\n"));
+  }
+  return 0;
+}
+
 export async function run({ args, homeDir }: Invocation): Promise<number> {
-  const options = { json: { type: "boolean" }, engine: { type: "string" } } as const;
-  const { json, engine: named } = parseFlags(args, options, 0).values;
+  const flag = { type: "boolean" } as const;
+  const options = { json: flag, night: flag, engine: { type: "string" } } as const;
+  const { json, night, engine: named } = parseFlags(args, options, 0).values;
   const wanted = parseChoice("engine", named, ENGINE_NAMES);
   const say = json ? (text: string): void => writeStderr(`${text}\n`) : print;
   const settings = await openHome(homeDir);
-  // Beside the runs and not in the user's data folder, which is never written.
+  if (night) return await writeNight(settings.dataDir, json);
+  // Beside the runs, since nobody asked for it in the data folder.
   const dataDir = await Deno.makeTempDir({ dir: settings.runsDir, prefix: ".demo-" });
   // A demo starts no download and no engine.
   const env = {
