@@ -61,7 +61,7 @@ export function requireFairTest(seen: Detection, observation: Observation, file:
 
 /** The search of all that its errors, spin-down and an orbit allow. */
 export function wishesAround(seen: Detection, observation: Observation): SearchWishes {
-  const { spin, dmReach, candidate: { dm, width_sec } } = seen;
+  const { spin, dmReach, candidate: { dm, width_sec, acceleration_m_s2 } } = seen;
   const dms = { dmLow: Math.max(0, dm - dmReach), dmHigh: dm + dmReach };
   if (!spin) return { ...dms, mode: "single_pulse" };
   const again = movedTo(seen, observation);
@@ -75,7 +75,7 @@ export function wishesAround(seen: Detection, observation: Observation): SearchW
     minHz: hz / (1 + share),
     maxHz: hz * (1 + share),
     widthS: width_sec ?? WIDE_DUTY_CYCLE / hz,
-    maxAccelerationMS2: ORBIT.accelerationMS2,
+    maxAccelerationMS2: Math.max(ORBIT.accelerationMS2, 2 * Math.abs(acceleration_m_s2 ?? 0)),
   };
   return { ...dms, target };
 }

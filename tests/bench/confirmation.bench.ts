@@ -19,6 +19,7 @@ function storeCandidate(home, grid, source, draws) {
   const candidate = pulsar(1, {
     ...{ period_sec, period_error_sec: share * period_sec, snr_or_sigma: SNR, verdict: "weak" },
     ...{ dm: source.dm + dm_error * draws.gaussian(), dm_error },
+    acceleration_m_s2: -(source.accelerationMS2 ?? 0),
     width_sec: widthS * draws.logBetween(0.7, 1.4),
   });
   const file = {
@@ -63,10 +64,12 @@ export default {
       }
       return results;
     }
-    const [real, none] = [await trials("one-pulsar", 30), await trials("empty-short", 100)];
+    const [real, binaries] = [await trials("one-pulsar", 30), await trials("one-binary", 10)];
+    const none = await trials("empty-short", 100);
     const confirmed = (results) => results.filter((one) => one.confirmed).length;
     return [
       atLeast("share of pulsars confirmed", confirmed(real) / real.length, 0.9, { unit: "" }),
+      atLeast("and of accelerated ones", confirmed(binaries) / binaries.length, 0.8, { unit: "" }),
       atMost("confirmed without a pulsar", confirmed(none), 0, { unit: "" }),
     ];
   },
