@@ -1,5 +1,5 @@
 import { MAX_CHANNELS } from "../../observation/observation.ts";
-import type { SampleCoding } from "./samples.ts";
+import type { SampleCoding } from "./decoding.ts";
 
 const PLACES = 16;
 const PLACE_VALUES = 2 ** 16;

@@ -9,7 +9,7 @@ import {
   readStoredInRow,
   type SubintTable,
 } from "./psrfits_spectra.ts";
-import type { SampleCoding } from "./samples.ts";
+import type { SampleCoding } from "./decoding.ts";
 import { parsePosition } from "../../observation/sky.ts";
 import { badFile } from "../text.ts";
 import { epochAfter, epochOf } from "../../observation/epoch.ts";

@@ -1,6 +1,12 @@
 import { resampleSpectra } from "../../signal/interference/filler.ts";
 import { type FitsColumn, readFloatCell } from "./fits.ts";
-import { readValues, type SampleCoding, type SpectrumLayout, toTotalIntensity } from "./samples.ts";
+import {
+  type Calibration,
+  type SampleCoding,
+  type SpectrumLayout,
+  toTotalIntensity,
+} from "./decoding.ts";
+import { readValues } from "./samples.ts";
 import type { Spectra } from "../recording.ts";
 
 /** A larger gain or bias would overflow a 32-bit float, so it blanks its channel as a NaN does. */
@@ -53,12 +59,11 @@ async function findRow(
 }
 
 /** value = ((stored - zero offset) * scale + offset) * weight, as gain and bias per column. */
-async function calibrate(
+async function readCalibration(
   file: Deno.FsFile,
   table: SubintTable,
   row: number,
-  values: Float32Array,
-): Promise<void> {
+): Promise<Calibration & { row: number }> {
   const scales = await readRowCell(file, table, row, "DAT_SCL");
   const offsets = await readRowCell(file, table, row, "DAT_OFFS");
   const weights = await readRowCell(file, table, row, "DAT_WTS");
@@ -72,11 +77,7 @@ async function calibrate(
     const isUsable = Math.abs(bias) < MAX_CALIBRATION && Math.abs(scale * weight) < MAX_CALIBRATION;
     if (isUsable) [gains[at], biases[at]] = [scale * weight, bias];
   }
-  for (let start = 0; start < values.length; start += width) {
-    for (let at = 0; at < width; at++) {
-      values[start + at] = values[start + at] * gains[at] + biases[at];
-    }
-  }
+  return { row, gains, biases };
 }
 
 /** Spectra of one row as they are stored, before scales and offsets. */
@@ -95,15 +96,16 @@ export function readStoredInRow(
 export async function openPsrfitsSpectra(path: string, table: SubintTable): Promise<Spectra> {
   const file = await Deno.open(path);
   const { numChannels, rowSamples } = table;
+  let calibration: Calibration & { row: number } | undefined;
 
   async function readInRow(row: number, first: number, count: number): Promise<Float32Array> {
     const values = await readStoredInRow({ file, path }, table, row, first, count);
-    await calibrate(file, table, row, values);
-    return toTotalIntensity(values, table);
+    if (calibration?.row !== row) calibration = await readCalibration(file, table, row);
+    return toTotalIntensity(values, table, calibration);
   }
 
   async function read(firstSample: number, count: number): Promise<Float32Array> {
-    const spectra = new Float32Array(count * numChannels);
+    let spectra: Float32Array | undefined;
     for (let done = 0; done < count;) {
       const place = Math.floor((firstSample + done) / rowSamples);
       const first = (firstSample + done) % rowSamples;
@@ -117,10 +119,11 @@ export async function openPsrfitsSpectra(path: string, table: SubintTable): Prom
           firstSample + done,
         )
         : await readInRow(row, first, length);
-      spectra.set(values, done * numChannels);
+      if (length === count) return values;
+      (spectra ??= new Float32Array(count * numChannels)).set(values, done * numChannels);
       done += length;
     }
-    return spectra;
+    return spectra ?? new Float32Array();
   }
   return { read, [Symbol.dispose]: () => file.close() };
 }

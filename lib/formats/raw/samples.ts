@@ -1,30 +1,7 @@
 import { readAt, readIntoSync } from "../../files.ts";
+import { type SampleCoding, unpackSamples } from "./decoding.ts";
 import type { PackedSpectra } from "../recording.ts";
 import { badFile } from "../text.ts";
-
-export interface SampleCoding {
-  bits: number;
-  isSigned: boolean;
-  /** Orders bytes within a sample and samples within a byte: FITS is big-endian, SIGPROC little. */
-  isBigEndian: boolean;
-}
-
-function unpackBits(
-  bytes: Uint8Array,
-  count: number,
-  coding: SampleCoding,
-  skip: number,
-): Float32Array {
-  const { bits, isSigned, isBigEndian } = coding;
-  const values = new Float32Array(count);
-  const mask = (1 << bits) - 1;
-  const flip = isBigEndian ? 8 - bits : 0;
-  const sign = isSigned ? 1 << (bits - 1) : 0;
-  for (let index = 0, bit = skip * bits | 0; index < count; index++, bit = bit + bits | 0) {
-    values[index] = (((bytes[bit >>> 3] >> ((bit & 7) ^ flip)) & mask) ^ sign) - sign;
-  }
-  return values;
-}
 
 /** `skip` counts samples at the start of the first byte, for spectra that do not fill whole bytes. */
 function decodeSamples(
@@ -34,11 +11,7 @@ function decodeSamples(
   skip = 0,
 ): Float32Array {
   const { bits, isSigned, isBigEndian } = coding;
-  if (bits < 8) return unpackBits(bytes, count, coding, skip);
-  if (bits === 8) {
-    const View = isSigned ? Int8Array : Uint8Array;
-    return new Float32Array(new View(bytes.buffer as ArrayBuffer, bytes.byteOffset, count));
-  }
+  if (bits <= 8) return unpackSamples(bytes, coding).subarray(skip, skip + count);
   const values = new Float32Array(count);
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   for (let index = 0; index < count; index++) {
@@ -91,29 +64,4 @@ export function encodeSamples(values: Float32Array, bits: number): Uint8Array {
     bytes[bit >>> 3] |= level(values[index]) << (bit & 7);
   }
   return bytes;
-}
-
-export interface SpectrumLayout {
-  numChannels: number;
-  numPolarisations: number;
-  /** The first polarisations, which add up to total intensity: 2 for AABB, 1 for IQUV. */
-  numSummed: number;
-  isAscending: boolean;
-}
-
-/** From [time][polarisation][channel] as stored to [time][channel from the top]. */
-export function toTotalIntensity(stored: Float32Array, layout: SpectrumLayout): Float32Array {
-  const { numChannels, numPolarisations, numSummed, isAscending } = layout;
-  if (numPolarisations === 1 && !isAscending) return stored;
-  const total = new Float32Array(stored.length / numPolarisations);
-  for (let start = 0; start < total.length; start += numChannels) {
-    for (let polarisation = 0; polarisation < numSummed; polarisation++) {
-      const from = start * numPolarisations + polarisation * numChannels;
-      for (let channel = 0; channel < numChannels; channel++) {
-        total[start + (isAscending ? numChannels - 1 - channel : channel)] +=
-          stored[from + channel];
-      }
-    }
-  }
-  return total;
 }

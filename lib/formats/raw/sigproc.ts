@@ -1,7 +1,8 @@
 import { whichApply } from "../../errors.ts";
 import { readAt } from "../../files.ts";
 import { settleCoding } from "./coding_check.ts";
-import { packedSpectra, readValues, type SampleCoding, toTotalIntensity } from "./samples.ts";
+import { type SampleCoding, toTotalIntensity } from "./decoding.ts";
+import { packedSpectra, readValues } from "./samples.ts";
 import { readSigprocHeader, type SigprocHeader } from "./sigproc_header.ts";
 import { toPosition } from "../../observation/sky.ts";
 import { telescopeName } from "../../observation/telescopes.ts";

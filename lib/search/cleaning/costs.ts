@@ -9,8 +9,8 @@ const WORKER_MB = 100;
 /** The planes of statistics, and those made from them. */
 const CELL_BYTES = 64;
 const START_SECONDS = 0.3;
-/** On one core of a recent server. Only plain SIGPROC files are unpacked by a kernel. */
-const NANOSECONDS_PER_VALUE = { "SIGPROC filterbank": 5, "PSRFITS": 20, "PRESTO time series": 30 };
+/** On one core of a recent server. Plain SIGPROC files are read straight into the kernels. */
+const NANOSECONDS_PER_VALUE = { "SIGPROC filterbank": 6, "PSRFITS": 18, "PRESTO time series": 30 };
 
 export function cleaningWorkers({ cpus, memoryMb }: Limits): number {
   return Math.max(1, Math.floor(Math.min(cpus, memoryMb / 2 / WORKER_MB)));

@@ -1,12 +1,13 @@
 import { openSeriesSamples } from "../../formats/presto/series.ts";
+import { unpacker } from "../../formats/raw/decoding.ts";
 import { joinObservations, readObservation } from "../../formats/raw/raw_data.ts";
 import type { Spectra } from "../../formats/recording.ts";
 import { hasBand, type Observation } from "../../observation/observation.ts";
-import { mendSpectra, unpacker } from "../../signal/interference/spectra.ts";
+import { mendSpectra } from "../../signal/interference/spectra.ts";
 import { Workspace } from "../../signal/kernels.ts";
 
 /** Few enough to stay in the cache, and enough to repay a read. */
-const TILE_VALUES = 2 ** 16;
+const TILE_VALUES = 2 ** 18;
 
 /** The data to clean: `numSamples` of the observation's files, from `firstSample` on. */
 export interface RawStretch extends Observation {
@@ -33,7 +34,8 @@ export class TileReader implements Disposable {
     this.tileSamples = Math.max(8, Math.floor(TILE_VALUES / source.numChannels));
     this.#values = this.#space.floats(this.tileSamples * source.numChannels);
     this.#bytes = this.#space.bytes(this.#values.length);
-    this.#unpack = unpacker(this.#space, Math.min(8, source.bitsPerSample));
+    const bits = Math.min(8, source.bitsPerSample);
+    this.#unpack = unpacker(this.#space, { bits, isSigned: false, isBigEndian: false });
   }
 
   static async open(source: RawStretch): Promise<TileReader> {

@@ -1,35 +1,6 @@
 // Spectra follow one another without padding. The last vector of each runs on into the next one, and
 // what it yields there is ignored or overwritten.
 
-export function widenBytes(bytes: usize, values: usize, count: i32): void {
-  for (const end = bytes + count; bytes < end; bytes += 8, values += 32) {
-    const wide = v128.load8x8_u(bytes);
-    v128.store(values, f32x4.convert_i32x4_s(i32x4.extend_low_i16x8_u(wide)));
-    v128.store(values, f32x4.convert_i32x4_s(i32x4.extend_high_i16x8_u(wide)), 16);
-  }
-}
-
-function copyEntry(table: usize, byte: usize, values: usize, isLong: bool): void {
-  const entry = table + (<usize> i32.load8_u(byte) << 5);
-  v128.store(values, v128.load(entry));
-  if (isLong) v128.store(values, v128.load(entry, 16), 16);
-}
-
-/** `table` has eight floats for each byte, of which the first `perByte` are its samples. */
-export function lookUpBytes(
-  bytes: usize,
-  values: usize,
-  count: i32,
-  table: usize,
-  perByte: i32,
-): void {
-  const step = <usize> 4 * perByte, isLong = perByte > 4;
-  for (const end = values + 4 * count; values < end; bytes += 2, values += 2 * step) {
-    copyEntry(table, bytes, values, isLong);
-    copyEntry(table, bytes + 1, values + step, isLong);
-  }
-}
-
 /** Whether every value is a number whose size is under `limit`. */
 export function areAllUnder(values: usize, count: i32, limit: f32): bool {
   const limits = f32x4.splat(limit);

@@ -3,14 +3,6 @@ import { type Address, loadKernel, type Workspace } from "../kernels.ts";
 import wasm from "./spectra.wasm" with { type: "bytes" };
 
 const kernel = loadKernel<{
-  widenBytes(bytes: Address, values: Address, count: number): void;
-  lookUpBytes(
-    bytes: Address,
-    values: Address,
-    count: number,
-    table: Address,
-    perByte: number,
-  ): void;
   moveBiases(scales: Address, ramps: Address, numChannels: number, place: number): void;
   areAllUnder(values: Address, count: number, limit: number): number;
   accumulate(spectra: Address, count: number, numChannels: number, sums: Address): void;
@@ -50,25 +42,6 @@ const BYTES_SIGMA = 147.8;
 /** Where a channel lies in a table that holds `numFields` vectors for each four channels. */
 function placeOf(channel: number, numFields: number): number {
   return (channel >> 2) * 4 * numFields + (channel & 3);
-}
-
-/** Gives a function that unpacks unsigned samples of up to 8 bits, the low bits first. */
-export function unpacker(
-  space: Workspace,
-  bits: number,
-): (bytes: Uint8Array, values: Float32Array) => void {
-  const table = space.floats(8 * 256);
-  table.set(table.map((_, at) => at >> 3 >> at % 8 * bits & (1 << bits) - 1));
-  return ({ byteOffset }, values) => {
-    if (bits === 8) kernel.widenBytes(byteOffset, values.byteOffset, values.length);
-    else {kernel.lookUpBytes(
-        byteOffset,
-        values.byteOffset,
-        values.length,
-        table.byteOffset,
-        8 / bits,
-      );}
-  };
 }
 
 /** Gives each value that is no number, or vast, that of a sound spectrum nearby. Counts them. */
