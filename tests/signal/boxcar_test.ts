@@ -9,7 +9,7 @@ const LENGTH = 20_011;
 
 function search(series) {
   const options = { thresholdSigma: 6, maxWidthSamples: 100 };
-  return searchBoxcars(series, new Float32Array(series.length), options);
+  return searchBoxcars(series, options);
 }
 
 test("a running median equals the median of each window", () => {

@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
-import { ChannelWindow, newTile } from "../../lib/signal/dedispersion/channel_window.ts";
-import { Dedisperser, sweepSamples, toFloats } from "../../lib/signal/dedispersion/dedisperser.ts";
 import { chooseSubbands, delaySamples } from "../../lib/signal/dedispersion/subbands.ts";
 import { Folder } from "../../lib/signal/folding/folder.ts";
 import { findBlankRuns } from "../../lib/signal/interference/blank_spectra.ts";
 import { Workspace } from "../../lib/signal/kernels.ts";
 import { assertNear } from "../support/assertions.ts";
 import { test } from "../support/tiers.ts";
+import { dedisperseCounts } from "./dedisperse.ts";
 import { noise } from "./support.ts";
 
 const GRID = {
@@ -20,35 +19,7 @@ const GRID = {
 const countsOf = (sigmas) => Uint8Array.from(sigmas, (value) => Math.round(64 + 8 * value));
 const delay = (channel, dm, grid = GRID) => Math.round(delaySamples(grid, channel, dm));
 
-/** Each sum from sample `from` on. The blocks are much shorter than the sweep. */
-function dedisperse(counts, changes, { downsample = 1, from = 0, endLevel = 64 } = {}) {
-  using space = new Workspace();
-  const spec = { partEdges: [0, 101], ...changes };
-  const grid = { ...GRID, sampleTimeS: downsample * GRID.sampleTimeS };
-  const to = Math.floor(counts.length / 101 / downsample);
-  const window = new ChannelWindow(space, {
-    ...{ numChannels: 101, downsample, from, to, blockSamples: 64 },
-    sweepSamples: sweepSamples(grid, spec),
-  });
-  const dedisperser = new Dedisperser(space, grid, window, spec);
-  const series = Array.from({ length: dedisperser.numSums }, () => new Float32Array(to));
-  const [sums, floats] = [Int16Array, Float32Array].map((Type) =>
-    space.array(Type, 64 * series.length)
-  );
-  function take([first, count]) {
-    dedisperser.sum(count, sums, 64);
-    toFloats(sums, floats, spec.partEdges);
-    series.forEach((one, at) => one.set(floats.subarray(64 * at, 64 * at + count), first));
-  }
-  const tile = newTile(space, 101);
-  for (let first = 0; first < counts.length; first += tile.length) {
-    const piece = counts.subarray(first, first + tile.length);
-    tile.set(piece);
-    for (const block of window.add(tile.subarray(0, piece.length), first / 101)) take(block);
-  }
-  for (const block of window.finish(endLevel)) take(block);
-  return series;
-}
+const dedisperse = (...args) => dedisperseCounts(GRID, ...args);
 
 test("padding and dropouts are told from data", () => {
   const spectra = noise(100 * 16, 1).map((value) => Number(value > 0));

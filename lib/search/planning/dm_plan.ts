@@ -60,9 +60,9 @@ function ownVariance(band: SampledBand, dm: number, widthS: number): number {
   return (widthS / FWHM_PER_SIGMA) ** 2 + (smearS ** 2 + 2 * band.sampleTimeS ** 2) / 12;
 }
 
-/** A longer sample blurs three times: by itself, and as the delays of channels and subbands are rounded. */
+/** A longer sample blurs by itself, twice as delays are rounded, and a little in shared subbands. */
 function downsamplingVariance(band: SampledBand, downsample: number): number {
-  return 3 * (downsample ** 2 - 1) * band.sampleTimeS ** 2 / 12;
+  return 3.3 * (downsample ** 2 - 1) * band.sampleTimeS ** 2 / 12;
 }
 
 /** Midway between two trials. */

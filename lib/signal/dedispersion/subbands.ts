@@ -1,7 +1,7 @@
 import { channelDelayS, type SampledBand } from "./dispersion.ts";
 
 /** The most by which the lowest subband, made at a nearby DM, is smeared from edge to edge, in samples. */
-const MAX_SUBBAND_SMEAR = 1.5;
+const MAX_SUBBAND_SMEAR = 0.75;
 /** Sixteen bits hold the sum of this many channels. */
 const MAX_SUBBAND_CHANNELS = 128;
 

@@ -136,7 +136,6 @@ function distinct(pulses: BoxcarPulse[], thresholdSigma: number): BoxcarPulse[] 
 /** Boxcars of 1, 2, 3, 4, 6, 8, 12, ... samples. */
 export function searchBoxcars(
   series: Float32Array,
-  _scratch: Float32Array,
   { thresholdSigma, maxWidthSamples }: { thresholdSigma: number; maxWidthSamples: number },
 ): BoxcarPulse[] {
   const widest = Math.max(1, Math.floor(Math.min(maxWidthSamples, series.length / 16)));

@@ -39,6 +39,8 @@ export interface Pulsar extends Pulse {
   accelerationMS2?: number;
   /** When the first pulse reaches the top of the band, in turns; 0.5 if absent. */
   phase?: number;
+  /** For any other motion: the turns by a time, at a period within a percent of `periodS`. */
+  turnsAt?(timeS: number): number;
 }
 
 export type Signal = Burst | Pulsar;
@@ -54,9 +56,11 @@ function* arrivalsS(
   const { periodS, accelerationMS2 = 0, phase = 0.5 } = signal;
   const drift = accelerationMS2 / SPEED_OF_LIGHT_M_S / periodS;
   const startHz = 1 / periodS - drift * lengthS / 2;
-  const turnsAt = (timeS: number): number => timeS * (startHz + drift * timeS / 2);
+  const { turnsAt = (timeS: number): number => timeS * (startHz + drift * timeS / 2) } = signal;
   for (let turn = Math.ceil(turnsAt(fromS) - phase); turn + phase <= turnsAt(toS); turn++) {
-    yield 2 * (turn + phase) / (startHz + Math.sqrt(startHz ** 2 + 2 * drift * (turn + phase)));
+    let timeS = fromS;
+    for (let round = 0; round < 6; round++) timeS += (turn + phase - turnsAt(timeS)) * periodS;
+    yield timeS;
   }
 }
 

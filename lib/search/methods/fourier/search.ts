@@ -18,7 +18,8 @@ const LEVEL_BINS = 200;
 function makeSpectrum(padded: Float32Array, samples: Float32Array, series: Series): void {
   padded.set(samples);
   // Padding at the mean leaves no step at the end.
-  realFft(padded.fill(meanOf(samples), samples.length));
+  if (samples.length < padded.length) padded.fill(meanOf(samples), samples.length);
+  realFft(padded);
   whiten(padded);
   const lengthS = padded.length * series.sampleTimeS;
   for (const { frequencyHz, widthHz } of series.zapped) {

@@ -6,7 +6,7 @@ export function searchPulses(
   { thresholdSigma, maxWidthS }: { thresholdSigma: number; maxWidthS: number },
 ): Hits {
   const limits = { thresholdSigma, maxWidthSamples: maxWidthS / sampleTimeS };
-  const pulses = searchBoxcars(samples, new Float32Array(samples.length), limits).map((pulse) => ({
+  const pulses = searchBoxcars(samples, limits).map((pulse) => ({
     method: "single_pulse",
     dm,
     sigma: pulse.sigma,
