@@ -19,3 +19,15 @@ export async function bareDocker(folder) {
     if (!success) throw new Error(`${program} failed: ${new TextDecoder().decode(stderr)}`);
   };
 }
+
+/** As `bareDocker`, but with the PRESTO on PATH where no image is given. */
+export async function barePresto(folder) {
+  if (NEEDS_IMAGE.PRESTO_TEST_IMAGE) return await bareDocker(folder);
+  await Deno.mkdir(folder, { recursive: true });
+  const env = { OMP_NUM_THREADS: "1", OPENBLAS_NUM_THREADS: "1" };
+  return async ([program, ...args]) => {
+    const command = { args, env, cwd: folder, stdout: "null" };
+    const { success, stderr } = await new Deno.Command(program, command).output();
+    if (!success) throw new Error(`${program} failed: ${new TextDecoder().decode(stderr)}`);
+  };
+}

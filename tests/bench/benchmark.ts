@@ -1,7 +1,7 @@
 /**
  * A benchmark is a file NAME.bench.ts in this folder, whose default export is
  *
- *   { title, needs?, run({ isReduced }) }
+ *   { title, needs?, run({ isReduced, cache, bareSeries }) }
  *
  * `needs` is as in tests/support/tiers.ts. `run` gives rows made by `atLeast`, `atMost` and
  * `holds`. With `isReduced` it works on small data, to show that it runs: the figures mean nothing.
@@ -20,6 +20,11 @@ export function atMost(what, value, target, { unit = "x", detail = "" } = {}) {
 
 export function holds(what, isMet, detail = "") {
   return { what, figure: isMet ? "yes" : "no", goal: "yes", isMet, detail };
+}
+
+/** A figure without a target. */
+export function noted(what, figure, detail = "") {
+  return { what, figure, goal: "", isMet: true, detail };
 }
 
 export function brief(value) {

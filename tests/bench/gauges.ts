@@ -6,6 +6,13 @@ export async function peakMemoryMb(server) {
   return /VmHWM:\s*(\d+)/.exec(status)[1] * 1024 / 1e6;
 }
 
+/** What a server has used so far, without the programs that it started. */
+export async function cpuSeconds(server) {
+  const stat = await Deno.readTextFile(`/proc/${server.client.transport.pid}/stat`);
+  const [user, system] = stat.slice(stat.lastIndexOf(")")).split(" ").slice(12).map(Number);
+  return (user + system) / 100;
+}
+
 async function folderMb(folder) {
   const { stdout } = await new Deno.Command("du", { args: ["-sk", folder] }).output();
   return Number.parseInt(new TextDecoder().decode(stdout)) * 1024 / 1e6 || 0;

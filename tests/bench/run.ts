@@ -1,11 +1,21 @@
-/** deno task bench [--reduced] [NAME...] */
+/** deno task bench [--reduced] [--cache FOLDER] [--bare-series 16|32|64] [NAME...] */
+import { parseArgs } from "node:util";
+
 const SUFFIX = ".bench.ts";
 const print = (line) => Deno.stdout.writeSync(new TextEncoder().encode(`${line}\n`));
 
 const known = [...Deno.readDirSync(import.meta.dirname)].map((entry) => entry.name)
   .filter((name) => name.endsWith(SUFFIX)).map((name) => name.slice(0, -SUFFIX.length)).sort();
-const isReduced = Deno.args.includes("--reduced");
-const asked = Deno.args.filter((word) => word !== "--reduced");
+const { values, positionals: asked } = parseArgs({
+  args: Deno.args,
+  allowPositionals: true,
+  options: {
+    reduced: { type: "boolean" },
+    cache: { type: "string" },
+    "bare-series": { type: "string" },
+  },
+});
+const { reduced: isReduced = false, cache, "bare-series": bareSeries } = values;
 const unknown = asked.filter((name) => !known.includes(name));
 if (unknown.length > 0) {
   print(`No benchmark ${unknown.join(", ")}. There are: ${known.join(", ")}.`);
@@ -20,9 +30,9 @@ async function report(name) {
     print(`  skipped: needs ${missing.join(", ")}`);
     return true;
   }
-  const rows = await run({ isReduced });
+  const rows = await run({ isReduced, cache, bareSeries });
   for (const { what, figure, goal, isMet, detail } of rows) {
-    const verdict = isReduced ? "-" : isMet ? "met" : "MISSED";
+    const verdict = !goal ? "" : isReduced ? "-" : isMet ? "met" : "MISSED";
     const cells = [
       what.padEnd(46),
       figure.padStart(12),
