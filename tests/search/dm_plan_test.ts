@@ -47,11 +47,11 @@ test("a pulse of 0.5 ms, injected midway between two trials, keeps 95% of its S/
     const height = spectra.reduce((most, value) => Math.max(most, value));
     const counts = new Uint8Array(spectra.map((value) => Math.round(64 + 60 * value / height)));
     // Of a matched filter, but for a constant: it does not depend on how a series is scaled.
-    function snr(dms, downsample) {
+    const snr = (dms, downsample) => {
       const [series] = dedisperseCounts(beam, counts, { dms }, { downsample });
       return Math.hypot(...series) / series.reduce((sum, value) => sum + value) /
         Math.sqrt(downsample);
-    }
+    };
     const loss = 1 - snr(trialDms(pass).slice(0, 32), downsample) / snr([dm], 1);
     assert.ok(loss > 0.005 && loss < 0.05, `${JSON.stringify(pass)}: ${loss}`);
   }

@@ -13,8 +13,8 @@ export const MAX_DM_TRIALS = 100_000;
 const LEAST_SERIES_SAMPLES = 1024;
 /** By the pulse's width at half maximum. The second keeps millisecond pulsars at low DM in reach. */
 export const ALLOWED_LOSSES = [{ widthS: 5e-4, loss: 0.05 }, { widthS: 1e-4, loss: 0.2 }];
-/** Subbands that neighbouring trials share add a little to the smearing between trials. */
-const SUBBAND_EXCESS = 1.1;
+/** Over the mean smearing: the sweep is curved, and delays round differently from trial to trial. */
+const WORST_EXCESS = 1.2;
 /** A new pass begins where the step can grow by this much, unless it would hold very few trials. */
 const STEP_GROWTH = 1.3;
 const LEAST_PASS_DMS = 8;
@@ -62,12 +62,12 @@ function ownVariance(band: SampledBand, dm: number, widthS: number): number {
 
 /** A longer sample blurs by itself, twice as delays are rounded, and a little in shared subbands. */
 function downsamplingVariance(band: SampledBand, downsample: number): number {
-  return 3.3 * (downsample ** 2 - 1) * band.sampleTimeS ** 2 / 12;
+  return WORST_EXCESS * 3.3 * (downsample ** 2 - 1) * band.sampleTimeS ** 2 / 12;
 }
 
 /** Midway between two trials. */
 function stepVariance(band: Band, dmStep: number): number {
-  return SUBBAND_EXCESS * sweepS(band, dmStep / 2) ** 2 / 12;
+  return WORST_EXCESS * sweepS(band, dmStep / 2) ** 2 / 12;
 }
 
 /** The most of its S/N that a pulse loses to a pass; S/N goes as the fourth root of the variance. */
