@@ -12,7 +12,7 @@ const TIME_MARGIN = 2;
 
 const gigabytes = (bytes: number): string => `${(bytes / 1e9).toPrecision(3)} GB`;
 
-/** The engines work one after the other. Only a sandbox has a time limit that a batch must fit. */
+/** The engines work one after the other. */
 export function estimateSearch(
   observation: Recording,
   plan: SearchPlan,
@@ -24,7 +24,7 @@ export function estimateSearch(
     diskBytes: shares.reduce((sum, { diskBytes }) => sum + diskBytes, 0),
     memoryMb: Math.max(...shares.map(({ memoryMb }) => memoryMb)),
     seconds: shares.reduce((sum, { seconds }) => sum + seconds, 0),
-    longestBatchSeconds: engines.abilities.needs ? shares[0].longestBatchSeconds : 0,
+    longestBatchSeconds: Math.max(...shares.map(({ longestBatchSeconds }) => longestBatchSeconds)),
   };
   return withCleaning(searching, observation, limits);
 }

@@ -45,3 +45,10 @@ test("a jerked pulsar is found and folded with wmax, and fainter without", async
   const [best] = (await server.run("search", args)).result.candidates;
   assert.ok((best?.snr_or_sigma ?? 0) < 0.85 * pulsar.snr_or_sigma, JSON.stringify([best, pulsar]));
 });
+
+test("a jerk search that could never finish in the time limit is refused at the start", async () => {
+  await using server = await startServer({ env: { PRESTO_DEFAULT_TIMEOUT_SECONDS: "5" } });
+  const input_file = await writeSeries(server.home, "long");
+  const args = { input_file, engine: "builtin", zmax: 1200, wmax: 1200 };
+  assert.match(await server.refusal("search", args), /SEARCH_TOO_LARGE.*lower zmax and wmax/s);
+});

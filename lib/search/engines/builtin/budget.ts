@@ -34,9 +34,9 @@ const NANOSECONDS = {
   read: 0.5,
   fold: 0.15,
   addition: 0.07,
-  store: 2,
-  fourier: 12,
-  drift: 4,
+  store: 3,
+  fourier: 14,
+  drift: 5,
   other: 8,
 };
 
@@ -122,7 +122,7 @@ export function dmsPerBatch(source: Observation, plan: Plan, pass: Pass, limits:
 
 export function estimate(source: Observation, plan: SearchPlan, limits: Limits): Estimate {
   const [workers, rounds] = [workerCount(source, plan, limits), roundsOf(source, plan, limits)];
-  const batches = plan.batches.map((batch) => batchSeconds(source, plan, batch).total / workers);
+  const batches = plan.batches.map((batch) => batchSeconds(source, plan, batch).total);
   const windows = rounds.flatMap((
     round,
   ) => [...new Set(round.map(({ batch }) => batch.downsample))]);
@@ -140,7 +140,10 @@ export function estimate(source: Observation, plan: SearchPlan, limits: Limits):
     memoryMb: Math.ceil(
       SERVER_MB + workers * Math.max(workerMb(source, plan, plan.batches), ...roundsMb),
     ),
-    seconds: batches.reduce((sum, seconds) => sum + seconds, START_SECONDS + reading),
-    longestBatchSeconds: Math.max(...batches),
+    seconds: batches.reduce((sum, seconds) => sum + seconds / workers, START_SECONDS + reading),
+    longestBatchSeconds: Math.max(
+      0,
+      ...batches.map((seconds, at) => seconds / Math.min(workers, plan.batches[at].numDms)),
+    ),
   };
 }
