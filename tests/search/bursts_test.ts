@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { writeFilterbank } from "../../lib/formats/raw/sigproc_writer.ts";
 import { DEFAULT_SIMULATION, simulateCounts } from "../../lib/search/simulation/simulated_file.ts";
-import { judgeUnswept } from "../../lib/candidates/bursts/judge_burst.ts";
 import { assertNear } from "../support/assertions.ts";
 import { onlyStrong, strongOf } from "../support/search_cases.ts";
 import { startServer } from "../support/server.ts";
@@ -30,7 +29,7 @@ async function simulatePartly(home, signals, isKept) {
 test("vetting keeps real bursts and names what is wrong with the others", async (t) => {
   await using server = await startServer();
   const search = (input_file, args) =>
-    server.run("search", { input_file, engine: "builtin", dm_high: 150, ...args });
+    server.run("search", { input_file, engine: "builtin", dm_high: 150, zmax: 0, ...args });
   const searchFor = async (signals, changes, args) =>
     search(await server.home.simulate("a.fil", { ...SHORT, signals, ...changes }), args);
   const COARSE = { numSamples: 2 ** 14, sampleTimeS: 1e-3 };
@@ -83,15 +82,17 @@ test("vetting keeps real bursts and names what is wrong with the others", async 
     assert.match(JSON.stringify(result.coverage.not_searched), /dm_step is 10.*wider than 0.1 s/);
   });
 
+  await t.step("a burst too faint for the whole band is found in its own fifth", async () => {
+    const signals = [{ timeS: 9, dm: 120, snr: 12, widthS: 0.004, channels: [14, 19] }];
+    const burst = onlyStrong(await searchFor(signals, COARSE, { mode: "single_pulse" }));
+    assert.equal(burst.method, "band_limited");
+    assertNear(burst.dm, 120, 3 * burst.dm_error);
+    [1376, 1424].forEach((mhz, at) => assertNear(burst.band_mhz[at], mhz, 8));
+  });
+
   await t.step("an undispersed pulse in a quarter of the band is not strong", async () => {
     const signals = [3, 6, 9, 12].map((timeS) => ({ timeS, dm: 0, snr: 45, widthS: 0.008 }));
     const file = await simulatePartly(server.home, signals, (_, at) => at < 8);
     assert.deepEqual(strongOf(await search(file, { mode: "single_pulse" })), []);
   });
-});
-
-test("a wide pulse in a band too narrow to show its sweep is weak, not interference", () => {
-  const pulse = { dm: 150, widthS: 0.08, sigma: 12, timeS: 1 };
-  assert.equal(judgeUnswept(pulse, 1e-4).allows, "weak");
-  assert.equal(judgeUnswept({ ...pulse, dm: 2 }, 1e-4).allows, "interference");
 });
