@@ -7,7 +7,7 @@ import {
 } from "../dedispersion/dispersion.ts";
 import { clippedMoments } from "../statistics/robust.ts";
 
-const BLOCK_VALUES = 2 ** 20;
+const BLOCK_VALUES = 2 ** 17;
 
 export interface WaterfallRequest {
   /** The first bin's time at the top of the band; it may lie before the file. */
@@ -44,12 +44,18 @@ function subtractMeans(spectra: Float32Array, numChannels: number, live: number[
   }
 }
 
-function normalise(values: Float32Array, first: number, end: number): Float32Array {
-  const { mean, sigma } = clippedMoments(values.subarray(first, Math.max(first, end)));
-  const isLive = sigma > 1e-6 * Math.abs(mean);
-  return values.map((value, bin) =>
-    isLive && bin >= first && bin < end ? (value - mean) / sigma : 0
-  );
+function addSpectrum(sums: Float32Array, spectra: Float32Array, start: number): void {
+  for (let channel = 0; channel < sums.length; channel++) sums[channel] += spectra[start + channel];
+}
+
+/** Adds the bins from `first` up to `end` in units of their noise. False if they have none. */
+function addNormalised(sum: Float32Array, row: Float32Array, first: number, end: number): boolean {
+  const { mean, sigma } = clippedMoments(row.subarray(first, Math.max(first, end)));
+  if (!(sigma > 1e-6 * Math.abs(mean))) return false;
+  for (let bin = first; bin < Math.min(end, row.length); bin++) {
+    sum[bin] += (row[bin] - mean) / sigma;
+  }
+  return true;
 }
 
 /** Reads only the stretch that the window and its sweep cover, a block at a time. */
@@ -67,17 +73,24 @@ export async function cutWaterfall(
     startSample + Math.round(channelDelayS(grid, channel, dm) / sampleTimeS)
   );
   const binned = channels.map(() => new Float32Array(numBins));
+  // Whole spectra are added up, and a channel's sum is taken out when one of its bins ends.
+  const sums = new Float32Array(numChannels);
+  const endingAt = Array.from({ length: samplesPerBin }, (): number[] => []);
+  for (const channel of live) {
+    endingAt[(starts[channel] - startSample) % samplesPerBin].push(channel);
+  }
   const end = Math.min(numSamples, starts[numChannels - 1] + numBins * samplesPerBin);
   const blockSamples = Math.ceil(BLOCK_VALUES / numChannels);
   for (let first = Math.max(0, startSample); first < end; first += blockSamples) {
     const count = Math.min(blockSamples, end - first);
     const spectra = await read(first, count);
     if (request.subtractZeroDm) subtractMeans(spectra, numChannels, live);
-    for (const channel of live) {
-      const [row, offset] = [binned[channel], starts[channel] - first];
-      const last = Math.min(count, offset + numBins * samplesPerBin);
-      for (let at = Math.max(0, offset); at < last; at++) {
-        row[Math.floor((at - offset) / samplesPerBin)] += spectra[at * numChannels + channel];
+    for (let at = 0, next = first + 1; at < count; at++, next++) {
+      addSpectrum(sums, spectra, at * numChannels);
+      for (const channel of endingAt[(next - startSample) % samplesPerBin]) {
+        const bin = (next - starts[channel]) / samplesPerBin - 1;
+        if (bin >= 0 && bin < numBins) binned[channel][bin] = sums[channel];
+        sums[channel] = 0;
       }
     }
   }
@@ -91,13 +104,8 @@ export async function cutWaterfall(
     let used = 0;
     for (const channel of subband) {
       const first = Math.max(0, Math.ceil(-starts[channel] / samplesPerBin));
-      const row = normalise(
-        binned[channel],
-        first,
-        Math.floor((numSamples - starts[channel]) / samplesPerBin),
-      );
-      if (row.some((value) => value !== 0)) used++;
-      row.forEach((value, bin) => sum[bin] += value);
+      const end = Math.floor((numSamples - starts[channel]) / samplesPerBin);
+      if (addNormalised(sum, binned[channel], first, end)) used++;
     }
     return sum.map((value) => value / Math.sqrt(Math.max(1, used)));
   });
