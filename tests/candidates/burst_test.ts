@@ -71,6 +71,17 @@ test("a burst is found behind a radar pulse that lies on its sweep", async () =>
   assertNear(burst.snr_or_sigma, 11.5, 2.5);
 });
 
+test("a burst that sweeps through a far wider and brighter impulse stays a candidate", async () => {
+  const impulse = { timeS: 1.07, dm: 0, widthS: 0.1 };
+  const { candidates: [burst, other] } = await vet({
+    signals: [{ ...BURST, snr: 16 }, { ...impulse, snr: 40 }],
+    hits: [{ ...BURST, sigma: 19 }, { ...impulse, sigma: 40 }],
+  });
+  assert.deepEqual([burst.verdict, other.verdict], ["strong", "interference"]);
+  assertNear(burst.dm, 200, 3);
+  assertNear(burst.snr_or_sigma, 14, 2.5);
+});
+
 test("a pulsar's pulses, and what they give at another DM, are listed as merged into it", async () => {
   const pulsar = {
     ...{ candidate_type: "periodic", method: "fourier", dm: 50, snr_or_sigma: 300, dm_curve: [] },

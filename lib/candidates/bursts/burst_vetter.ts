@@ -6,12 +6,14 @@ import { type RawData, windowS } from "./cutout.ts";
 import { judgeUnswept } from "./judge_burst.ts";
 import { measureBurst } from "./measure_burst.ts";
 import type { PulseTrain } from "./pulsar_pulses.ts";
-import { explain, predictedSigma, type PulseGroup, Timeline } from "./pulse_groups.ts";
+import { explain, predictedSigma, type PulseGroup, TAIL_MARGIN, Timeline } from "./pulse_groups.ts";
 
 /** This many pulses are always measured, and more while they take few values to read. */
 const [LEAST_MEASURED, MOST_MEASURED, MOST_VALUES] = [200, 2000, 2 ** 30];
 /** A known pulse is blanked for a measurement, but this much of it may lie in a scattered tail. */
 const UNBLANKED_SHARE = 0.3;
+/** Once this many measurements have found only the tails of known pulses, tails get more margin. */
+const [MANY_ECHOES, ECHO_MARGIN] = [50, 2];
 
 /** A pulse that may explain fainter ones, and the candidate under which those are then listed. */
 type Known = Pulse & { owner: Draft };
@@ -39,6 +41,7 @@ export class BurstVetter {
   readonly #sweepPerDmS: number;
   readonly #neededSnr: number;
   #count = 0;
+  #echoCount = 0;
   #valuesRead = 0;
 
   /** `pulses` are the best hits of all groups. */
@@ -99,11 +102,13 @@ export class BurstVetter {
   /** Null if it was merged into a brighter candidate. */
   async vet(group: PulseGroup<PulseHit>): Promise<Draft | null> {
     const { best } = group, known = this.#knownNear(best), sweepPerDmS = this.#sweepPerDmS;
-    if (explain(known, best, sweepPerDmS)) {
+    const margin = this.#echoCount > MANY_ECHOES ? ECHO_MARGIN : TAIL_MARGIN;
+    if (explain(known, best, sweepPerDmS, margin)) {
       this.#merge(group, best, known);
       return null;
     }
-    const unswept = best.part ? null : judgeUnswept(best, sweepPerDmS);
+    const isOverlaid = known.some((one) => predictedSigma(one, best, sweepPerDmS) > 1);
+    const unswept = best.part || isOverlaid ? null : judgeUnswept(best, sweepPerDmS);
     if (unswept) return this.#unmeasured(group, unswept);
     if (!this.#canAfford(best)) {
       if (best.sigma >= this.#neededSnr) this.unvettedCount++;
@@ -112,8 +117,9 @@ export class BurstVetter {
     const measured = await measureBurst(best, this.raw, known, this.logTrials);
     const { pulse, findings, patches } = measured, isFaint = pulse.sigma < this.#neededSnr;
     const isTheirWing = explain(known, pulse, sweepPerDmS, UNBLANKED_SHARE);
-    const wasTheirs = isFaint && known.some((one) => predictedSigma(one, best, sweepPerDmS) > 1);
+    const wasTheirs = isFaint && isOverlaid;
     if (isTheirWing || wasTheirs) {
+      this.#echoCount++;
       const owner = this.#merge(group, wasTheirs ? best : pulse, known);
       this.#learn(isFaint ? patches : [...patches, pulse], owner);
       return null;

@@ -3,11 +3,12 @@ import { dispersionDelayS, sweepS } from "../../signal/dedispersion/dispersion.t
 import { flatten } from "../../signal/pulses/baseline.ts";
 import type { Plane, Stretch, Track } from "../../signal/pulses/tracks.ts";
 import { cutWaterfall, type ReadSpectra, type Waterfall } from "../../signal/pulses/waterfall.ts";
-import { clippedMoments, robustSigma } from "../../signal/statistics/robust.ts";
+import { clippedMoments, meanOf, robustSigma } from "../../signal/statistics/robust.ts";
 import type { Pulse } from "../detection.ts";
 import { WHOLE_BAND } from "./pulse_groups.ts";
 
 const BINS_PER_WIDTH = 6;
+const BASELINE_WIDTHS = 8;
 const NUM_SUBBANDS = 64;
 const LEAST_BINS = 512;
 /** A baseline spans 17 pieces. Longer ones leave in red noise, shorter ones eat the burst. */
@@ -49,6 +50,13 @@ function levelled(row: Float32Array, pieceBins: number, widthBins: number): Floa
   return flat;
 }
 
+function subtractPieceMeans(values: Float32Array, pieceBins: number): void {
+  for (let from = 0; from < values.length; from += pieceBins) {
+    const piece = values.subarray(from, from + pieceBins), mean = meanOf(piece);
+    piece.set(piece.map((value) => value && value - mean));
+  }
+}
+
 /** The live subbands around a hit, and the way between its bins and rows and the observation's units. */
 export class Cutout implements Plane {
   readonly rows: Float32Array[] = [];
@@ -60,7 +68,11 @@ export class Cutout implements Plane {
   readonly #startS: number;
   readonly #halfRowMhz: number;
 
-  private constructor(private readonly band: Observation, waterfall: Waterfall, widthS: number) {
+  private constructor(
+    private readonly band: Observation,
+    waterfall: Waterfall,
+    private readonly widthS: number,
+  ) {
     const { rows, subbandMhz, startS, binS, dm } = waterfall;
     const widthBins = Math.max(1, Math.round(widthS / binS));
     const pieceBins = Math.max(
@@ -125,8 +137,13 @@ export class Cutout implements Plane {
     return { first, end: end || this.rows.length, dm, startBin, widthBins, snr: sigma };
   }
 
-  /** Sets another pulse to 0, with its wings and one more row on each side. */
+  /**
+   * Sets another pulse to 0, with its wings and one more row on each side. One that is far wider than
+   * the hit is only a baseline to that, and is levelled.
+   */
   blank(pulse: Pulse): void {
+    const isBaseline = pulse.widthS >= BASELINE_WIDTHS * this.widthS;
+    const pieceBins = Math.ceil(BASELINE_WIDTHS * this.widthS / this.binS);
     const { first, end } = this.trackOf(pulse);
     const centre = (pulse.timeS - this.#startS) / this.binS;
     for (let row = Math.max(0, first - 1); row < Math.min(this.rows.length, end + 1); row++) {
@@ -134,7 +151,9 @@ export class Cutout implements Plane {
         .map((share) => centre + share * sweepS(this.band, pulse.dm - this.dm) / this.binS);
       const from = Math.floor(Math.min(...edges) - pulse.widthS / this.binS);
       const to = Math.ceil(Math.max(...edges) + pulse.widthS / this.binS);
-      this.rows[row].fill(0, Math.max(0, from), Math.max(0, to));
+      const cells = this.rows[row].subarray(Math.max(0, from), Math.max(0, to));
+      if (isBaseline) subtractPieceMeans(cells, pieceBins);
+      else cells.fill(0);
     }
   }
 }

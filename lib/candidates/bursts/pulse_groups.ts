@@ -3,7 +3,7 @@ import type { Pulse } from "../detection.ts";
 /** What noise may add to the tail of a bright pulse. */
 const NOISE_MARGIN_SIGMA = 4.5;
 /** An uneven band or a peaked profile makes parts of the tail brighter than its mean. */
-const TAIL_MARGIN = 1.25;
+export const TAIL_MARGIN = 1.25;
 /** Where no raw data will tell a pulse's brightest subbands from a second pulse. */
 export const WIDE_TAIL_MARGIN = 3;
 /** A pulse's wings reach this many of its widths from its centre. */
