@@ -107,7 +107,7 @@ test("reports on searches", async (t) => {
           pulsar(1, { period_sec: 1 / (17 + 0.002 * at) }),
           burst(1, { time_sec: 10 - at }),
           burst(2, { time_sec: 20 }),
-          ...at < 3 ? [pulsar(2, { period_sec: 0.5 })] : [],
+          ...at < 3 ? [pulsar(2, { period_sec: 0.5, snr_or_sigma: [10, 35, 10][at] })] : [],
         ];
         searches.push(await writeSearch(home, file, candidates));
       }
