@@ -65,6 +65,8 @@ export function drawListed(
     title: plots.candidateTitle(candidate),
     subtitle: input_file ?? candidate.source_file,
     isSynthetic: candidate.synthetic,
+    dataName: input_file,
+    measured: candidate.source_stage === "search" ? candidate : undefined,
   };
   if (evidence) return drawProduct(evidence, null, options);
   const { stored, candidates } = searches.find((s) => s.candidates.includes(candidate))!;

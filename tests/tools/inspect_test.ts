@@ -130,7 +130,7 @@ test("inspect_file and view, with no PRESTO", async (t) => {
     await Deno.writeTextFile(hostPath("candidates.json"), JSON.stringify(stored));
     assert.match(
       (await viewOf(server, { run_id, candidate_id })).text,
-      /Burst: .*S\/N here (1[7-9]|2)/,
+      /Burst: .*S\/N (1[7-9]|2).*peaks at DM (99|100)/,
     );
     assert.match(
       await server.refusal("view", { run_id, candidate_id: "x" }),

@@ -130,8 +130,8 @@ async function publishWaterfall(report: Report, burst: Listed, plot: Plot): Prom
     pictures.push({ path, thumbnail: null, caption: description, candidateId: id });
   }
   if (policy.export_waterfall_pdf) {
-    const { pictureAsPdf } = await import("../pdf/document.ts");
-    await publish("pdf", await pictureAsPdf(plot.png, description));
+    const { toPdf } = await import("../pdf/drawing.ts");
+    await publish("pdf", await toPdf(plot.drawing, description));
   }
 }
 

@@ -1,7 +1,8 @@
 import { deflateSync } from "node:zlib";
 import { degrees, drawImage, PageSizes, PDFDocument, type PDFPage, rgb } from "pdf-lib";
 import { VERSION } from "../../version.ts";
-import { fromPng, type Picture } from "../plots/picture.ts";
+import type { Picture } from "../plots/picture.ts";
+import type { Box } from "../plots/svg.ts";
 import { Lettering } from "./lettering.ts";
 
 const MARGIN = 40;
@@ -17,6 +18,29 @@ const STYLES = {
 };
 export type Style = keyof typeof STYLES;
 
+export async function createDocument(title: string): Promise<PDFDocument> {
+  const pdf = await PDFDocument.create();
+  pdf.setTitle(title, { showInWindowTitleBar: true });
+  pdf.setCreator(`presto-mcp ${VERSION}`);
+  return pdf;
+}
+
+/** pdf-lib's own PNG path is many times slower. */
+export function placePicture(page: PDFPage, { width, height, data }: Picture, place: Box): void {
+  const { context } = page.doc;
+  const image = context.register(context.stream(deflateSync(data, { level: 4 }), {
+    Type: "XObject",
+    Subtype: "Image",
+    Width: width,
+    Height: height,
+    BitsPerComponent: 8,
+    ColorSpace: "DeviceRGB",
+    Filter: "FlateDecode",
+  }));
+  const upright = { rotate: degrees(0), xSkew: degrees(0), ySkew: degrees(0) };
+  page.pushOperators(...drawImage(page.node.newXObject("Image", image), { ...place, ...upright }));
+}
+
 /** A4 pages, filled from the top. */
 export class Pages {
   #page!: PDFPage;
@@ -25,9 +49,7 @@ export class Pages {
   private constructor(private readonly pdf: PDFDocument, readonly lettering: Lettering) {}
 
   static async create(title: string): Promise<Pages> {
-    const pdf = await PDFDocument.create();
-    pdf.setTitle(title, { showInWindowTitleBar: true });
-    pdf.setCreator(`presto-mcp ${VERSION}`);
+    const pdf = await createDocument(title);
     return new Pages(pdf, await Lettering.embedIn(pdf));
   }
 
@@ -72,25 +94,13 @@ export class Pages {
     return this.row(style, [text], [1]);
   }
 
-  /** As large as the rest of the page allows. pdf-lib's own PNG path is many times slower. */
-  picture({ width, height, data }: Picture): void {
-    const { context } = this.pdf;
-    const image = context.register(context.stream(deflateSync(data, { level: 4 }), {
-      Type: "XObject",
-      Subtype: "Image",
-      Width: width,
-      Height: height,
-      BitsPerComponent: 8,
-      ColorSpace: "DeviceRGB",
-      Filter: "FlateDecode",
-    }));
+  /** As large as the rest of the page allows. */
+  picture(picture: Picture): void {
     this.#y -= 8;
-    const scale = Math.min(this.#width / width, (this.#y - MARGIN) / height);
-    this.#y -= height * scale;
-    const place = { x: MARGIN, y: this.#y, width: width * scale, height: height * scale };
-    const upright = { rotate: degrees(0), xSkew: degrees(0), ySkew: degrees(0) };
-    const name = this.#page.node.newXObject("Image", image);
-    this.#page.pushOperators(...drawImage(name, { ...place, ...upright }));
+    const scale = Math.min(this.#width / picture.width, (this.#y - MARGIN) / picture.height);
+    const [width, height] = [picture.width * scale, picture.height * scale];
+    this.#y -= height;
+    placePicture(this.#page, picture, { x: MARGIN, y: this.#y, width, height });
   }
 
   /** `footer` must be plain ASCII. */
@@ -101,12 +111,4 @@ export class Pages {
     }
     return this.pdf.save();
   }
-}
-
-export async function pictureAsPdf(png: Uint8Array, title: string): Promise<Uint8Array> {
-  const pages = await Pages.create(title);
-  pages.turn();
-  await pages.write("lead", title);
-  pages.picture(fromPng(png));
-  return await pages.save("");
 }

@@ -94,19 +94,19 @@ export class Lettering {
     return advanceWidth * size / this.#spare!.unitsPerEm;
   }
 
-  #width(line: string, size: number): number {
+  width(line: string, size: number): number {
     return this.#runs(line).reduce((sum, run) => sum + this.#runWidth(run, size), 0);
   }
 
   /** Breaks between words, and within a word that is longer than a line. */
   wrap(text: string, size: number, maxWidth: number): string[] {
     const pieces = text.split(/(?<= )/).flatMap((word) =>
-      this.#width(word, size) > maxWidth ? [...word] : word
+      this.width(word, size) > maxWidth ? [...word] : word
     );
     const lines = [""];
     let used = 0;
     for (const piece of pieces) {
-      const width = this.#width(piece, size);
+      const width = this.width(piece, size);
       if (used + width > maxWidth) {
         lines.push("");
         used = 0;

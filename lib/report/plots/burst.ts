@@ -2,7 +2,9 @@ import type { Spd } from "../../formats/pulses/spd.ts";
 import { snrAgainstDm, sumRows } from "../../signal/pulses/burst.ts";
 import { dispersionDelayS } from "../../signal/dedispersion/dispersion.ts";
 import type { Waterfall } from "../../signal/pulses/waterfall.ts";
-import { box, Figure, markIfSynthetic, type Plot, type PlotOptions } from "./figure.ts";
+import { meanOf } from "../../signal/statistics/robust.ts";
+import { box, dataFact, Figure, markIfSynthetic, type Plot, type PlotOptions } from "./figure.ts";
+import { running } from "./fold_profiles.ts";
 import {
   DM_LABEL,
   DM_UNIT,
@@ -10,6 +12,7 @@ import {
   type Fact,
   factsOf,
   figures,
+  measuredText,
   rangeOf,
   spread,
   tellFacts,
@@ -22,6 +25,8 @@ import { binTimesS, seriesPanel, waterfallPanel } from "./waterfall.ts";
 const SHOWN_BINS = 128;
 const CURVE_POINTS = 61;
 const MAX_EVENT_DOTS = 400;
+/** Leaves colours for the parts of the band where it is brightest. */
+const CLIP_ABOVE_BURST = 1.5;
 
 function around(waterfall: Waterfall, timeS: number): Waterfall {
   const { rows, startS, binS } = waterfall;
@@ -40,6 +45,21 @@ function ownPart(waterfall: Waterfall, { bandMhz }: Spd): Waterfall {
       : new Float32Array(row.length)
   );
   return { ...waterfall, rows };
+}
+
+/** A faint burst shows only in cells large enough to hold a fair share of it. */
+function visibleCells(
+  { rows, binS }: Waterfall,
+  { widthS }: Spd,
+  snr: number,
+): { rows: Float32Array[]; maxRows: number } {
+  const maxRows = 2 ** Math.max(3, Math.floor(Math.log2(snr ** 2 / 9)));
+  if (maxRows >= rows.length) return { rows, maxRows };
+  const smoothed = rows.map((row) => {
+    const means = running(row, widthS / binS / row.length, meanOf);
+    return row.map((value, at) => value && means[at]);
+  });
+  return { rows: smoothed, maxRows };
 }
 
 /** As far in DM as keeps the smeared burst inside the cut-out. The burst's own DM comes first. */
@@ -77,23 +97,25 @@ function sweepPanel(figure: Figure, place: Box, { swept, dm, timeS }: Spd, maxRo
   const guideS = swept.subbandMhz.map((mhz) =>
     timeS + dispersionDelayS(dm, mhz, swept.subbandMhz[0]) - 0.05 * (range[1] - range[0])
   );
-  waterfallPanel(figure, place, { range, label: "Time (s)" }, swept, maxRows)
+  waterfallPanel(figure, place, { range, label: "Time (s)" }, swept, {
+    maxRows: Math.max(16, maxRows),
+  })
     .line(guideS, swept.subbandMhz, { colour: "#fff", width: 1.2, isDashed: true })
     .caption("As received; dashes lead the sweep");
 }
 
-function burstFacts(spd: Spd, snr: number): Fact[] {
+function burstFacts(spd: Spd, snr: number, options: PlotOptions): Fact[] {
   return factsOf([
-    ["DM", `${figures(spd.dm, 6)} ${DM_UNIT}`],
+    ["DM", `${measuredText(spd.dm, options.measured?.dm_error)} ${DM_UNIT}`],
     ["Time", `${spd.timeS.toFixed(4)} s`],
-    ["Width", timeText(spd.widthS, 3)],
+    ["Width", timeText(spd.widthS, 2)],
     ["S/N", snr.toFixed(1)],
     spd.bandMhz !== null &&
     ["Band", `${spd.bandMhz.map((mhz) => mhz.toFixed(0)).join(" to ")} MHz`],
     spd.rank !== null && ["Group rank", `${spd.rank} of 6`],
     ["Start (MJD)", spd.startMjd.toFixed(6)],
     ["Telescope", spd.telescope],
-    ["Data", spd.dataFile.replace(/.*[/\\]/, "")],
+    dataFact(spd.dataFile, options),
   ]);
 }
 
@@ -110,19 +132,27 @@ export function drawBurst(
   const offsets = binTimesS(shown).map((timeS) => (timeS - spd.timeS) * perSecond);
   const range = edgesOf(offsets);
   const label = `Time from ${spd.timeS.toFixed(4)} s at the top of the band (${name})`;
-  // A faint burst shows only in subbands wide enough to hold a fair share of it.
-  const maxRows = 2 ** Math.max(4, Math.floor(Math.log2(snr ** 2 / 6)));
+  const { rows, maxRows } = visibleCells(shown, spd, snr);
+  const middle = offsets.findLastIndex((offset) => offset <= 0);
+  const own = ownPart({ ...shown, rows }, spd).rows;
+  const heights = [middle, middle + 1].map((at) =>
+    meanOf(own.map((row) => row[at]).filter(Boolean))
+  );
+  const peak = CLIP_ABOVE_BURST * Math.max(0, ...heights.filter(Boolean));
   seriesPanel(figure, box(90, 80, 640, 180), range, offsets, sumRows(ownPart(shown, spd).rows));
-  waterfallPanel(figure, box(90, 275, 640, 505), { range, label }, shown, maxRows);
-  const facts = burstFacts(spd, snr);
+  waterfallPanel(figure, box(90, 275, 640, 505), { range, label }, { ...shown, rows }, {
+    maxRows,
+    peak,
+  });
+  const facts = burstFacts(spd, snr, options);
   figure.facts(box(770, 80, 415, 210), facts);
   if (!options.justWaterfall) dmPanel(figure, box(830, 315, 345, 170), spd, curve);
   const top = options.justWaterfall ? 315 : 570;
   sweepPanel(figure, box(830, top, 345, 780 - top), spd, maxRows);
-  const peak = curve.reduce((best, point) => point.snr > best.snr ? point : best);
+  const best = curve.reduce((top, point) => point.snr > top.snr ? point : top);
   return figure.finish(
     `Burst: ${tellFacts(facts.slice(0, 4))}; ` +
-      `S/N peaks at DM ${figures(peak.dm)}. Panels: time series, dedispersed waterfall, ` +
+      `S/N peaks at DM ${figures(best.dm)}. Panels: time series, dedispersed waterfall, ` +
       `${options.justWaterfall ? "" : "S/N against DM, "}the sweep as received.`,
   );
 }

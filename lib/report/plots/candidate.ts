@@ -7,9 +7,18 @@ import { cutSpd } from "../../formats/pulses/spd_cut.ts";
 import { openTimeSeries } from "../../presto/series.ts";
 import type { InputFile, PathGuard } from "../../runs/path_guard.ts";
 import { drawBurst } from "./burst.ts";
-import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
+import { box, dataFact, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import { drawFold } from "./fold.ts";
-import { DM_LABEL, DM_UNIT, factsOf, figures, rangeOf, tellFacts, timeText } from "./numbers.ts";
+import {
+  DM_LABEL,
+  DM_UNIT,
+  factsOf,
+  measuredText,
+  periodText,
+  rangeOf,
+  tellFacts,
+  timeText,
+} from "./numbers.ts";
 import { drawSeries } from "./series.ts";
 import { BLUE, MUTED } from "./svg.ts";
 
@@ -52,12 +61,17 @@ function drawNumbers(candidate: StoredCandidate, why: string, options: PlotOptio
     { range: [0, rangeOf([0, ...sigmas], 0.08)[1]], label: "Significance (σ)" },
   ).markX(dm).line(dms, sigmas).dots(points.map(([x, y]) => ({ x, y, radius: 2.5, colour: BLUE })));
   const facts = factsOf([
-    period_sec !== null && ["Period", timeText(period_sec, 9)],
+    period_sec !== null && ["Period", periodText(period_sec, candidate.period_error_sec)],
     time_sec !== null && ["Time", `${time_sec.toFixed(4)} s`],
-    ["DM", `${figures(dm, 6)} ${DM_UNIT}`],
+    ["DM", `${measuredText(dm, candidate.dm_error)} ${DM_UNIT}`],
     ["Significance", `${snr_or_sigma.toFixed(1)} σ`],
-    acceleration_m_s2 !== null && ["Acceleration", `${figures(acceleration_m_s2, 3)} m/s²`],
-    width_sec !== null && ["Width", timeText(width_sec, 3)],
+    acceleration_m_s2 !== null &&
+    [
+      "Acceleration",
+      `${measuredText(acceleration_m_s2, candidate.acceleration_error_m_s2, 3)} m/s²`,
+    ],
+    width_sec !== null && ["Width", timeText(width_sec, 2)],
+    dataFact("", options),
   ]);
   figure.facts(box(855, 95, 335, 460), facts);
   figure.write(90, 88, why, { size: 14, colour: MUTED, maxWidth: 1090 });
@@ -100,6 +114,8 @@ export async function drawCandidate(
   const options = {
     title: candidateTitle(candidate),
     subtitle: reasonsThatFit(candidate.reasons),
+    dataName: source.inputFiles[0],
+    measured: candidate,
     ...givenOptions,
   };
   try {

@@ -1,11 +1,21 @@
+import type { Candidate } from "../../candidates/candidate.ts";
 import { isSyntheticName } from "../../formats/synthetic.ts";
 import { COLOUR_LEVELS, colourTable } from "./colour_maps.ts";
-import { type Fact, spread } from "./numbers.ts";
+import { type Fact, type Range, spread } from "./numbers.ts";
 import { type Axis, Panel } from "./panel.ts";
 import { blankPicture, type Picture, shrink, toPng } from "./picture.ts";
 import { paint, type Raster } from "./raster.ts";
 import { drawOver } from "./render.ts";
-import { type Box, element, MUTED, RED, text, type TextStyle } from "./svg.ts";
+import {
+  type Box,
+  type Drawing,
+  MUTED,
+  RED,
+  type Shape,
+  text,
+  type TextStyle,
+  toSvg,
+} from "./svg.ts";
 
 const WIDTH = 1200;
 const MARGIN = 24;
@@ -22,12 +32,20 @@ export interface PlotOptions {
   subtitle?: string;
   /** For a mask, where it is known better than from its file, which counts padding. */
   percentMasked?: number;
+  /** The user's own name for the data. A fold or a cut-out may know only that of a working copy. */
+  dataName?: string | null;
+  /** What a search measured, so that the picture and the list agree. */
+  measured?: Pick<
+    Candidate,
+    "snr_or_sigma" | "dm_error" | "period_error_sec" | "acceleration_error_m_s2"
+  >;
 }
 
 export interface Plot {
   png: Uint8Array;
   /** What it shows, with its key numbers. */
   summary: string;
+  drawing: Drawing;
   thumbnail(maxWidth?: number): Uint8Array;
 }
 
@@ -36,23 +54,34 @@ export function markIfSynthetic<O extends PlotOptions>(options: O, sourceName: s
   return { ...options, isSynthetic: options.isSynthetic || isSyntheticName(sourceName) };
 }
 
+/** What the sandbox or the cleaner calls its input means nothing to a reader. */
+export function dataFact(recorded: string, { dataName }: PlotOptions): Fact | false {
+  const name = (dataName ?? recorded).replace(/.*[/\\]/, "");
+  const isStandIn = /^((raw-(\d+|copy)|series-in|clean(ed)?)\.\w+)?$/.test(name) && !dataName;
+  return !isStandIn && ["Data", name];
+}
+
 export function box(x: number, y: number, width: number, height: number): Box {
   return { x, y, width, height };
 }
 
-export function toPlot(picture: Picture, summary: string): Plot {
+export function toPlot(picture: Picture, summary: string, shapes?: Shape[]): Plot {
   let png = toPng(picture);
   for (let width = picture.width; png.length > MAX_PNG_BYTES;) {
     png = toPng(shrink(picture, width = Math.floor(0.8 * width)));
   }
-  return { png, summary, thumbnail: (maxWidth = 480) => toPng(shrink(picture, maxWidth)) };
+  const { width, height } = picture;
+  shapes ??= [{ name: "image", attributes: { x: 0, y: 0, width, height }, picture }];
+  const drawing = { width, height, shapes };
+  return { png, summary, drawing, thumbnail: (maxWidth = 480) => toPng(shrink(picture, maxWidth)) };
 }
 
 /** A page of panels under a title. Content begins at y = 80. */
 export class Figure {
   readonly #picture: Picture;
   readonly #panels: Panel[] = [];
-  readonly #words: string[] = [];
+  readonly #rasters: Shape[] = [];
+  readonly #words: Shape[] = [];
   readonly #colours: Uint8ClampedArray;
 
   constructor(height: number, defaultTitle: string, private readonly options: PlotOptions) {
@@ -63,9 +92,8 @@ export class Figure {
     this.write(MARGIN, 34, title, { size: 21, maxWidth: maxWidth - (isSynthetic ? 200 : 0) });
     this.write(MARGIN, 57, subtitle, { size: 14, colour: MUTED, maxWidth });
     if (!isSynthetic) return;
-    this.#words.push(
-      element("rect", { ...box(WIDTH - MARGIN - 176, 12, 176, 28), rx: 4, fill: RED }),
-    );
+    const badge = { ...box(WIDTH - MARGIN - 176, 12, 176, 28), fill: RED };
+    this.#words.push({ name: "rect", attributes: badge });
     this.write(WIDTH - MARGIN - 88, 32, "SYNTHETIC DATA", {
       size: 16,
       colour: "#fff",
@@ -84,14 +112,24 @@ export class Figure {
 
   /** A panel filled by a raster. With `scaleLabel`, a colour bar stands to its right. */
   image(place: Box, x: Axis, y: Axis, raster: Raster, scaleLabel?: string): Panel {
-    const range = paint(this.#picture, place, raster, this.#colours);
+    const range = this.#paint(place, raster);
     if (scaleLabel) {
       const bar = box(place.x + place.width + 92, place.y, 14, place.height);
       const rows = spread(range, COLOUR_LEVELS).map((value) => [value]);
-      paint(this.#picture, bar, { rows, range }, this.#colours);
+      this.#paint(bar, { rows, range });
       this.panel(bar, { range: [0, 1], hasTicks: false }, { range, label: scaleLabel });
     }
     return this.panel(place, x, y);
+  }
+
+  #paint(place: Box, raster: Raster): Range {
+    const { picture, range } = paint(place, raster, this.#colours);
+    for (let y = 0; y < place.height; y++) {
+      const line = picture.data.subarray(3 * y * place.width, 3 * (y + 1) * place.width);
+      this.#picture.data.set(line, 3 * ((place.y + y) * WIDTH + place.x));
+    }
+    this.#rasters.push({ name: "image", attributes: { ...place }, picture });
+    return range;
   }
 
   /** Labels and values in columns that fill the box downwards. */
@@ -107,10 +145,11 @@ export class Figure {
   }
 
   async finish(summary: string): Promise<Plot> {
-    const { width, height } = this.#picture;
-    const content = [...this.#panels.map((panel) => panel.toSvg()), ...this.#words].join("");
-    const svg = element("svg", { xmlns: "http://www.w3.org/2000/svg", width, height }, content);
-    await drawOver(this.#picture, svg);
-    return toPlot(this.#picture, this.options.isSynthetic ? `Synthetic data. ${summary}` : summary);
+    const shapes = [...this.#panels.flatMap((panel) => panel.shapes()), ...this.#words]
+      .filter(({ words }) => words !== "");
+    // The rasters are in the picture already: the renderer would take far longer over them.
+    await drawOver(this.#picture, toSvg({ ...this.#picture, shapes }));
+    const told = this.options.isSynthetic ? `Synthetic data. ${summary}` : summary;
+    return toPlot(this.#picture, told, [...this.#rasters, ...shapes]);
   }
 }

@@ -21,7 +21,7 @@ import { markIfSynthetic, type Plot, type PlotOptions } from "./figure.ts";
 import { drawFold } from "./fold.ts";
 import { showImage } from "./image_file.ts";
 import { drawBandpass, drawMask } from "./mask.ts";
-import { DM_UNIT, type Fact, figures, type Range, timeText } from "./numbers.ts";
+import { DM_UNIT, type Fact, figures, periodText, type Range } from "./numbers.ts";
 import { drawOrbit } from "./orbit.ts";
 import { drawProfile } from "./profile.ts";
 import { drawEvents, drawGroups, drawPeriodsAndDms } from "./scatter.ts";
@@ -71,7 +71,7 @@ async function drawDat(file: InputFile, options: FileOptions, guard: PathGuard):
 async function drawBestprof(file: InputFile, options: FileOptions): Promise<Plot> {
   const { profile, spin, barycentric, dm, reducedChi2, sigma } = await readBestprof(file.path);
   const facts: Fact[] = [
-    [`Period (${barycentric ? "bary" : "topo"})`, timeText(spin.periodS, 9)],
+    [`Period (${barycentric ? "bary" : "topo"})`, periodText(spin.periodS, spin.periodErrorS)],
     ["DM", dm === null ? "not known" : `${dm} ${DM_UNIT}`],
     ["Reduced χ²", reducedChi2.toFixed(3)],
     ["Significance", sigma ? `${sigma} σ` : "not given"],

@@ -1,8 +1,10 @@
-import { dispersionDelayS } from "../../signal/dedispersion/dispersion.ts";
 import type { FoldCube, FoldTrial } from "../../signal/folding/fold_cube.ts";
+import { type FoldErrors, foldErrors } from "../../signal/folding/fold_errors.ts";
+import type { RefinedFold } from "../../signal/folding/fold_refinement.ts";
 import { addShifted } from "../../signal/folding/profile_harmonics.ts";
 import { type PulseMatch, PulseMatcher } from "../../signal/folding/pulse_matcher.ts";
 import { FoldSums } from "../../signal/folding/fold_sums.ts";
+import { FoldProfiles } from "./fold_profiles.ts";
 import { DM_LABEL, edgesOf, spread, timeUnit } from "./numbers.ts";
 import type { Axis } from "./panel.ts";
 import type { Rows } from "./raster.ts";
@@ -26,19 +28,23 @@ export class FoldCurves {
   /** How far the pulse is smeared at the ends of each curve. */
   readonly #reachTurns: number;
 
-  constructor(private readonly cube: FoldCube, private readonly best: FoldTrial) {
+  constructor(cube: FoldCube, private readonly best: FoldTrial) {
     this.#sums = new FoldSums(cube, { equalise: true });
     this.#matcher = new PulseMatcher(harmonicNoise(this.#sums, best));
     this.pulse = this.#matcher.match(this.#sums.total(best));
     this.#reachTurns = Math.min(2, 12 * this.pulse.widthTurns);
   }
 
-  partProfiles(): Float64Array[] {
-    return this.#sums.byPart(this.best).map((part) => this.#sums.toProfile(part));
+  get #fold(): RefinedFold {
+    return { trial: this.best, pulse: this.pulse, matcher: this.#matcher };
   }
 
-  subbandProfiles(): Float64Array[] {
-    return this.#sums.bySubband(this.best).map((subband) => this.#sums.toProfile(subband));
+  profiles(): FoldProfiles {
+    return new FoldProfiles(this.#sums, this.#fold);
+  }
+
+  errors(): FoldErrors {
+    return foldErrors(this.#sums, this.#fold);
   }
 
   #snrAt(changes: Partial<FoldTrial>): number {
@@ -73,10 +79,7 @@ export class FoldCurves {
 
   /** From DM 0, where interference peaks, unless the peak would then be too narrow to see. */
   byDm(): Curve {
-    const { subbandMhz, frequencyHz } = this.cube;
-    const { dm } = this.best;
-    const turnsPerDm = subbandMhz
-      .map((mhz) => frequencyHz * dispersionDelayS(1, mhz, subbandMhz.at(-1)!));
+    const [{ dm }, { turnsPerDm }] = [this.best, this.#sums];
     const reach = this.#reachTurns / turnsPerDm[0];
     const xs = [...spread([dm < 2 * reach ? 0 : dm - reach, dm + reach], CURVE_POINTS), dm]
       .sort((a, b) => a - b);

@@ -36,6 +36,22 @@ export function timeText(seconds: number, digits = 4): string {
   return `${figures(seconds * perSecond, digits)} ${name}`;
 }
 
+/** To the last digit that the error leaves a meaning: its first, or its second after a 1 or 2. */
+export function measuredText(value: number, error: number | null | undefined, digits = 6): string {
+  if (!error || !Number.isFinite(error)) return figures(value, digits);
+  const decimals = -Math.floor(Math.log10(error / 3));
+  const rounded = (one: number): string =>
+    (Math.round(one * 10 ** decimals) / 10 ** decimals).toFixed(
+      Math.max(0, Math.min(20, decimals)),
+    );
+  return `${rounded(value)} ± ${rounded(error)}`;
+}
+
+export function periodText(periodS: number, errorS: number | null | undefined): string {
+  const { name, perSecond } = timeUnit(periodS);
+  return `${measuredText(periodS * perSecond, errorS && errorS * perSecond, 9)} ${name}`;
+}
+
 export function spread([low, high]: Range, count: number): number[] {
   return Array.from({ length: count }, (_, at) => low + (high - low) * at / Math.max(1, count - 1));
 }

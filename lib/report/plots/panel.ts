@@ -1,7 +1,7 @@
 import { type ScaleContinuousNumeric, scaleLinear, scaleLog } from "d3-scale";
 import { curveLinear, curveStep, line } from "d3-shape";
 import { figures, type Range } from "./numbers.ts";
-import { type Attributes, BLUE, type Box, element, INK, MUTED, RED, text } from "./svg.ts";
+import { type Attributes, BLUE, type Box, INK, MUTED, RED, type Shape, text } from "./svg.ts";
 
 const TICK_SIZE = 14;
 const TICK_LETTER_PIXELS = 8.6;
@@ -44,7 +44,7 @@ function ticksOf(scale: Scale, axis: Axis, count: number): [position: number, te
 export class Panel {
   readonly #x: Scale;
   readonly #y: Scale;
-  readonly #marks: string[] = [];
+  readonly #marks: Shape[] = [];
 
   constructor(readonly box: Box, private readonly xAxis: Axis, private readonly yAxis: Axis) {
     const scale = ({ isLog, range }: Axis, pixels: Range): Scale =>
@@ -112,12 +112,12 @@ export class Panel {
     return this;
   }
 
-  #add(name: string, attributes: Attributes): this {
-    this.#marks.push(element(name, attributes));
+  #add(name: Shape["name"], attributes: Attributes): this {
+    this.#marks.push({ name, attributes });
     return this;
   }
 
-  toSvg(): string {
+  shapes(): Shape[] {
     const { x, y, width, height } = this.box;
     const bottom = y + height;
     const xTicks = ticksOf(this.#x, this.xAxis, Math.round(width / 100));
@@ -131,11 +131,11 @@ export class Panel {
     const [label, tick] = [{ anchor: "middle" }, { size: TICK_SIZE, anchor: "middle" }] as const;
     return [
       ...this.#marks,
-      element("path", { d: strokes.join(""), fill: "none", stroke: INK }),
+      { name: "path", attributes: { d: strokes.join(""), fill: "none", stroke: INK } },
       text(x + width / 2, bottom + 41, this.xAxis.label, label),
       text(x - numbersWidth - 18, y + height / 2, this.yAxis.label, { ...label, isUpright: true }),
       ...xTicks.map(([at, name]) => text(at, bottom + 20, name, tick)),
       ...yTicks.map(([at, name]) => text(x - 8, at + 5, name, { ...tick, anchor: "end" })),
-    ].join("");
+    ];
   }
 }

@@ -1,11 +1,14 @@
+import { median, quantile, robustSigma } from "../../signal/statistics/robust.ts";
 import { COLOUR_LEVELS } from "./colour_maps.ts";
-import type { Range } from "./numbers.ts";
-import type { Picture } from "./picture.ts";
+import { type Range, rangeOf } from "./numbers.ts";
+import { blankPicture, type Picture } from "./picture.ts";
 import type { Box } from "./svg.ts";
 
 const NO_DATA_COLOUR = Uint8ClampedArray.of(200, 204, 209);
 // Finer cells could not be seen, and their noise would not fit the size limit.
 const LEAST_CELL_PIXELS = 2;
+
+const [LEAST_SIGMAS, MOST_SIGMAS] = [4, 10];
 
 /** From the bottom up. NaN stands for no data. */
 export type Rows = ArrayLike<number>[];
@@ -15,8 +18,10 @@ export interface Raster {
   /** Neighbouring cells are averaged until there are no more than these. */
   maxRows?: number;
   maxColumns?: number;
-  /** The values that the colours cover; by default, nearly all. */
+  /** The values that the colours cover; by default, the noise and what is to be seen above it. */
   range?: Range;
+  /** The level of what is to be seen. Anything brighter, such as interference, is clipped. */
+  peak?: number;
 }
 
 function coarsen(rows: Rows, rowsPerCell: number, columnsPerCell: number): Float32Array[] {
@@ -34,29 +39,31 @@ function coarsen(rows: Rows, rowsPerCell: number, columnsPerCell: number): Float
   });
 }
 
-/** A few wild cells must not take all the colours. */
-function robustRange(rows: Float32Array[]): Range {
-  const all = new Float32Array(rows.length * rows[0].length);
-  for (const [at, row] of rows.entries()) all.set(row, at * row.length);
-  const sorted = all.filter(Number.isFinite).sort();
-  const at = (share: number): number => sorted[Math.round(share * (sorted.length - 1))] ?? 0;
-  return at(0.998) > at(0.02) ? [at(0.02), at(0.998)] : [at(0), at(1) > at(0) ? at(1) : at(0) + 1];
+/** By the bulk of the cells, so that interference cannot take the colours however bright it is. */
+function noiseRange(rows: Float32Array[], peak = -Infinity): Range {
+  const values = rows.flatMap((row) => [...row.filter(Number.isFinite)]);
+  const [middle, sigma] = [median(values), robustSigma(values)];
+  if (!(sigma > 0)) return rangeOf(values, 0);
+  const bright = Math.min(quantile(values, 0.999), middle + MOST_SIGMAS * sigma);
+  return [
+    middle - 2 * sigma,
+    Math.max(middle + LEAST_SIGMAS * sigma, peak > -Infinity ? peak : bright),
+  ];
 }
 
-/** Gives the range of values that the colours cover. */
+/** Also gives the range of values that the colours cover. */
 export function paint(
-  picture: Picture,
   box: Box,
   raster: Raster,
   colours: Uint8ClampedArray,
-): Range {
+): { picture: Picture; range: Range } {
   const [numRows, numColumns] = [raster.rows.length, raster.rows[0].length];
   const perCell = (count: number, pixels: number, most = Infinity): number =>
     Math.ceil(count / Math.min(most, pixels / LEAST_CELL_PIXELS));
   const rowsPerCell = perCell(numRows, box.height, raster.maxRows);
   const columnsPerCell = perCell(numColumns, box.width, raster.maxColumns);
   const rows = coarsen(raster.rows, rowsPerCell, columnsPerCell);
-  const [low, high] = raster.range ?? robustRange(rows);
+  const [low, high] = raster.range ?? noiseRange(rows, raster.peak);
   const lines = rows.map((row) => {
     const line = new Uint8Array(3 * box.width);
     for (let x = 0; x < box.width; x++) {
@@ -68,9 +75,10 @@ export function paint(
     }
     return line;
   });
+  const picture = blankPicture(box.width, box.height);
   for (let y = 0; y < box.height; y++) {
     const line = lines[Math.floor((y + 0.5) / box.height * numRows / rowsPerCell)];
-    picture.data.set(line, 3 * ((box.y + box.height - 1 - y) * picture.width + box.x));
+    picture.data.set(line, 3 * (box.height - 1 - y) * box.width);
   }
-  return [low, high];
+  return { picture, range: [low, high] };
 }

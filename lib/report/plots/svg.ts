@@ -1,3 +1,5 @@
+import { type Picture, toPng } from "./picture.ts";
+
 export const INK = "#1b1f24";
 export const MUTED = "#59636e";
 export const PALE_BLUE = "#a9cfe8";
@@ -16,11 +18,40 @@ export interface Box {
   height: number;
 }
 
-/** Attribute values are ours, never a user's. */
-export function element(name: string, attributes: Attributes | Box, content = ""): string {
+/** One element of a picture, by SVG's names. Attribute values are ours, never a user's. */
+export interface Shape {
+  name: "path" | "circle" | "rect" | "text" | "image";
+  attributes: Attributes;
+  words?: string;
+  picture?: Picture;
+}
+
+/** A whole picture, from the back to the front. */
+export interface Drawing {
+  width: number;
+  height: number;
+  shapes: Shape[];
+}
+
+function element(name: string, attributes: Attributes, content = ""): string {
   const pairs = Object.entries(attributes).filter(([, value]) => value !== undefined)
     .map(([key, value]) => ` ${key}="${typeof value === "number" ? +value.toFixed(2) : value}"`);
   return `<${name}${pairs.join("")}>${content}</${name}>`;
+}
+
+export function toSvg({ width, height, shapes }: Drawing): string {
+  const elements = shapes.map(({ name, attributes, words = "", picture }) => {
+    const href = picture && `data:image/png;base64,${toPng(picture).toBase64()}`;
+    const text = words.replace(/[&<>]/g, (letter) => `&#${letter.charCodeAt(0)};`);
+    return element(name, { ...attributes, "xlink:href": href }, text);
+  });
+  return element("svg", {
+    xmlns: "http://www.w3.org/2000/svg",
+    "xmlns:xlink": "http://www.w3.org/1999/xlink",
+    ...{ width, height, viewBox: `0 0 ${width} ${height}` },
+    "font-family": "DejaVu Sans, Verdana, sans-serif",
+    style: "background:#fff;image-rendering:pixelated",
+  }, elements.join(""));
 }
 
 export interface TextStyle {
@@ -48,14 +79,11 @@ function fitted(letters: string[], roomEm: number): string {
   return [...half(letters), "…", ...half(letters.toReversed()).reverse()].join("");
 }
 
-export function text(x: number, y: number, content = "", style: TextStyle = {}): string {
-  if (!content) return "";
+export function text(x: number, y: number, content = "", style: TextStyle = {}): Shape {
   const { size = 15, colour = INK, anchor, isUpright, maxWidth = 1200 } = style;
   const letters = [...content.toWellFormed().replace(/[\p{Cc}\ufffe\uffff]/gu, " ")];
-  return element("text", {
-    transform: `translate(${Math.round(x)} ${Math.round(y)})${isUpright ? " rotate(-90)" : ""}`,
-    "font-size": size,
-    fill: colour,
-    "text-anchor": anchor,
-  }, fitted(letters, maxWidth / size).replace(/[&<>]/g, (letter) => `&#${letter.charCodeAt(0)};`));
+  [x, y] = [Math.round(x), Math.round(y)];
+  const transform = isUpright ? `rotate(-90 ${x} ${y})` : undefined;
+  const attributes = { x, y, transform, "font-size": size, fill: colour, "text-anchor": anchor };
+  return { name: "text", attributes, words: fitted(letters, maxWidth / size) };
 }

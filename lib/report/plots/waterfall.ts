@@ -16,6 +16,7 @@ import {
   timeText,
 } from "./numbers.ts";
 import type { Axis, Panel } from "./panel.ts";
+import type { Raster } from "./raster.ts";
 import type { Box } from "./svg.ts";
 import type { Recording } from "../../formats/recording.ts";
 
@@ -47,11 +48,11 @@ export function waterfallPanel(
   place: Box,
   x: Axis,
   { rows, subbandMhz }: Waterfall,
-  maxRows: number = rows.length,
+  view: Pick<Raster, "maxRows" | "peak"> = {},
 ): Panel {
   const cells = rows.toReversed().map((row) => row.map((value) => value || NaN));
   const y = { range: edgesOf(subbandMhz), label: FREQUENCY_LABEL };
-  return figure.image(place, x, y, { rows: cells, maxRows });
+  return figure.image(place, x, y, { rows: cells, ...view });
 }
 
 export function seriesPanel(
