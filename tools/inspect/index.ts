@@ -1,5 +1,5 @@
 import type { Tool } from "../define.ts";
 import { inspectFile } from "./inspect_file.ts";
-import { view } from "./view.ts";
+import { savePicture, view } from "./view.ts";
 
-export const INSPECT_TOOLS: Tool[] = [inspectFile, view];
+export const INSPECT_TOOLS: Tool[] = [inspectFile, view, savePicture];

@@ -1,10 +1,11 @@
 import { z } from "zod";
-import { CodedError } from "../../lib/errors.ts";
+import { CodedError, invalidArgument } from "../../lib/errors.ts";
 import { findFileKind } from "../../lib/formats/file_kind.ts";
 import { readAllEvents } from "../../lib/presto/pulse_events.ts";
 import { readPar } from "../../lib/formats/timing/par.ts";
 import { PERIODS_FILE, readPeriods } from "../../lib/formats/timing/periods.ts";
 import { readResiduals, RESIDUALS_FILE } from "../../lib/formats/timing/residuals.ts";
+import { findOrigin } from "../../lib/report/findings/chain.ts";
 import * as plots from "../../lib/report/plots/index.ts";
 import { isUnfinished, listsCandidates, type Manifest } from "../../lib/runs/manifest.ts";
 import { type InputFile, PathGuard } from "../../lib/runs/path_guard.ts";
@@ -56,7 +57,7 @@ async function withFirstPage<T>(
   }
 }
 
-type View = Pick<plots.Plot, "png" | "summary">;
+type View = plots.Plot;
 type Window = { startS?: number; durationS?: number; dm?: number };
 
 const ACCEL_TABLE = /_ACCEL_\d+(_JERK_\d+)?$/;
@@ -71,7 +72,7 @@ const siftedSchema = z.array(
   z.object({ period_ms: z.number(), dm: z.number(), sigma: z.number() }),
 );
 
-export async function viewFile(file: InputFile, window: Window, call: Call): Promise<View> {
+async function viewFile(file: InputFile, window: Window, call: Call): Promise<View> {
   const guard = new PathGuard(call.settings);
   const kind = await findFileKind(file.path, file.name);
   const unused = kind === "raw" ? [] : kind === "dat" ? [window.dm] : Object.values(window);
@@ -81,21 +82,25 @@ export async function viewFile(file: InputFile, window: Window, call: Call): Pro
     );
   }
   const isSynthetic = await isMarkedSynthetic(file, call);
-  if (kind !== "postscript") return await plots.drawFile(file, guard, { ...window, isSynthetic });
+  if (kind !== "postscript") {
+    const maker = file.runId ? await call.store.readIfWhole(file.runId) : null;
+    const dataName = await findOrigin(call.store, maker, call.warnings);
+    return await plots.drawFile(file, guard, { ...window, isSynthetic, dataName });
+  }
   const draw = async (given: string): Promise<View> =>
     await plots.drawFile(await guard.resolve(given), guard, { isSynthetic });
-  const { png, summary } = await withFirstPage(file.given, call, draw);
-  return { png, summary: `${summary} It is the first page.` };
+  const plot = await withFirstPage(file.given, call, draw);
+  return { ...plot, summary: `${plot.summary} It is the first page.` };
 }
 
-export async function viewCandidate(runId: string, candidateId: string, call: Call): Promise<View> {
+async function viewCandidate(runId: string, candidateId: string, call: Call): Promise<View> {
   const search = await readSearchCandidates(call, runId);
   const candidate = requireCandidate(search, candidateId);
   const source = { runId, inputFiles: search.input_files, guard: new PathGuard(call.settings) };
   const { synthetic } = await call.store.read(runId);
-  const { png, summary } = await plots.drawCandidate(candidate, source, { isSynthetic: synthetic });
+  const plot = await plots.drawCandidate(candidate, source, { isSynthetic: synthetic });
   const verdict = `${candidate.candidate_id} is rated ${candidate.verdict}.`;
-  return { png, summary: [summary, verdict, ...candidate.reasons].join("\n") };
+  return { ...plot, summary: [plot.summary, verdict, ...candidate.reasons].join("\n") };
 }
 
 async function viewProducts(
@@ -123,9 +128,9 @@ async function viewProducts(
   }
   if (pattern === EVENTS) return await plots.drawEvents(await readAllEvents(files), options);
   if (pattern === ACCEL_TABLE) return await plots.drawAccelFiles(files, options);
-  const { png, summary } = await viewFile(files[0], {}, call);
+  const plot = await viewFile(files[0], {}, call);
   const others = files.length > 1 ? `, the first of ${files.length}: give file for another` : "";
-  return { png, summary: `${summary}\nShown: ${files[0].given}${others}.` };
+  return { ...plot, summary: `${plot.summary}\nShown: ${files[0].given}${others}.` };
 }
 
 async function viewSearch(runId: string, options: plots.PlotOptions, call: Call): Promise<View> {
@@ -165,7 +170,7 @@ async function viewFit(
   );
 }
 
-export async function viewRun(runId: string, call: Call): Promise<View> {
+async function viewRun(runId: string, call: Call): Promise<View> {
   const manifest = await call.jobs.manifest(runId);
   if (isUnfinished(manifest)) {
     throw new CodedError(
@@ -190,4 +195,29 @@ export async function viewRun(runId: string, call: Call): Promise<View> {
     sigma,
   }));
   return await plots.drawPeriodsAndDms(points, options);
+}
+
+export interface Subject {
+  file?: InputFile;
+  run_id?: string;
+  candidate_id?: string;
+  start_s?: number;
+  duration_s?: number;
+  dm?: number;
+}
+
+export async function drawSubject(subject: Subject, call: Call): Promise<View> {
+  const { file, run_id, candidate_id, start_s, duration_s, dm } = subject;
+  if (file ? run_id || candidate_id : !run_id) {
+    throw invalidArgument(
+      file ? "both a file and a run or candidate were given" : "neither file nor run_id was given",
+      "Give file, or run_id with candidate_id, or run_id alone.",
+    );
+  }
+  const window = { startS: start_s, durationS: duration_s, dm };
+  if (file) return await viewFile(file, window, call);
+  if (Object.values(window).some((value) => value !== undefined)) {
+    call.warnings.push("start_s, duration_s and dm apply only to a file and were ignored.");
+  }
+  return await (candidate_id ? viewCandidate(run_id!, candidate_id, call) : viewRun(run_id!, call));
 }

@@ -7,6 +7,7 @@ import type { Services } from "../../runs/services.ts";
 import { byInterest } from "../../candidates/listed.ts";
 import { gatherFindings, inputFilesOf } from "../findings/findings.ts";
 import { productsOf, type RunFolder, withoutCopies } from "../../runs/run_folders.ts";
+import type { Program } from "../hand_over/index.ts";
 import { renderPage } from "../html/page.ts";
 import { formatMarkdown } from "../markdown.ts";
 import type { Report } from "../report.ts";
@@ -32,6 +33,8 @@ export interface BundleRequest {
   isSelfContained?: boolean;
   maxPictures?: number;
   waterfalls?: WaterfallWishes;
+  /** Another program, for which the candidates are written in its own form. */
+  handOver?: Program;
   onProgress?: Report["onProgress"];
   /** Of a live run that the report is about: it is listed if that run succeeds, else deleted. */
   endListeners?: Run["endListeners"];
@@ -157,6 +160,10 @@ async function publishAll(
     ],
   ];
   for (const [name, isWanted, work] of steps) if (isWanted) await bundle.step(name, work);
+  const { handOver } = request;
+  if (!handOver) return;
+  const { HAND_OVERS } = await import("../hand_over/index.ts");
+  await bundle.step(handOver, () => HAND_OVERS[handOver](report, settings));
 }
 
 /** Writes one folder under outputs/, with what the policy asks for. */

@@ -12,6 +12,7 @@ const ARTIFACT_KINDS = [
   "candidate_json",
   "raw_export",
   "manifest",
+  "hand_over",
 ] as const;
 export type ArtifactKind = typeof ARTIFACT_KINDS[number];
 

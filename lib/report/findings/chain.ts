@@ -21,7 +21,7 @@ function mainInput({ input_files, inputs, container_inputs }: Manifest): string 
 }
 
 /** The raw data, or the file in the data folder, from which a run's products descend. */
-async function findOrigin(
+export async function findOrigin(
   store: RunStore,
   last: Manifest | null,
   warnings: string[],
