@@ -5,7 +5,7 @@ DEBIAN_PACKAGES=(
   slurmctld slurmd slurm-client munge chromium git
 )
 # The MCP Inspector needs a newer Node than the machine may have.
-CONDA_PACKAGES=(apptainer "nodejs>=22.19")
+CONDA_PACKAGES=(apptainer tempo2 "nodejs>=22.19")
 
 apt_install() {
   DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 install -y \
@@ -38,5 +38,5 @@ install_packages() {
   install_conda_packages "$1" &
   install_debian_packages "$1"
   wait $!
-  export PATH=$PATH:/usr/sbin:$1/conda/bin
+  export PATH=$PATH:/usr/sbin:$1/conda/bin TEMPO2=$1/conda/share/tempo2
 }

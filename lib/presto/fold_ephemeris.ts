@@ -126,7 +126,9 @@ async function predict(
       site,
       frequencyMhz,
     ];
-    await run.exec(tempo2Command("-tempo1", "-f", parFile, "-polyco", request.join(" ")));
+    await run.exec(
+      tempo2Command("-npsr", "1", "-tempo1", "-f", parFile, "-polyco", request.join(" ")),
+    );
     return "polyco_new.dat";
   }
   // TEMPO begins its first entry at START, rounded to a second.
@@ -138,7 +140,7 @@ async function predict(
   return "polyco.dat";
 }
 
-async function makePolycos(run: Run, par: Par, observation: Recording): Promise<Polyco[]> {
+export async function makePolycos(run: Run, par: Par, observation: Recording): Promise<Polyco[]> {
   const [program, site] = [await findTimingProgram(run), chooseSite(observation, par)];
   const siteName = siteFor(program, site.name);
   if (!siteName) throw cannotPredict(`TEMPO has no site for ${quote(observation.telescope)}`);

@@ -1,6 +1,7 @@
 import { CodedError, invalidArgument, quote } from "../errors.ts";
 import { type Inf, readInf } from "../formats/presto/inf.ts";
 import { type Pfd, samplesFolded, writePfd } from "../formats/folds/pfd.ts";
+import { readTemplate } from "../formats/folds/profile.ts";
 import {
   formatPolycos,
   type Polyco,
@@ -41,6 +42,12 @@ export async function openForTiming(file: InputFile, guard: PathGuard): Promise<
     polycos: polycosFile && await readPolycos(polycosFile.path),
     inf: infFile && await readInf(infFile.path),
   };
+}
+
+export async function openTemplate(
+  file: InputFile,
+): Promise<{ file: InputFile; values: number[] }> {
+  return { file, values: await readTemplate(file.path) };
 }
 
 function isTopocentric(pfd: Pfd): boolean {

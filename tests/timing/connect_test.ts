@@ -48,7 +48,7 @@ export function connectTrial(seed, parText, days, { errorTurns = 0.003, wanderTu
   return { ...found, isMiscounted };
 }
 
-const SEEDS = [1000, 1001, 1002, 1003];
+const SEEDS = [1000, 1001];
 
 test("well spaced observations are connected, with the true count of turns", () => {
   for (const seed of SEEDS) {

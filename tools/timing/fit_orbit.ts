@@ -21,7 +21,7 @@ export const fitOrbit: Tool = defineRunTool({
   name: "fit_orbit",
   description:
     "Make a first .par from a source's periods: a steady spin, or a binary orbit with its aliases and when to observe to tell them apart.",
-  profiles: ["periodic"],
+  profiles: ["survey", "periodic"],
   needs: null,
   files: {
     periods_file: optional(file(

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { invalidArgument, quote } from "../../lib/errors.ts";
 import type { Pfd } from "../../lib/formats/folds/pfd.ts";
-import { formatProfile, readTemplate } from "../../lib/formats/folds/profile.ts";
+import { formatProfile } from "../../lib/formats/folds/profile.ts";
 import { safeStem, stemOf } from "../../lib/presto/names.ts";
 import {
   openForTiming,
+  openTemplate,
   parseToas,
   princetonLine,
   requireTimeable,
@@ -13,7 +14,6 @@ import {
   tempo2Line,
   timingBins,
 } from "../../lib/presto/toas.ts";
-import type { InputFile } from "../../lib/runs/path_guard.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import { productError } from "../../lib/runs/workspace.ts";
 import { PulseMatcher } from "../../lib/signal/folding/pulse_matcher.ts";
@@ -29,10 +29,6 @@ import { harmonicNoise } from "../../lib/signal/folding/fold_noise.ts";
 const LEAST_SNR = 6;
 
 const count = z.int().min(1).max(4096).default(1);
-
-async function openTemplate(file: InputFile): Promise<{ file: InputFile; values: number[] }> {
-  return { file, values: await readTemplate(file.path) };
-}
 
 function checkDivision({ cube }: Pfd, numSubints: number, numSubbands: number): void {
   if (numSubints > cube.numParts) {

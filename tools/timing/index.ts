@@ -5,6 +5,7 @@ import { fitOrbit } from "./fit_orbit.ts";
 import { fitTiming } from "./fit_timing.ts";
 import { getToas } from "./get_toas.ts";
 import { pfd2png } from "./pfd2png.ts";
+import { pfd2psrfits } from "./pfd2psrfits.ts";
 import { pfdzap } from "./pfdzap.ts";
 import { sumProfiles } from "./sum_profiles.ts";
 
@@ -12,6 +13,7 @@ export const TIMING_TOOLS: Tool[] = [
   getToas,
   pfdzap,
   pfd2png,
+  pfd2psrfits,
   sumProfiles,
   comparePeriods,
   binaryInfo,

@@ -1,3 +1,4 @@
+import { type Epoch, epochOf, secondsBetween } from "../../observation/epoch.ts";
 import { badFile, parseNumber, readText, wordsOf } from "../text.ts";
 
 const MINUTES_PER_DAY = 1440;
@@ -60,6 +61,27 @@ export function polycosBetween(all: Polyco[], startMjd: number, endMjd: number):
     coveredMjd = entry.midMjd + reach(entry);
   }
   return coveredMjd >= endMjd && needed.length > 0 ? needed : null;
+}
+
+/** The phase at seconds after `start`, from the nearest entry, up to a whole number of turns. */
+export function turnsSince(entries: Polyco[], start: Epoch): (timeS: number) => number {
+  const polynomials = entries.map(({ lines: [head, spin, ...terms] }) => {
+    const [phase, frequencyHz] = wordsOf(spin).map(parseNumber) as number[];
+    const coefficients = terms.flatMap((line) => wordsOf(line)).map(parseNumber) as number[];
+    return {
+      midS: secondsBetween(start, epochOf(wordsOf(head)[3])),
+      phase,
+      frequencyHz,
+      coefficients,
+    };
+  });
+  const wholeTurns = Math.floor(polynomials[0].phase);
+  return (timeS) => {
+    const { midS, phase, frequencyHz, coefficients } = polynomials
+      .reduce((a, b) => Math.abs(a.midS - timeS) < Math.abs(b.midS - timeS) ? a : b);
+    return phase - wholeTurns + (timeS - midS) * frequencyHz +
+      coefficients.reduceRight((sum, one) => sum * (timeS - midS) / 60 + one);
+  };
 }
 
 /** `siteCode` replaces the site's name, which PRESTO 5 can read only as a number. */

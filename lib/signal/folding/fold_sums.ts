@@ -64,7 +64,8 @@ export class FoldSums {
     return frequencyHz * dispersionDelayS(dm, subbandMhz[subband], subbandMhz[numSubbands - 1]);
   }
 
-  #partTurns(part: number, trial: FoldTrial): number {
+  /** By how much earlier a part must be moved to follow the trial. */
+  partTurns(part: number, trial: FoldTrial): number {
     const timeS = this.partMidS[part];
     const drift = trial.frequencyDerivativeHzS - this.cube.frequencyDerivativeHzS;
     return -timeS * (trial.frequencyHz - this.cube.frequencyHz + drift * timeS / 2);
@@ -89,7 +90,7 @@ export class FoldSums {
     }
     return this.#partsAtDm.parts.map((harmonics, part) => {
       const aligned = this.#blank();
-      addShifted(aligned, harmonics, this.#partTurns(part, trial));
+      addShifted(aligned, harmonics, this.partTurns(part, trial));
       return aligned;
     });
   }
@@ -99,7 +100,7 @@ export class FoldSums {
     const { numSubbands } = this.cube;
     return this.#cells.map((cell, at) => {
       const [part, aligned] = [Math.floor(at / numSubbands), this.#blank()];
-      const turns = this.#subbandTurns(at % numSubbands, trial.dm) + this.#partTurns(part, trial);
+      const turns = this.#subbandTurns(at % numSubbands, trial.dm) + this.partTurns(part, trial);
       addShifted(aligned, cell, turns);
       return aligned;
     });
@@ -116,7 +117,7 @@ export class FoldSums {
     return this.subbandVariances.map((_, subband) => {
       const sum = this.#blank();
       for (let part = 0; part < numParts; part++) {
-        const turns = this.#subbandTurns(subband, trial.dm) + this.#partTurns(part, trial);
+        const turns = this.#subbandTurns(subband, trial.dm) + this.partTurns(part, trial);
         addShifted(sum, this.#cells[part * numSubbands + subband], turns);
       }
       return sum;
@@ -137,7 +138,7 @@ export class FoldSums {
     return this.partMidS.map((midS, part) => {
       const halfS = this.#partLengthsS[part] / 2;
       return this.subbandVariances.reduce((mean, variance, subband) => {
-        const at = phase + this.#subbandTurns(subband, trial.dm) + this.#partTurns(part, trial);
+        const at = phase + this.#subbandTurns(subband, trial.dm) + this.partTurns(part, trial);
         const count = Math.floor(turnsAt(midS + halfS) - at) -
           Math.floor(turnsAt(midS - halfS) - at);
         return mean + count * variance / this.whiteVariance;

@@ -10,6 +10,7 @@ import {
 } from "../../formats/timing/par_writer.ts";
 import { formatResiduals, RESIDUALS_FILE } from "../../formats/timing/residuals.ts";
 import { formatToaLine } from "../../formats/timing/toa_line.ts";
+import type { ParInput } from "../../presto/fold_ephemeris.ts";
 import { safeStem } from "../../presto/names.ts";
 import type { Run } from "../../runs/run.ts";
 import { artifactPath } from "../../runs/uris.ts";
@@ -92,7 +93,7 @@ function nextStep({ connection: { doubt } }: TimingSolution, parPath: string): s
 /** Writes a fit's products, and says what is in doubt and what to do next. */
 export async function publishTiming(
   run: Run,
-  par: Par,
+  { par, file }: ParInput,
   solution: TimingSolution,
 ): Promise<Outcome> {
   const { model, errors, jumps, toas, residuals, connection } = solution;
@@ -103,8 +104,12 @@ export async function publishTiming(
   const parText = `${formatModel(model, errors)}${jumps.map(formatJump).join("")}MODE 1\n${mark}`;
   const lines = toas.map((toa, at) => (residuals[at].stretch ? "" : "C") + formatToaLine(toa));
   const par_file = await run.files.writeArtifact(`${stem}.par`, parText);
-  for (const warning of warningsOf(par, solution)) run.warn(warning);
-  run.manifest.hint = nextStep(solution, artifactPath(run.id, par_file));
+  run.warn(...warningsOf(par, solution));
+  // An unconnected fit knows no more than the ephemeris that it began with.
+  run.manifest.hint = nextStep(
+    solution,
+    connection.doubt ? file.given : artifactPath(run.id, par_file),
+  );
   const parameters = Array.from(errors, ([key, error]) => {
     const text = formatValue(key, model.terms.get(key)!, model.program);
     const value = text.includes(":") ? text : Number(text);

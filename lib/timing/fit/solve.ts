@@ -124,6 +124,7 @@ export async function solveTiming(
   given: ArrivalTime[],
   asked?: string[],
 ): Promise<TimingSolution> {
+  requireFittable(given);
   const program = await findTimingProgram(run);
   const { model: start, fitted: wanted } = chooseFit(par, program, asked);
   const toas = given.map(withJumpFlags).sort((a, b) => mjdOf(a.time) - mjdOf(b.time));
