@@ -3,6 +3,7 @@ import type { Log } from "../lib/log/events.ts";
 import type { Jobs } from "../lib/runs/jobs.ts";
 import type { Progress } from "../lib/runs/manifest.ts";
 import { PathGuard } from "../lib/runs/path_guard.ts";
+import type { Run } from "../lib/runs/run.ts";
 import type { Services } from "../lib/runs/services.ts";
 import type { Needs } from "../lib/sandbox/capabilities.ts";
 import type { FileParameters, OpenedFiles } from "./file_parameters.ts";
@@ -60,6 +61,8 @@ export interface Tool extends Description {
   restHint?: string;
   /** `args` have passed `input`. */
   invoke(args: Structure, call: Call): Promise<Reply>;
+  /** On a cluster's node: a part of a run that the server has begun. */
+  doPart?(part: string, run: Run, call: Call): Promise<Structure>;
 }
 
 export interface Parameters<I extends Shape, F extends FileParameters> {

@@ -2,7 +2,8 @@ import { z } from "zod";
 import { CodedError } from "../lib/errors.ts";
 import { holdsSyntheticData } from "../lib/formats/synthetic.ts";
 import { envelopeShape, toEnvelope } from "../lib/runs/envelope.ts";
-import type { RunWork } from "../lib/runs/lifecycle.ts";
+import { attachPresto, type RunWork } from "../lib/runs/lifecycle.ts";
+import { runOnNode } from "../lib/runs/node_jobs.ts";
 import { PathGuard } from "../lib/runs/path_guard.ts";
 import type { Run } from "../lib/runs/run.ts";
 import { type Needs, requireNeeds } from "../lib/sandbox/capabilities.ts";
@@ -40,6 +41,10 @@ interface RunTool<I extends Shape, F extends FileParameters, R extends Shape>
   echoes?: (keyof NoInfer<I & F> & string)[];
   result: R;
   run(args: Arguments<I, F>, run: Run, call: Call): Promise<NoInfer<Values<R>>>;
+  /** Too heavy for a login node: on a cluster, `run` is one job. */
+  isHeavy?: boolean;
+  /** For a `run` that sends jobs to the nodes itself: what one of them does. */
+  runPart?(part: string, args: Arguments<I, F>, run: Run, call: Call): Promise<Structure>;
 }
 
 const background = z.boolean().optional().describe("true: return at once; false: wait to the end");
@@ -81,6 +86,17 @@ export function defineRunTool<
     Object.fromEntries((tool.echoes ?? []).map((name) => [name, of(name)]));
   const result = z.object({ ...echoed((name) => echoSchema(input.shape[name])), ...tool.result });
 
+  const needsOf = async (args: Arguments<I, F>, call: Call): Promise<Needs | null> =>
+    tool.needsFor ? await tool.needsFor(args, call) : tool.needs;
+
+  async function doPart(part: string, run: Run, call: Call): Promise<Structure> {
+    const args = await openFiles(tool, run.manifest.arguments!, new PathGuard(call.settings));
+    const needs = await needsOf(args, call);
+    if (needs) await attachPresto(run, needs);
+    run.manifest.scheduler = "slurm";
+    return await (tool.runPart?.(part, args, run, call) ?? tool.run(args, run, call));
+  }
+
   async function invoke(allArgs: Structure, call: Call): Promise<Reply> {
     const startMs = performance.now();
     const { background: inBackground, workflow_run_id: _, ...ownArgs } = allArgs;
@@ -89,7 +105,7 @@ export function defineRunTool<
     const guard = new PathGuard(call.settings);
     const args = await openFiles(tool, givenArgs, guard);
     await tool.check?.(args, call);
-    const needs = tool.needsFor ? await tool.needsFor(args, call) : tool.needs;
+    const needs = await needsOf(args, call);
     if (needs) await refuseIfUnready(needs, call, tool.withoutPresto);
     const runId = await call.jobs.start({
       tool: tool.name,
@@ -104,9 +120,11 @@ export function defineRunTool<
       log: call.log,
       async step(run) {
         run.manifest.synthetic ||= holdsSyntheticData(args);
+        const isElsewhere = tool.isHeavy && !call.sandbox.scheduler.isLocal;
+        const own = await (isElsewhere ? runOnNode(run, tool.name) : tool.run(args, run, call));
         // Parsing keeps NaN, and any field that the schema does not promise, out of a SUCCESS.
         const echoes = echoed((name) => givenArgs[name] ?? null);
-        return result.parse({ ...echoes, ...await tool.run(args, run, call) });
+        return result.parse({ ...echoes, ...own });
       },
     });
     const seconds = waitSeconds(inBackground, call) - (performance.now() - startMs) / 1000;
@@ -123,5 +141,6 @@ export function defineRunTool<
     output: z.object({ ...envelopeShape, result: result.nullable() }),
     effect: "writes",
     invoke,
+    doPart,
   };
 }

@@ -66,6 +66,11 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: "Prove that this installation finds seeded signals, and keep the evidence.",
     load: () => import("./verify.ts"),
   },
+  job: {
+    usage: "job FILE",
+    summary: "Do a part of a run on a cluster's node. The server's Slurm jobs run this.",
+    load: () => import("./job.ts"),
+  },
   harness: {
     usage: "harness [--workspace PATH] COMMAND",
     summary: "Run checks and experiments on any pipeline. `harness help` lists the commands.",

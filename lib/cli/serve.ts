@@ -6,7 +6,7 @@ import { banner, writeStderr } from "../log/stderr.ts";
 import { startDockerIfDown } from "../sandbox/docker_auto_start.ts";
 import { locatePrograms } from "../sandbox/programs.ts";
 import { serverGrants } from "./grants.ts";
-import type { FromWorker, ToWorker } from "./serve_worker.ts";
+import type { FromWorker, Start, ToWorker } from "./serve_worker.ts";
 import { type Invocation, parseFlags, usageError } from "./terminal.ts";
 
 function giveUpPermissions(): void {
@@ -35,6 +35,22 @@ async function readListener(args: string[], settings: Settings): Promise<Listene
  * Deno cannot narrow a process's permissions to folders that are known only at run time, but it
  * can give a Worker fewer. So the server is a Worker, and this thread then gives up its own.
  */
+export function runServer(start: Start, stillNeeded = Promise.resolve()): Promise<number> {
+  const worker = new Worker(new URL("./serve_worker.ts", import.meta.url), {
+    type: "module",
+    deno: { permissions: serverGrants(start.settings, start.programs, start.listener) },
+  });
+  const post = (message: ToWorker): void => worker.postMessage(message);
+  post({ kind: "start", ...start });
+  listenForInterruption().addEventListener("abort", () => post({ kind: "stop" }));
+  return new Promise((resolve) => {
+    worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
+      if (data.kind === "started") stillNeeded.finally(giveUpPermissions);
+      else resolve(data.status);
+    };
+  });
+}
+
 export async function run({ args, homeDir }: Invocation): Promise<number> {
   const settings = await prepareFolders(await loadSettings(homeDir));
   const listener = await readListener(args, settings);
@@ -44,18 +60,5 @@ export async function run({ args, homeDir }: Invocation): Promise<number> {
       banner("RUNNING", ["Waiting for an MCP client on stdin. Ctrl-C stops; see --help."]),
     );
   }
-  const autoStart = startDockerIfDown(settings, programs);
-  const worker = new Worker(new URL("./serve_worker.ts", import.meta.url), {
-    type: "module",
-    deno: { permissions: serverGrants(settings, programs, listener) },
-  });
-  const post = (message: ToWorker): void => worker.postMessage(message);
-  post({ kind: "start", settings, programs, listener });
-  listenForInterruption().addEventListener("abort", () => post({ kind: "stop" }));
-  return await new Promise((resolve) => {
-    worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
-      if (data.kind === "started") autoStart.finally(giveUpPermissions);
-      else resolve(data.status);
-    };
-  });
+  return await runServer({ settings, programs, listener }, startDockerIfDown(settings, programs));
 }

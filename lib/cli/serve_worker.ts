@@ -4,17 +4,19 @@ import { messageOf } from "../errors.ts";
 import { problemBanner, writeStderr } from "../log/stderr.ts";
 import { type Backend, checkAtStart, openBackend } from "../mcp/backend.ts";
 import { serveStdio } from "../mcp/stdio.ts";
+import type { NodeOrder } from "../runs/node_order.ts";
 import type { Programs } from "../sandbox/programs.ts";
 import { settlesWithin, sleep } from "../waiting.ts";
 
-interface Start {
-  kind: "start";
+export interface Start {
   settings: Settings;
   programs: Programs;
   /** Absent for stdio. */
   listener?: Listener;
+  /** On a cluster's node: the one thing to do, in place of serving. */
+  order?: NodeOrder;
 }
-export type ToWorker = Start | { kind: "stop" };
+export type ToWorker = Start & { kind: "start" } | { kind: "stop" };
 export type FromWorker = { kind: "started" } | { kind: "ended"; status: number };
 
 const scope = self as unknown as {
@@ -75,7 +77,15 @@ async function serve({ settings, programs, listener }: Start): Promise<void> {
   scope.postMessage({ kind: "ended", status });
 }
 
+async function work(order: NodeOrder, { settings, programs }: Start): Promise<void> {
+  const { doPart } = await import("./job_work.ts");
+  scope.postMessage({ kind: "started" });
+  const status = await doPart(order, settings, programs, stopping.signal);
+  scope.postMessage({ kind: "ended", status });
+}
+
 scope.onmessage = ({ data }) => {
-  if (data.kind === "start") serve(data);
-  else stopping.abort();
+  if (data.kind === "stop") stopping.abort();
+  else if (data.order) work(data.order, data);
+  else serve(data);
 };

@@ -1,10 +1,15 @@
 import { join, resolve } from "path";
 import { CodedError, messageOf, quote } from "../errors.ts";
 import { ifFound } from "../files.ts";
-import { childEnvironment, type Environment, loaderEnvironment } from "./child_environment.ts";
+import {
+  childEnvironment,
+  type Environment,
+  loaderEnvironment,
+  pick,
+} from "./child_environment.ts";
 import { readEnvFile } from "./env_file.ts";
-import { expandTilde } from "./installation.ts";
-import { type Variable, VARIABLES } from "./variables.ts";
+import { expandTilde, lastingCommand } from "./installation.ts";
+import { type Variable, VARIABLE_NAMES, VARIABLES } from "./variables.ts";
 
 type Table = typeof VARIABLES;
 type Values = { [Key in keyof Table]: Table[Key] extends Variable<infer T> ? T : never };
@@ -15,6 +20,10 @@ export interface Settings extends Values {
   childEnv: Environment;
   /** Apart from `childEnv`, since Deno lets a narrowed server give these to no child. */
   loaderEnv: Environment;
+  /** What starts this program on a cluster's node. */
+  command: string[];
+  /** From which a node gets these same settings, but for the token. */
+  variables: Environment;
   /** What was ignored, or replaced by a fallback. */
   warnings: string[];
 }
@@ -55,6 +64,7 @@ export function parseSettings(
   homeDir: string,
   environment: Environment,
   warnings: string[] = [],
+  command: string[] = [],
 ): Settings {
   const entries = Object.entries<Variable<unknown>>(VARIABLES).map(([key, variable]) => [
     key,
@@ -62,6 +72,9 @@ export function parseSettings(
   ]);
   const values = Object.fromEntries(entries) as Values;
   requireSizesForSlurm(values);
+  const loaderEnv = loaderEnvironment(values.runtime, environment);
+  const isShared = (name: string): boolean =>
+    VARIABLE_NAMES.includes(name) && name !== VARIABLES.httpToken.name;
   return {
     ...values,
     image: isImagePath(values) ? resolveFolder(homeDir, values.image) : values.image,
@@ -74,7 +87,9 @@ export function parseSettings(
     logsDir: resolveFolder(homeDir, values.logsDir),
     homeDir,
     childEnv: childEnvironment(values.runtime, environment, values.scheduler === "slurm"),
-    loaderEnv: loaderEnvironment(values.runtime, environment),
+    loaderEnv,
+    command,
+    variables: values.scheduler === "slurm" ? { ...pick(environment, isShared), ...loaderEnv } : {},
     warnings,
   };
 }
@@ -86,7 +101,7 @@ export async function loadSettings(
 ): Promise<Settings> {
   const warnings: string[] = [];
   const fromFile = await readEnvFile(join(homeDir, ".env"), environment, warnings);
-  return parseSettings(homeDir, { ...fromFile, ...environment }, warnings);
+  return parseSettings(homeDir, { ...fromFile, ...environment }, warnings, await lastingCommand());
 }
 
 async function realFolder(folder: string): Promise<string> {

@@ -72,7 +72,7 @@ export const VARIABLES = {
   maxConcurrentRuns: variable("MAX_CONCURRENT_RUNS", integerFrom(1), "2",
     "Runs that work at once. Further runs wait their turn."),
   scheduler: variable("SCHEDULER", oneOf(["local", "slurm"]), "local",
-    "Where PRESTO runs: on this machine, or in Slurm jobs."),
+    "Where PRESTO and searches run: on this machine, or in Slurm jobs."),
   slurmPartition: variable("SLURM_PARTITION", word, "", "Empty: the cluster's default."),
   slurmAccount: variable("SLURM_ACCOUNT", word, "", "The account to charge. Empty: your default."),
   slurmQos: variable("SLURM_QOS", word, "", "Quality of service. Empty: your default."),

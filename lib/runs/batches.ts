@@ -103,7 +103,7 @@ function describeQueue({ waiting, running, reason }: QueueState): string {
 }
 
 /** Puts a cluster's queue into the run's record. Time in which no job runs is queue time. */
-function queueRecorder(run: Run): (state: QueueState | null) => void {
+export function queueRecorder(run: Run): (state: QueueState | null) => void {
   let idleSinceMs: number | null = null;
   return (state) => {
     const nowMs = performance.now();

@@ -18,7 +18,7 @@ export interface RunWork {
   step(run: Run): Promise<Record<string, unknown>>;
 }
 
-async function attachPresto(run: Run, needs: Needs): Promise<void> {
+export async function attachPresto(run: Run, needs: Needs): Promise<void> {
   const { sandbox, settings } = run.services;
   run.reportProgress("waiting for PRESTO", 0, 1);
   const { engine, capabilities, limits } = await unlessAborted(sandbox.ready(), run.signal);
@@ -69,7 +69,7 @@ export async function carryOut(run: Run, work: RunWork, queue: LimitFunction): P
     await unlessAborted(turn, run.signal);
     startMs = performance.now();
     manifest.queued_s = Math.round(startMs - queuedMs) / 1000;
-    run.beginStage(manifest.tool, [0, 100]);
+    run.beginStage(manifest.tool);
     run.log({ event_type: "step_started", message: manifest.label ?? "", status: "running" });
     await requireUnchanged(manifest);
     // A changed input explains a failure better than the failure does.

@@ -11,8 +11,8 @@ export const progressSchema = z.object({
   stage: z.string(),
   done: z.number(),
   total: z.number(),
+  /** This and `percent` are the whole run's; the other fields are the stage's. */
   eta_s: z.number().nullable(),
-  /** Of the whole run; the other fields are the stage's. */
   percent: z.number().default(0),
 });
 export type Progress = z.infer<typeof progressSchema>;

@@ -2,12 +2,14 @@ import type { Log } from "../log/events.ts";
 import { type Batch, type Command, fingerprint, type Limits } from "../sandbox/batch.ts";
 import { commandFailed } from "../sandbox/failures.ts";
 import type { Site } from "../sandbox/scheduler.ts";
-import { hostResources } from "../sandbox/runtime.ts";
-import { clampLimits } from "../sandbox/sandbox.ts";
+import { expectedLimits } from "../sandbox/sandbox.ts";
 import { type BatchHooks, type BatchOutput, runBatches } from "./batches.ts";
 import type { Manifest, Progress } from "./manifest.ts";
 import type { Services } from "./services.ts";
 import { Workspace } from "./workspace.ts";
+
+/** The pace of less than this says nothing about the rest. */
+const LEAST_PACED_PERCENT = 1;
 
 /** What a tool's step works with: its files, the sandbox, and the record of what happened. */
 export class Run {
@@ -16,7 +18,7 @@ export class Run {
   readonly progressListeners: Set<(progress: Progress) => void> = new Set();
   /** Called once the outcome is recorded, to publish or take back what lies outside the run. */
   readonly endListeners: ((hasSucceeded: boolean) => Promise<unknown>)[] = [];
-  /** Those of the runtime once PRESTO is ready; until then, and without it, the machine's. */
+  /** Those of the runtime once PRESTO is ready; until then, and without it, a machine's. */
   limits: Limits;
   isResumable = false;
   /** Time in which all of the run's jobs waited in a cluster's queue. */
@@ -24,7 +26,10 @@ export class Run {
   #queueNote: string | null = null;
   #progress: Progress | null = null;
   #stage = { name: "", fromPercent: 0, toPercent: 0 };
-  #stageStart = { stage: "", done: 0, ms: 0 };
+  /** From where the pace is measured. */
+  #paceStart = { percent: 0, ms: performance.now() };
+  #reachedPercent = 0;
+  #stageSeconds: Record<string, number> = {};
   #saving: Promise<void> = Promise.resolve();
   #lastText = "";
   #batchCount = 0;
@@ -38,7 +43,7 @@ export class Run {
   ) {
     this.id = manifest.run_id;
     this.files = new Workspace(services.store.path(this.id));
-    this.limits = clampLimits(services.settings, hostResources());
+    this.limits = expectedLimits(services.settings);
   }
 
   /** The server is stopping, and a later one can go on with this run: its files and jobs stay. */
@@ -55,28 +60,50 @@ export class Run {
     for (const text of texts) if (!warnings.includes(text)) warnings.push(text);
   }
 
-  /** `span` is the part of the whole run that the stage is expected to take, in percent. */
-  beginStage(name: string, [fromPercent, toPercent]: readonly [number, number]): void {
+  /** What each stage should take, in order. Only the ratios count, since the pace is measured. */
+  expectStages(stageSeconds: Record<string, number>): void {
+    this.#stageSeconds = stageSeconds;
+  }
+
+  /** A stage that was not expected is the whole run. */
+  beginStage(name: string): void {
+    const at = Object.keys(this.#stageSeconds).indexOf(name);
+    const sumTo = (end?: number): number =>
+      Object.values(this.#stageSeconds).slice(0, end).reduce((sum, seconds) => sum + seconds, 0);
+    const [fromPercent, toPercent] = at < 0
+      ? [0, 100]
+      : [at, at + 1].map((end) => 100 * sumTo(end) / sumTo());
     this.#stage = { name, fromPercent, toPercent };
     this.reportProgress(name, 0, 1);
+    if (at <= 0) this.restartPace();
   }
 
   get stageName(): string {
     return this.#stage.name;
   }
 
-  /** The time left is worked out from the pace of this stage so far, unless it is given. */
-  reportProgress(stage: string, done: number, total: number, etaSeconds?: number): void {
-    const nowMs = performance.now();
-    if (stage !== this.#stageStart.stage || done < this.#stageStart.done) {
-      this.#stageStart = { stage, done, ms: nowMs };
-    }
-    const perSecond = (done - this.#stageStart.done) / (nowMs - this.#stageStart.ms) * 1000;
-    const eta = etaSeconds ?? (perSecond > 0 ? (total - done) / perSecond : null);
+  /** What is done so far took no time, as after a resume, or time that says little of the rest. */
+  restartPace(): void {
+    this.#paceStart = { percent: this.#reachedPercent, ms: performance.now() };
+  }
+
+  /** `share` is that of the stage's work, where its items differ in size. */
+  reportProgress(stage: string, done: number, total: number, share = done / total || 0): void {
     const { fromPercent, toPercent } = this.#stage;
-    const reached = fromPercent + (toPercent - fromPercent) * Math.min(1, done / total || 0);
-    const percent = Math.max(this.#progress?.percent ?? 0, Math.round(10 * reached) / 10);
-    this.#progress = { stage, done, total, eta_s: eta === null ? null : Math.round(eta), percent };
+    const reached = fromPercent + (toPercent - fromPercent) * Math.min(1, share);
+    const hasBegunAgain = reached < this.#reachedPercent;
+    this.#reachedPercent = reached;
+    if (hasBegunAgain) this.restartPace();
+    const paced = reached - this.#paceStart.percent;
+    const secondsEach = (performance.now() - this.#paceStart.ms) / 1000 / paced;
+    const eta_s = paced < LEAST_PACED_PERCENT ? null : Math.round((100 - reached) * secondsEach);
+    this.showProgress({ stage, done, total, eta_s, percent: Math.round(10 * reached) / 10 });
+  }
+
+  /** The percentage never falls. */
+  showProgress(progress: Progress): void {
+    const percent = Math.max(this.#progress?.percent ?? 0, progress.percent);
+    this.#progress = { ...progress, percent };
     this.#announce();
   }
 

@@ -52,7 +52,7 @@ export interface Limits {
 }
 
 /** The runner's done marker. It comes from inside the sandbox, so it is checked. */
-const batchReportSchema = z.object({
+export const batchReportSchema = z.object({
   tasks: z.record(
     z.string(),
     z.object({

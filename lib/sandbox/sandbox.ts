@@ -5,6 +5,7 @@ import { ApptainerRuntime } from "./apptainer.ts";
 import type { Batch, Limits } from "./batch.ts";
 import { BwrapRuntime } from "./bwrap.ts";
 import type { Capabilities, Needs } from "./capabilities.ts";
+import { releaseCpuShare, takeCpuShare } from "./cpu_share.ts";
 import { DockerRuntime } from "./docker.ts";
 import { HostRuntime } from "./host.ts";
 import { planJob, prepareSite } from "./job_plan.ts";
@@ -13,7 +14,7 @@ import { PodmanRuntime } from "./podman.ts";
 import { findCapabilities } from "./probe.ts";
 import { type Programs, withEngineOnPath } from "./programs.ts";
 import { type CheckOptions, type Engine, hostResources, type Runtime } from "./runtime.ts";
-import type { JobObserver, Scheduler, Site } from "./scheduler.ts";
+import type { Job, JobObserver, Scheduler, Site } from "./scheduler.ts";
 import { SlurmScheduler } from "./slurm/scheduler.ts";
 
 /** A PRESTO that is ready to run. */
@@ -46,6 +47,17 @@ export function clampLimits(settings: Settings, had: { cpus: number; memoryMb: n
     memoryMb: Math.min(settings.memoryMb || Infinity, had.memoryMb),
     timeoutSeconds: settings.timeoutSeconds,
   };
+}
+
+/** Before the runtime has been asked, or without it. A node is as large as a job asks for. */
+export function expectedLimits(settings: Settings): Limits {
+  const isElsewhere = settings.scheduler === "slurm";
+  return clampLimits(
+    settings,
+    isElsewhere
+      ? { cpus: Infinity, memoryMb: settings.slurmMemoryMb || Infinity }
+      : hostResources(),
+  );
 }
 
 /** The one way to PRESTO: a runtime that isolates it and a scheduler that places it. */
@@ -122,10 +134,18 @@ export class Sandbox {
     const { runtime, scheduler, settings: { runsDir, dataDir, linkedDataDirs } } = this;
     const options = { runtime, python, roots: [runsDir, dataDir, ...linkedDataDirs] };
     await prepareSite(site);
-    const jobs = batches.map((batch) =>
-      planJob(site, batch, { ...options, limits: scheduler.limitsFor?.(batch, limits) ?? limits })
-    );
-    await scheduler.run(jobs, observer);
+    const plan = (batch: Batch): Job =>
+      planJob(site, batch, { ...options, limits: scheduler.limitsFor?.(batch, limits) ?? limits });
+    if (!scheduler.isLocal) return await scheduler.run(batches.map(plan), observer);
+    try {
+      for (const batch of batches) {
+        const wanted = batch.workers ?? Math.max(1, Math.floor(limits.cpus));
+        const workers = Math.min(wanted, takeCpuShare(batches));
+        await scheduler.run([plan({ ...batch, workers })], observer);
+      }
+    } finally {
+      releaseCpuShare(batches);
+    }
   }
 
   /** Ends a pull or a probe that is under way. */

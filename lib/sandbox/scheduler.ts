@@ -41,6 +41,8 @@ export interface QueueState {
 
 export interface JobObserver {
   signal: AbortSignal;
+  /** Otherwise the output of an array comes a job at a time, so that the run's logs stay legible. */
+  wantsLiveOutput?: boolean;
   /** Comes before a job's output, and again if the job has to be run again. */
   onStart(job: Job): void;
   /** `bytes` are valid only until the promise settles. */

@@ -13,6 +13,7 @@ const checkpointSchema = z.object({ batch: z.unknown(), result: batchResultSchem
 export async function searchAllDms(
   run: Run,
   sessions: Map<DmBatch, EngineSession>,
+  batchSeconds: Map<DmBatch, number>,
   checkpoints: Checkpoints,
 ): Promise<BatchResult[]> {
   const batches = [...sessions.keys()];
@@ -26,23 +27,21 @@ export async function searchAllDms(
   const fractions = new Map([...results.keys()].map((name) => [name, 1]));
   const sum = (weight: (batch: DmBatch) => number): number =>
     batches.reduce((total, batch) => total + weight(batch), 0);
-  const doneShare = (): number =>
-    sum((b) => (fractions.get(b.name) ?? 0) * b.numDms / b.downsample) /
-    sum((b) => b.numDms / b.downsample);
-  const [startMs, startShare] = [performance.now(), doneShare()];
+  const report = (): void => {
+    const done = (weight: (batch: DmBatch) => number): number =>
+      sum((batch) => (fractions.get(batch.name) ?? 0) * weight(batch));
+    const share = done((b) => batchSeconds.get(b)!) / sum((b) => batchSeconds.get(b)!);
+    const numDms = sum((b) => b.numDms);
+    run.reportProgress(run.stageName, Math.floor(done((b) => b.numDms)), numDms, share);
+  };
   function onProgress(batch: DmBatch, fraction: number): void {
     fractions.set(batch.name, fraction);
-    const share = doneShare();
-    // Downsampled trials are quicker, so the time left follows the work and not the count.
-    const etaSeconds = share > startShare
-      ? (performance.now() - startMs) / 1000 * (1 - share) / (share - startShare)
-      : undefined;
-    const doneDms = Math.floor(sum((b) => (fractions.get(b.name) ?? 0) * b.numDms));
-    run.reportProgress(run.stageName, doneDms, sum((b) => b.numDms), etaSeconds);
+    report();
   }
+  report();
+  run.restartPace();
   const left = batches.filter(({ name }) => !results.has(name));
   for (const [session, own] of Map.groupBy(left, (batch) => sessions.get(batch)!)) {
-    onProgress(own[0], 0);
     await session.searchDms(own, {
       onProgress,
       async onDone(batch, result): Promise<void> {

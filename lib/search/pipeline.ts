@@ -2,39 +2,24 @@ import { messageOf } from "../errors.ts";
 import type { Coverage } from "../candidates/candidate.ts";
 import type { Run } from "../runs/run.ts";
 import { findBurstCandidates } from "../candidates/bursts/burst_candidates.ts";
-import { type Checkpoints, NO_CHECKPOINTS } from "./checkpoints.ts";
+import { NO_CHECKPOINTS } from "./checkpoints.ts";
 import { coverageOf } from "./coverage.ts";
 import { searchAllDms } from "./dm_stage.ts";
 import type { EngineSession } from "./engines/engine.ts";
-import { type SearchEngines, sharesOf } from "./engines/index.ts";
+import { sharesOf } from "./engines/index.ts";
 import { matchKnownSources } from "../candidates/known_sources.ts";
 import type { KnownSource } from "../formats/timing/catalogue.ts";
 import { findCatalogue } from "../presto/catalogue.ts";
 import { realShareOf } from "./cleaning/taken.ts";
 import { cleanForSearch } from "./cleaning_stage.ts";
-import type { Mask } from "../formats/presto/mask.ts";
 import { findPeriodicCandidates } from "../candidates/periodic/periodic_candidates.ts";
 import type { SearchPlan } from "./planning/search_plan.ts";
-import { beginSearchStage } from "./stages.ts";
+import { beginSearchStage, expectSearch } from "./stages.ts";
 import { type Draft, verdictOf } from "../candidates/verdicts.ts";
 import { durationS, type Observation } from "../observation/observation.ts";
-import type { DataInput } from "../presto/raw_data.ts";
 import type { Detection, PeriodicHit, PulseHit } from "../candidates/detection.ts";
 import { METHOD_NAMES, METHODS } from "./methods/index.ts";
-import type { ZappedBand } from "./methods/method.ts";
-
-export interface SearchJob {
-  plan: SearchPlan;
-  engines: SearchEngines;
-  source: DataInput;
-  givenMask?: Mask | null;
-  zapped?: ZappedBand[];
-  /** From the user's .par files. Null skips all matching, the catalogue's too. */
-  knownSources?: KnownSource[] | null;
-  checkpoints?: Checkpoints;
-  /** The plan whose trials set the thresholds, where this search is a slice of a wider one. */
-  trialsPlan?: SearchPlan;
-}
+import type { SearchJob } from "./search_job.ts";
 
 export interface SearchOutcome {
   drafts: Draft[];
@@ -83,7 +68,8 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
   job.source.observation.warnings.forEach(warn);
   // Begun now, so that a first look into the sandbox keeps nobody waiting.
   const known = knownSources && listKnownSources(run, knownSources, job.source.observation);
-  const cleaned = await cleanForSearch(run, job.source.observation, plan, job.givenMask ?? null);
+  const batchSeconds = expectSearch(run, job);
+  const cleaned = await cleanForSearch(run, job);
   const observation = cleaned.recording;
   const source = { file: job.source.file, observation };
   await using stack = new AsyncDisposableStack();
@@ -99,7 +85,7 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
     ) => [one, opened[shares.findIndex(([, { batches }]) => batches.includes(one))]]),
   );
 
-  const results = await searchAllDms(run, sessions, checkpoints);
+  const results = await searchAllDms(run, sessions, batchSeconds, checkpoints);
   const coverage = coverageOf(plan, observation, results, cleaned.taken);
   const failedCount = results.reduce((count, result) => count + result.failed.length, 0);
   if (failedCount > 0) warn(`${failedCount} DM trial(s) failed: see coverage.not_searched.`);

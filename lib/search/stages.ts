@@ -1,14 +1,43 @@
 import type { Run } from "../runs/run.ts";
+import { asCleaned, cleaningSeconds } from "./cleaning/costs.ts";
+import type { SearchJob } from "./search_job.ts";
+import type { DmBatch } from "./planning/search_plan.ts";
 
-/** Each stage's usual part of a search's time, in percent. */
-const SPANS = {
-  "masking interference": [0, 8],
-  "searching DMs": [8, 85],
-  "folding": [85, 95],
-  "vetting single pulses": [95, 97],
-  "writing the report": [97, 100],
-} as const;
+/** On one core of a recent server, for a beam with some candidates. */
+const VETTING_SECONDS = 0.5;
+const REPORT_SECONDS = 2;
 
-export function beginSearchStage(run: Run, stage: keyof typeof SPANS): void {
-  run.beginStage(stage, SPANS[stage]);
+type Stage =
+  | "masking interference"
+  | "searching DMs"
+  | "folding"
+  | "vetting single pulses"
+  | "writing the report";
+
+export function beginSearchStage(run: Run, stage: Stage): void {
+  run.beginStage(stage);
+}
+
+/** Tells the run what its stages should take, and gives the same for each batch of DMs. */
+export function expectSearch(
+  run: Run,
+  { plan, engines, source: { observation } }: SearchJob,
+): Map<DmBatch, number> {
+  const cleaned = asCleaned(observation), unfolded = { ...plan, maxFolds: 0, batches: [] };
+  const batchSeconds = new Map(plan.batches.map((batch) => {
+    const [alone, idle] = [[batch], []].map((batches) =>
+      engines.of(batch.methods[0]).estimate(cleaned, { ...unfolded, batches }, run.limits).seconds
+    );
+    return [batch, alone - idle];
+  }));
+  run.expectStages(
+    {
+      "masking interference": cleaningSeconds(observation, run.limits),
+      "searching DMs": batchSeconds.values().reduce((sum, seconds) => sum + seconds, 0),
+      "folding": engines.chosen.estimate(cleaned, { ...plan, batches: [] }, run.limits).seconds,
+      "vetting single pulses": VETTING_SECONDS,
+      "writing the report": REPORT_SECONDS,
+    } satisfies Record<Stage, number>,
+  );
+  return batchSeconds;
 }

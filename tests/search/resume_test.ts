@@ -47,7 +47,10 @@ test("an input that changes while it is cleaned ends the search before its first
     reportProgress: () => Deno.utimeSync(path, 1, 1),
   };
   await assert.rejects(
-    cleanForSearch(run, await readObservation(path), { cleaning: "off" }, null),
+    cleanForSearch(run, {
+      source: { observation: await readObservation(path) },
+      plan: { cleaning: "off" },
+    }),
     { code: "INPUT_CHANGED" },
   );
 });

@@ -34,6 +34,7 @@ export const confirmCandidate: Tool = defineRunTool({
     "can. Allows for an orbit. What it finds joins the candidate's source.",
   profiles: ["survey", "periodic"],
   needs: null,
+  isHeavy: true,
   files: { input_file: file(openRawOrSeries, "Of another time") },
   input: { run_id: runId, candidate_id: z.string().trim() },
   result: { ...confirmationShape, coverage: coverageSchema },

@@ -1,12 +1,10 @@
+import { z } from "zod";
 import { invalidArgument } from "../../lib/errors.ts";
-import type { CandidatesFile } from "../../lib/candidates/candidate.ts";
 import { readOwnCandidates } from "../../lib/candidates/search_candidates.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
 import type { Run } from "../../lib/runs/run.ts";
 import { readFolder } from "../../lib/runs/run_folders.ts";
-import type { Limits } from "../../lib/sandbox/batch.ts";
-import { hostResources } from "../../lib/sandbox/runtime.ts";
-import { clampLimits } from "../../lib/sandbox/sandbox.ts";
+import { expectedLimits } from "../../lib/sandbox/sandbox.ts";
 import { CheckpointFolder, NO_CHECKPOINTS, once } from "../../lib/search/checkpoints.ts";
 import type { Estimate } from "../../lib/search/engines/engine.ts";
 import { loadEngines, type SearchEngines } from "../../lib/search/engines/index.ts";
@@ -28,19 +26,22 @@ import {
 import { describePlan, searchResult, summarise } from "./search_result.ts";
 import { type Frame, observationSchema } from "../../lib/observation/observation.ts";
 import type { DataInput } from "../../lib/presto/raw_data.ts";
-import type { SearchJob } from "../../lib/search/pipeline.ts";
+import type { SearchJob } from "../../lib/search/search_job.ts";
 import { type Abilities, ENGINES } from "../../lib/search/engines/index.ts";
 
 const LISTED_CANDIDATES = 20;
 
-/** Before a run exists the runtime has not been asked, so the machine's size stands in for its own. */
-function expectedLimits({ engine }: SearchArguments, { settings, sandbox }: Call): Limits {
-  const isElsewhere = ENGINES[engine].needs && !sandbox.scheduler.isLocal;
-  return clampLimits(
-    settings,
-    isElsewhere ? { cpus: settings.cpus || 1, memoryMb: Infinity } : hostResources(),
-  );
-}
+const findingsSchema = z.object(searchResult).omit({ engine: true, plan: true });
+type Findings = z.infer<typeof findingsSchema>;
+
+const NOTHING_SEARCHED: Findings = {
+  summary: "Dry run: nothing was searched.",
+  coverage: null,
+  candidates: [],
+  candidate_count: 0,
+  strong_count: 0,
+  report_html: null,
+};
 
 /** On a cluster several batches hold their intermediates at the same time. */
 function atOnce(
@@ -77,40 +78,61 @@ async function writeReport(run: Run): Promise<string | null> {
   return await writeSearchReport(run, [await readFolder(run.services.store, run.id, ended)], []);
 }
 
-async function searchAndPublish(
-  run: Run,
-  args: SearchArguments,
-  source: DataInput,
-  planned: Pick<SearchJob, "plan" | "engines">,
-  checkpoints: CheckpointFolder,
-): Promise<CandidatesFile> {
+/** Makes the plan, or takes up the one that was made. */
+async function prepare(args: SearchArguments, run: Run): Promise<SearchJob> {
+  const [source, engines] = [sourceOf(args), await loadEngines(args.engine)];
+  const checkpoints = args.dry_run ? NO_CHECKPOINTS : new CheckpointFolder(run);
+  const plan = await once(checkpoints, "plan", searchPlanSchema, async () => {
+    const means = { engines, limits: run.limits, frame: await frameOf(run, source, engines, args) };
+    return planSearch(source.observation, wishesOf(args), means);
+  });
+  return {
+    ...{ plan, engines, source, checkpoints },
+    givenMask: args.mask_file?.mask,
+    zapped: args.zaplist_file?.bands,
+    knownSources: args.par_files,
+  };
+}
+
+async function searchHere(args: SearchArguments, run: Run, job: SearchJob): Promise<Findings> {
   const [{ runPipeline }, { publish }] = await Promise.all([
     import("../../lib/search/pipeline.ts"),
     import("../../lib/search/publish.ts"),
   ]);
-  const { mask_file, zaplist_file, more_input_files = [] } = args;
+  const { zaplist_file, more_input_files = [] } = args;
   if (zaplist_file?.pulsars.length) {
     run.warn("Pulsars named in the zaplist were not zapped: expand it with presto_makezaplist.");
   }
-  const outcome = await runPipeline(run, {
-    ...planned,
-    source,
-    givenMask: mask_file?.mask,
-    zapped: zaplist_file?.bands,
-    knownSources: args.par_files,
-    checkpoints,
-  });
+  const outcome = await runPipeline(run, job);
   if (zaplist_file?.bands.length) {
     outcome.coverage.not_searched.push({
       what: `${zaplist_file.bands.length} bands of the spectrum`,
       why: "zaplist_file",
     });
   }
-  const inputFiles = [source, ...more_input_files].map((input) => input.file.relativePath);
-  return await publish(run, outcome, {
+  const files = [job.source, ...more_input_files].map((input) => input.file.relativePath);
+  await publish(run, outcome, {
     engine: args.engine,
-    observation: { ...observationSchema.parse(source.observation), files: inputFiles },
+    observation: { ...observationSchema.parse(job.source.observation), files },
   });
+  const reader = { ...run.services, warnings: [] };
+  const { candidates, coverage } = await readOwnCandidates(reader, run.manifest);
+  return {
+    summary: summarise(candidates),
+    coverage,
+    candidates: candidates.slice(0, LISTED_CANDIDATES),
+    candidate_count: candidates.length,
+    strong_count: candidates.filter((candidate) => candidate.verdict === "strong").length,
+    report_html: await writeReport(run),
+  };
+}
+
+/** Before a run exists. */
+export async function estimateCall(args: SearchArguments, call: Call): Promise<Estimate> {
+  const [{ observation }, engines] = [sourceOf(args), await loadEngines(args.engine)];
+  const means = { engines, limits: expectedLimits(call.settings) };
+  const plan = planSearch(observation, wishesOf(args), { ...means, frame: observation.frame });
+  return atOnce(estimateSearch(observation, plan, means), plan, engines.abilities, call);
 }
 
 export const search: Tool = defineRunTool({
@@ -143,55 +165,28 @@ export const search: Tool = defineRunTool({
     return { runId, args };
   },
   async check(args, call) {
-    const [{ observation }, engines] = [sourceOf(args), await loadEngines(args.engine)];
-    const { abilities } = engines;
-    const means = { engines, limits: expectedLimits(args, call) };
-    const plan = planSearch(observation, wishesOf(args), { ...means, frame: observation.frame });
-    const estimate = atOnce(estimateSearch(observation, plan, means), plan, abilities, call);
-    const obstacle = await findObstacle(estimate, means.limits, call.settings.runsDir);
+    const [estimate, { settings }] = [await estimateCall(args, call), call];
+    const obstacle = await findObstacle(estimate, expectedLimits(settings), settings.runsDir);
     if (obstacle && !args.dry_run) throw obstacle;
     if (obstacle) call.warnings.push(`This search would be refused. ${obstacle.message}`);
   },
-  async run(args, run) {
-    const [source, engines] = [sourceOf(args), await loadEngines(args.engine)];
-    const checkpoints = new CheckpointFolder(run);
-    const means = { engines, limits: run.limits, frame: await frameOf(run, source, engines, args) };
-    const plan = await once(
-      args.dry_run ? NO_CHECKPOINTS : checkpoints,
-      "plan",
-      searchPlanSchema,
-      () => Promise.resolve(planSearch(source.observation, wishesOf(args), means)),
-    );
-    const about = {
-      engine: args.engine,
-      plan: describePlan(plan, estimateSearch(source.observation, plan, means)),
-    };
-    if (args.dry_run) {
-      const nothing = {
-        coverage: null,
-        candidates: [],
-        candidate_count: 0,
-        strong_count: 0,
-        report_html: null,
-      };
-      return { ...about, ...nothing, summary: "Dry run: nothing was searched." };
-    }
-    await searchAndPublish(run, args, source, { plan, engines }, checkpoints);
-    const { candidates, coverage } = await readOwnCandidates(
-      { ...run.services, warnings: [] },
-      run.manifest,
-    );
-    const report_html = await writeReport(run);
+  async run(args, run, { sandbox }) {
+    const job = await prepare(args, run), { plan, engines, source } = job;
+    const estimate = estimateSearch(source.observation, plan, { engines, limits: run.limits });
+    const about = { engine: args.engine, plan: describePlan(plan, estimate) };
+    if (args.dry_run) return { ...about, ...NOTHING_SEARCHED };
+    const findings = sandbox.scheduler.isLocal
+      ? await searchHere(args, run, job)
+      : findingsSchema.parse(
+        await (await import("../../lib/search/cluster.ts")).searchOnCluster(run, job),
+      );
     run.signal.throwIfAborted();
-    await checkpoints.remove();
-    return {
-      ...about,
-      summary: summarise(candidates),
-      coverage,
-      candidates: candidates.slice(0, LISTED_CANDIDATES),
-      candidate_count: candidates.length,
-      strong_count: candidates.filter((candidate) => candidate.verdict === "strong").length,
-      report_html,
-    };
+    await new CheckpointFolder(run).remove();
+    return { ...about, ...findings };
+  },
+  async runPart(part, args, run) {
+    const job = await prepare(args, run);
+    if (part === "search") return await searchHere(args, run, job);
+    return await (await import("../../lib/search/cluster.ts")).cleanOnNode(run, job);
   },
 });

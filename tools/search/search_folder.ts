@@ -1,15 +1,17 @@
 import { z } from "zod";
 import type { Envelope } from "../../lib/runs/envelope.ts";
+import { PathGuard } from "../../lib/runs/path_guard.ts";
+import type { Run } from "../../lib/runs/run.ts";
 import { findFolders } from "../../lib/runs/run_folders.ts";
 import { ENGINES } from "../../lib/search/engines/index.ts";
 import { listObservations } from "../../lib/search/folder/observations.ts";
-import { searchEach } from "../../lib/search/folder/search_each.ts";
+import { type Means, searchEach, searchOnNode } from "../../lib/search/folder/search_each.ts";
 import { sourceRecord, sourceSchema, summariseSources } from "../../lib/sources/record.ts";
 import { readSources } from "../../lib/sources/stored_sources.ts";
-import type { Structure, Tool } from "../define.ts";
+import { type Call, openFiles, type Structure, type Tool } from "../define.ts";
 import { defineRunTool } from "../define_run.ts";
 import { maybeText, sefdJy, texts } from "../parameters.ts";
-import { search } from "./search.ts";
+import { estimateCall, search } from "./search.ts";
 import { searchFiles, searchInput } from "./search_arguments.ts";
 
 const LISTED_SOURCES = 20;
@@ -26,6 +28,32 @@ export const searchFolderResult = {
   sources: z.array(sourceSchema).describe(`The best ${LISTED_SOURCES}`),
   report_html: maybeText,
 };
+
+function meansOf(run: Run, call: Call): Means {
+  const { again, dry_run } = run.manifest.arguments!;
+  const given = Object.fromEntries(
+    Object.entries(run.manifest.arguments!).filter(([name]) => name in files || name in options),
+  );
+  // A file that cannot be planned fails in its own job.
+  const nodeSeconds = (input_file: string): Promise<number | undefined> =>
+    openFiles(
+      { files: searchFiles, input: searchInput },
+      { ...given, input_file },
+      new PathGuard(call.settings),
+    )
+      .then((args) => estimateCall(args, call)).then(({ seconds }) => seconds, () => undefined);
+  return {
+    jobs: call.jobs,
+    options: given,
+    mayReuse: !again && !dry_run,
+    async start(args: Structure): Promise<string> {
+      const own = { ...search.input.parse(args), background: true };
+      const reply = await search.invoke(own, { ...call, warnings: [] });
+      return (reply as { structure: Envelope }).structure.run_id;
+    },
+    nodeSeconds: call.sandbox.scheduler.isLocal || dry_run ? undefined : nodeSeconds,
+  };
+}
 
 export const searchFolder: Tool = defineRunTool({
   name: "search_folder",
@@ -48,26 +76,15 @@ export const searchFolder: Tool = defineRunTool({
   async check({ folder, only_files }, { settings }) {
     await listObservations(settings, folder, only_files, []);
   },
-  async run({ folder, only_files, again, dry_run, sefd_jy }, run, call) {
+  async run({ folder, only_files, dry_run, sefd_jy }, run, call) {
     const inputFiles = await listObservations(
       call.settings,
       folder,
       only_files,
       run.manifest.warnings,
     );
-    const given = Object.entries(run.manifest.arguments!).filter(([name]) =>
-      name in files || name in options
-    );
-    const { finished, failed } = await searchEach(run, inputFiles, {
-      jobs: call.jobs,
-      options: Object.fromEntries(given),
-      mayReuse: !again && !dry_run,
-      async start(args: Structure): Promise<string> {
-        const own = { ...search.input.parse(args), background: true };
-        const reply = await search.invoke(own, { ...call, warnings: [] });
-        return (reply as { structure: Envelope }).structure.run_id;
-      },
-    });
+    run.expectStages({ "searching": 95, "writing the report": 5 });
+    const { finished, failed } = await searchEach(run, inputFiles, meansOf(run, call));
     const run_ids = finished.map(({ manifest }) => manifest.run_id);
     const reused = finished.filter(({ isReused }) => isReused);
     const searches = {
@@ -83,7 +100,7 @@ export const searchFolder: Tool = defineRunTool({
       run_ids,
     );
     const { writeSearchReport } = await import("../../lib/report/search_report.ts");
-    run.beginStage("writing the report", [95, 100]);
+    run.beginStage("writing the report");
     const folders = await findFolders(call.store, { run_ids }, run.manifest.warnings);
     const gaps = failed.map(({ input_file, error }) => `${input_file} was not searched. ${error}`);
     return {
@@ -96,4 +113,5 @@ export const searchFolder: Tool = defineRunTool({
       report_html: await writeSearchReport(run, folders, gaps),
     };
   },
+  runPart: (input_file, _args, run, call) => searchOnNode(run, input_file, meansOf(run, call)),
 });

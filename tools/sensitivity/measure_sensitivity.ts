@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { invalidArgument } from "../../lib/errors.ts";
 import { sensitivitySchema } from "../../lib/formats/sensitivity.ts";
-import { hostResources } from "../../lib/sandbox/runtime.ts";
-import { clampLimits } from "../../lib/sandbox/sandbox.ts";
+import { expectedLimits } from "../../lib/sandbox/sandbox.ts";
 import { PERIOD_SPREAD } from "../../lib/search/sensitivity/injections.ts";
 import {
   isPulsar,
@@ -89,13 +88,14 @@ export const measureSensitivity: Tool = defineRunTool({
     "and gives the S/N recovered in 50% and 90% of trials.",
   profiles: ["survey", "advanced"],
   needs: null,
+  isHeavy: true,
   async needsFor({ run_id }, { jobs }) {
     return ENGINES[searchInput.engine.parse((await jobs.manifest(run_id)).arguments?.engine)].needs;
   },
   input,
   result: sensitivitySchema.shape,
   async check(args, call) {
-    const limits = clampLimits(call.settings, hostResources());
+    const limits = expectedLimits(call.settings);
     targetsOf(args, await reopenSearch(args.run_id, call, limits));
   },
   async run(args, run, call) {

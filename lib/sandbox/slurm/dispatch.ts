@@ -152,8 +152,8 @@ export class Dispatch {
     for (const task of [...this.#tasks]) {
       this.observer.signal.throwIfAborted();
       const verdict = await judge(task, files, this.cluster.settings);
-      // The output of an array goes into the run's logs a batch at a time, so that it stays legible.
-      const isLive = this.jobs.length === 1 && files.has(`${task.key}.started`);
+      const isLive = (this.jobs.length === 1 || this.observer.wantsLiveOutput) &&
+        files.has(`${task.key}.started`);
       if (verdict || isLive) await this.#forward(task);
       if (!verdict) continue;
       // Retired first: the observer deletes products, and then the result must not be found again.

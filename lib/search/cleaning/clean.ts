@@ -1,6 +1,7 @@
 // The one cleaner. It writes a working copy, which all that follows reads as ordinary data.
 import { basename } from "path";
 import { invalidArgument } from "../../errors.ts";
+import { statPlainFile } from "../../files.ts";
 import type { Mask } from "../../formats/presto/mask.ts";
 import { seriesRecording } from "../../formats/presto/series.ts";
 import { readSigproc } from "../../formats/raw/sigproc.ts";
@@ -29,6 +30,8 @@ export interface CleaningWishes {
   mask?: Mask | null;
   /** Of raw data. The copy then starts there. */
   stretch?: { firstSample: number; numSamples: number };
+  /** Of an earlier call, whose copy is used if it is still there. */
+  earlier?: CleanerResult;
 }
 
 export interface Cleaned extends CleanerResult {
@@ -57,7 +60,7 @@ function requireSomethingLeft(recording: Recording, { taken }: CleanerResult): v
 export async function writeCleanCopy(
   recording: Recording,
   { files, pool, report }: { files: Workspace; pool: Pool; report: Report },
-  { name = "cleaned", mode = "auto", mask = null, stretch }: CleaningWishes = {},
+  { name = "cleaned", mode = "auto", mask = null, stretch, earlier }: CleaningWishes = {},
 ): Promise<Cleaned> {
   const { inf, numChannels, sampleTimeS } = recording;
   const { firstSample, numSamples } = stretch ??
@@ -70,14 +73,18 @@ export async function writeCleanCopy(
     bitsPerSample: hasBand(recording) ? 8 : 32,
   };
   const header = inf ? new Uint8Array() : encodeSigprocHeader(sigprocFields(described));
-  let result!: CleanerResult;
-  const path = await files.writeStaged(`${name}.${inf ? "dat" : "fil"}`, async (path) => {
-    await Deno.writeFile(path, header);
-    const copy = { path, offset: header.length, numChannels };
-    const job = { source, copy, mode, givenMask: mask };
-    result = await (hasBand(recording) ? cleanSpectra(pool, job, report) : cleanSeries(pool, job));
-    requireSomethingLeft(recording, result);
-  });
+  const fileName = `${name}.${inf ? "dat" : "fil"}`, path = await files.stagingPath(fileName);
+  let result = earlier!;
+  if (!earlier || !await statPlainFile(path)) {
+    await files.writeStaged(fileName, async (path) => {
+      await Deno.writeFile(path, header);
+      const copy = { path, offset: header.length, numChannels };
+      const job = { source, copy, mode, givenMask: mask };
+      result =
+        await (hasBand(recording) ? cleanSpectra(pool, job, report) : cleanSeries(pool, job));
+      requireSomethingLeft(recording, result);
+    });
+  }
   const cleaned = inf
     ? seriesRecording(path, inf)
     : { ...await readSigproc(path), ...described, files: [path] };

@@ -26,20 +26,25 @@ export function asCleaned(recording: Recording): Recording {
   };
 }
 
+export function cleaningSeconds(observation: Observation, limits: Limits): number {
+  const { numChannels, numSamples, format } = observation;
+  return START_SECONDS +
+    numChannels * numSamples * NANOSECONDS_PER_VALUE[format] / 1e9 / cleaningWorkers(limits);
+}
+
 /** What a search needs, given what its engine does. The copy lasts throughout. */
 export function withCleaning(
   estimate: Estimate,
   observation: Observation,
   limits: Limits,
 ): Estimate {
-  const { numChannels, numSamples, format } = observation;
+  const { numChannels, numSamples } = observation;
   const [values, workers] = [numChannels * numSamples, cleaningWorkers(limits)];
   const cellsMb = cellGrid(observation).numBlocks * numChannels * CELL_BYTES / 2 ** 20;
   return {
     ...estimate,
     diskBytes: estimate.diskBytes + values * (hasBand(observation) ? 1 : 4),
     memoryMb: Math.max(estimate.memoryMb, Math.ceil(cellsMb + workers * WORKER_MB)),
-    seconds: estimate.seconds + START_SECONDS +
-      values * NANOSECONDS_PER_VALUE[format] / 1e9 / workers,
+    seconds: estimate.seconds + cleaningSeconds(observation, limits),
   };
 }

@@ -1,6 +1,7 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { CodedError } from "../../errors.ts";
 import type { FromWorker, ToWorker } from "./worker.ts";
+import { releaseCpuShare, takeCpuShare } from "../../sandbox/cpu_share.ts";
 import type { Report } from "./report.ts";
 import type { TaskInput, TaskName, TaskOutput } from "./tasks.ts";
 
@@ -10,6 +11,7 @@ export class Pool implements Disposable {
   readonly #workers: Worker[] = [];
   readonly #busy = new Map<Worker, (reason: unknown) => void>();
   readonly #stopped = new AbortController();
+  #numTasks = 0;
 
   constructor(readonly size: number, private readonly signal: AbortSignal) {
     this.#limit = pLimit(size);
@@ -23,7 +25,14 @@ export class Pool implements Disposable {
     input: TaskInput<Name>,
     report?: Report,
   ): Promise<TaskOutput<Name>> {
-    return this.#limit(() => this.#send({ name, input }, report)) as Promise<TaskOutput<Name>>;
+    const takeShare = (): void => {
+      if (this.#numTasks === 0) releaseCpuShare(this);
+      else this.#limit.concurrency = Math.min(this.size, takeCpuShare(this));
+    };
+    this.#numTasks++;
+    takeShare();
+    return this.#limit(() => this.#send({ name, input }, report))
+      .finally(() => (this.#numTasks--, takeShare())) as Promise<TaskOutput<Name>>;
   }
 
   /** Runs like tasks side by side, and reports their mean progress. */

@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { selfCommand } from "../../../lib/config/installation.ts";
+import { readJson } from "../../../lib/files.ts";
 import { makeHome } from "../../support/home.ts";
 import { startServer } from "../../support/server.ts";
-import { testWith } from "../../support/tiers.ts";
+import { NEEDS_PRESTO, PRESTO_ENV, testWith } from "../../support/tiers.ts";
 import { command, works } from "../image.ts";
 import { localPrestoEnv, RUNTIMES } from "../runtimes.ts";
 import {
@@ -306,6 +307,83 @@ slurmTest(
         },
       ],
     ].map(fails));
+  },
+);
+
+const BEAM = { numChannels: 16, channelWidthMhz: 20, sampleTimeS: 0.001, numSamples: 2 ** 13 };
+const beamOf = (seed) => ({
+  ...{ ...BEAM, seed },
+  signals: [{ periodS: 0.031 * seed, widthS: 0.002 * seed, dm: 20 + 10 * seed, snr: 20 }],
+});
+const QUICK = { dm_high: 80, zmax: 0, max_folds: 2 };
+
+/** As stored, so that beams which were searched later change nothing. */
+async function candidatesOf(home, runId) {
+  const { candidates } = await readJson(home.path("runs", runId, "artifacts", "candidates.json"));
+  assert.equal(candidates[0].verdict, "strong");
+  return candidates;
+}
+
+slurmTest("four beams are one array, and give the candidates of a local search", async (home) => {
+  for (const seed of [1, 2, 3, 4]) await home.simulate(`night/${seed}.fil`, beamOf(seed));
+  const env = { PRESTO_DEFAULT_CPUS: "1", PATH: "/usr/bin:/bin" };
+  const args = { folder: "night", engine: "builtin", ...QUICK };
+  await using server = await startServer({ home, env: { ...env, ...SLURM } });
+  const { run_id, result } = await server.run("search_folder", args);
+  const [arrayId] = storedManifest(home, run_id).slurm_job_ids;
+  assert.deepEqual(
+    (await jobsOf(run_id, "%i %T", "--states=all")).map((row) => row.split(" ")[0]).sort(),
+    [0, 1, 2, 3].map((index) => `${arrayId}_${index}`),
+  );
+  assert.doesNotMatch(server.stderr(), /searched DMs/);
+  const again = await server.run("search_folder", args);
+  assert.deepEqual(again.result.reused_run_ids, result.run_ids);
+  assert.deepEqual(storedManifest(home, again.run_id).slurm_job_ids, []);
+
+  await using local = await startServer({ home, env });
+  const { run_ids } = (await local.run("search_folder", { ...args, again: true })).result;
+  assert.match(local.stderr(), /searched DMs/);
+  assert.equal(result.run_ids.length, 4);
+  for (const [at, runId] of run_ids.entries()) {
+    assert.deepEqual(await candidatesOf(home, result.run_ids[at]), await candidatesOf(home, runId));
+  }
+});
+
+slurmTest("a search is one job, which outlives the server; its faults come back", async (home) => {
+  const input_file = await home.simulate("beam.fil", beamOf(1));
+  const options = { home, env: { PRESTO_DEFAULT_CPUS: "1", PATH: "/usr/bin:/bin", ...SLURM } };
+  const args = { input_file, engine: "builtin", ...QUICK, background: true };
+  let runId;
+  {
+    await using server = await startServer(options);
+    runId = (await server.call("search", args)).run_id;
+    await until("a job", () => storedManifest(home, runId).slurm_job_ids.length === 1);
+  }
+  await using server = await startServer(options);
+  const { result } = await server.run("search", { resume_run_id: runId });
+  assert.deepEqual([result.strong_count, existsSync(result.report_html)], [1, true]);
+  assert.equal((await jobsOf(runId, "%i", "--states=all")).length, 1);
+
+  const bytes = await Deno.readFile(home.path("data", input_file));
+  await home.write("flat.fil", bytes.fill(7, -BEAM.numChannels * BEAM.numSamples));
+  const flat = await server.call("search", { ...args, input_file: "flat.fil" });
+  assert.match((await ended(server, flat.run_id)).error, /constant or masked in every channel/);
+});
+
+testWith(
+  { "a test Slurm": SLURM_CONF, ...NEEDS_PRESTO },
+  "slurm: PRESTO's DMs go between two jobs of our own, and give the local candidates",
+  async () => {
+    await using home = await makeHome();
+    const args = { input_file: await home.simulate("beam.fil", beamOf(1)), ...QUICK };
+    const env = { ...PRESTO_ENV, PRESTO_DEFAULT_CPUS: "1" };
+    await using server = await startServer({ home, env: { ...env, ...SLURM } });
+    await using local = await startServer({ home, env });
+    const [there, here] = [await server.run("search", args), await local.run("search", args)];
+    assert.deepEqual(await candidatesOf(home, there.run_id), await candidatesOf(home, here.run_id));
+    const { slurm_job_ids, scheduler } = storedManifest(home, there.run_id);
+    assert.deepEqual([slurm_job_ids.length >= 3, scheduler], [true, "slurm"]);
+    assert.doesNotMatch(server.stderr(), /searched DMs/);
   },
 );
 
