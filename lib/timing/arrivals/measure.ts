@@ -137,11 +137,12 @@ export async function measureArrivals(
     Math.min(MOST_BINS, 2 ** Math.ceil(Math.log2(samplesPerTurn))),
   );
   using pool = new Pool(cleaningWorkers(run.limits), run.signal);
-  const all = await Array.fromAsync(inputs, async (input, at) => {
-    run.beginStage(`folding ${input.file.name}`, [
-      90 * at / inputs.length,
-      90 * (at + 1) / inputs.length,
-    ]);
+  const stageOf = ({ file }: DataInput): string => `folding ${file.relativePath}`;
+  run.expectStages(
+    Object.fromEntries(inputs.map((input) => [stageOf(input), input.file.sizeBytes])),
+  );
+  const all = await Array.fromAsync(inputs, async (input) => {
+    run.beginStage(stageOf(input));
     run.warn(...input.observation.warnings);
     return follow(await foldForTiming(run, pool, input, { par, numBins, cleaning }));
   });
