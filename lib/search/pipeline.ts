@@ -78,7 +78,6 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
   for (const [engine, share] of shares) {
     opened.push(stack.use(await engine.open({ run, source, plan: share, zapped })));
   }
-  const [session] = opened;
   const sessions = new Map(
     plan.batches.map((
       one,
@@ -99,7 +98,7 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
       ...plan,
       observation,
       warn,
-      fold: (requests) => session.fold(requests),
+      fold: (requests) => opened.at(-1)!.fold!(requests),
       realShareOf: (fromS, toS) => realShareOf(cleaned.realShares, fromS / lengthS, toS / lengthS),
       minHz: (fourier ?? follow_up)?.minHz ?? 0,
       drifts: fourier?.passes.some((pass) => pass.zmax + pass.wmax > 0) ??

@@ -2,10 +2,8 @@ import assert from "node:assert/strict";
 import { formatInf, parseInf } from "../../lib/formats/presto/inf.ts";
 import { cleanRecording } from "../../lib/search/cleaning/clean.ts";
 import { shareTaken } from "../../lib/search/cleaning/taken.ts";
-import { readPfd } from "../../lib/formats/folds/pfd.ts";
 import { isPresto6OrLater } from "../../lib/presto/frame.ts";
 import { prestoEngine } from "../../lib/search/engines/presto/engine.ts";
-import { FoldSums } from "../../lib/signal/folding/fold_sums.ts";
 import { Random } from "../../lib/signal/statistics/random.ts";
 import { assertNear } from "../support/assertions.ts";
 import { inPrestoRun, planOf, searchAll } from "../support/engine_session.ts";
@@ -23,19 +21,8 @@ const dms = (name, dmLow, dmStep, numDms, downsample = 1) => ({
   numDms,
   downsample,
 });
-const foldOf = (changes) => ({
-  ...{ name: "fold", frequencyDerivativeHzS: 0, frequencySecondDerivativeHzS2: 0, numBins: 64 },
-  ...{ startFraction: 0, endFraction: 1, ...changes },
-});
 
-async function foldedAsAsked(result, dm) {
-  assert.equal(result.failure, undefined);
-  const { cube } = await readPfd(result.pfdPath);
-  const sums = new FoldSums(cube);
-  return { chi2: sums.reducedChi2({ ...cube, dm }), lengthS: sums.lengthS };
-}
-
-prestoTest("the engine finds, times and folds what was injected, and leaves nothing", async () => {
+prestoTest("the engine finds and times what was injected, and leaves nothing", async () => {
   await using home = await makeHome();
   const pulsar = { periodS: 0.0371234, dm: 50, snr: 25, widthS: 0.002 };
   const burst = { timeS: LENGTH_S - 0.15, dm: 120, snr: 15, widthS: 0.001 };
@@ -73,18 +60,10 @@ prestoTest("the engine finds, times and folds what was injected, and leaves noth
     assert.ok(found.pulses.every((hit) => Math.abs(hit.timeS - 11) < 0.3 || hit.timeS > 33.3));
     const left = await Array.fromAsync(Deno.readDir(run.files.scratchDir));
     assert.deepEqual(left.filter((entry) => entry.isDirectory), []);
-
-    const request = foldOf({ dm: 50, frequencyHz: best.frequencyHz });
-    const [whole, half] = await session.fold([request, { ...request, startFraction: 0.5 }]);
-    const [all, late] = [await foldedAsAsked(whole, 50), await foldedAsAsked(half, 50)];
-    assertNear(all.chi2, 1 + 25 ** 2 / 63, 4);
-    assertNear(all.lengthS, LENGTH_S + 0.6, 0.6);
-    assertNear(late.chi2, 1 + 25 ** 2 / 63 / 2, 2.5);
-    assertNear(late.lengthS, LENGTH_S / 2, 1);
   });
 });
 
-prestoTest("bright sources outlive the mask, and slow ones the search range", async () => {
+prestoTest("bright sources outlive cleaning, and slow ones the search range", async () => {
   await using home = await makeHome();
   const bright = { periodS: 0.0893, dm: 5, snr: 900, widthS: 0.004 };
   const slow = { periodS: 7.3, dm: 400, snr: 40, widthS: 0.3 };
@@ -151,11 +130,6 @@ prestoTest("a series of odd length is searched with jerk and in segments, and ke
     assertNear(best.frequencySecondDerivativeHzS2, jerk, 20 / 40 ** 3);
     const second = found.periodic.find((hit) => hit.startFraction === 0.5);
     assertNear(second.frequencyHz, hz + 10 * drift + 50 * jerk, 1 / 20);
-    const [fold] = await session.fold([foldOf({
-      ...{ dm: 12, numBins: 8, startFraction: 0.5, frequencyHz: hz },
-      ...{ frequencyDerivativeHzS: drift, frequencySecondDerivativeHzS2: jerk },
-    })], null);
-    assertNear((await foldedAsAsked(fold, 12)).chi2, 0.15 ** 2 / 2 * 20_000 / 7, 12);
     const kept = await Array.fromAsync(Deno.readDir(run.files.artifactsDir), (file) => file.name);
     assert.ok(kept.includes("search_p0s0_red_ACCEL_20_JERK_60"), kept.join());
   });

@@ -40,8 +40,8 @@ export interface EngineSession extends AsyncDisposable {
       onProgress(batch: DmBatch, fractionDone: number): void;
     },
   ): Promise<void>;
-  /** From the source itself, never from intermediates. One result per request, in order. */
-  fold(requests: FoldRequest[]): Promise<FoldResult[]>;
+  /** One result per request, in order. The built-in engine folds for all. */
+  fold?(requests: FoldRequest[]): Promise<FoldResult[]>;
 }
 
 export interface Estimate {
@@ -51,7 +51,7 @@ export interface Estimate {
   longestBatchSeconds: number;
 }
 
-/** Supplies dedispersed series, to the methods of a batch, and folds. It judges nothing. */
+/** Supplies dedispersed series, to the methods of a batch. It judges nothing. */
 export interface Engine {
   /** The frame in which it will give frequencies. */
   frame(run: Run, observation: Recording, wish: "auto" | "on" | "off"): Promise<Frame>;

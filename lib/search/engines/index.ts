@@ -5,7 +5,7 @@ import type { Engine } from "./engine.ts";
 
 /** What an engine can do. Nothing else in the product goes by its name. */
 export interface Abilities {
-  /** The methods that it runs. The built-in engine runs the others beside it. */
+  /** The methods that it runs. The built-in engine runs the others beside it, and folds. */
   methods: MethodName[];
   /** What it runs in the sandbox; null if it runs in the server. */
   needs: Needs | null;
@@ -17,7 +17,7 @@ export const ENGINES = {
     methods: ["fourier", "single_pulse"],
     needs: {
       programs: [
-        ...["prepsubband", "realfft", "rednoise", "accelsearch", "prepfold"],
+        ...["prepsubband", "realfft", "rednoise", "accelsearch"],
         "single_pulse_search.py",
       ],
     },
@@ -39,6 +39,7 @@ export interface SearchEngines {
   name: EngineName;
   abilities: Abilities;
   chosen: Engine;
+  builtin: Engine;
   of(method: MethodName): Engine;
 }
 
@@ -46,14 +47,12 @@ export async function loadEngines(name: EngineName): Promise<SearchEngines> {
   const abilities: Abilities = ENGINES[name];
   const [chosen, builtin] = await Promise.all([abilities.load(), ENGINES.builtin.load()]);
   const of = (method: MethodName): Engine => abilities.methods.includes(method) ? chosen : builtin;
-  return { name, abilities, chosen, of };
+  return { name, abilities, chosen, builtin, of };
 }
 
-/** Each engine's part of a plan, the chosen one's first. The others fold nothing. */
+/** Each engine's part of a plan: the chosen one's first, and the built-in one's last. */
 export function sharesOf(engines: SearchEngines, plan: SearchPlan): [Engine, SearchPlan][] {
   const shares = Map.groupBy(plan.batches, ({ methods }) => engines.of(methods[0]));
-  return [...new Set([engines.chosen, ...shares.keys()])].map((engine, at) => [
-    engine,
-    { ...plan, batches: shares.get(engine) ?? [], maxFolds: at === 0 ? plan.maxFolds : 0 },
-  ]);
+  return [...new Set([engines.chosen, engines.builtin])]
+    .map((engine) => [engine, { ...plan, batches: shares.get(engine) ?? [] }]);
 }

@@ -10,6 +10,8 @@ import {
   simulateCounts,
 } from "../../../lib/search/simulation/simulated_file.ts";
 import { assertNear } from "../../support/assertions.ts";
+import { toFoldSpec } from "../../../lib/search/engines/builtin/fold_files.ts";
+import { dopplerOf } from "../../../lib/search/engines/builtin/frame.ts";
 import { makeHome } from "../../support/home.ts";
 import { publicDataTest, publicFile, test } from "../../support/tiers.ts";
 import { fileAt, LIMITS, METHODS, openEngine, PLAN, searchAll } from "./support.ts";
@@ -63,6 +65,20 @@ test("a pulsar and a last-moment burst are found, downsampled or not, and the pu
   assert.ok(await chi2(right) > 14, `${await chi2(right)}`);
   assert.ok(await chi2(wrong) < 2.2, `${await chi2(wrong)}`);
   assert.match(none.failure, /fewer samples/);
+});
+
+test("a fold of an hour follows a pulsar that is steady at the barycentre", () => {
+  const position = { raDeg: 180, decDeg: 0 };
+  const source = { ...SMALL, position, frame: "topocentric", numSamples: 3_600_000 };
+  const doppler = dopplerOf(source, "barycentric");
+  const request = { frequencyHz: 700, frequencyDerivativeHzS: 0, startFraction: 0, endFraction: 1 };
+  const { frequencyHz, frequencyDerivativeHzS: drift } = toFoldSpec(request, source, doppler);
+  // Near transit the site's acceleration is 0.026 m/s^2, away from the source.
+  assert.ok(Math.abs(drift / (-700 * 0.026 / 3e8) - 1) < 0.25, `${drift}`);
+  for (const at of [0, 0.5, 1]) {
+    const seenHz = 700 / doppler({ startFraction: at, endFraction: at });
+    assert.ok(Math.abs(frequencyHz + drift * 3600 * at - seenHz) < 0.05 / 3600);
+  }
 });
 
 test("zapped bands are blank, and each segment is searched alone", async () => {

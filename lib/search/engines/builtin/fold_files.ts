@@ -3,16 +3,26 @@ import { newPfd, writePfd } from "../../../formats/folds/pfd.ts";
 import type { FoldCube } from "../../../signal/folding/fold_cube.ts";
 import { type FoldSpec, foldSubbandWidth } from "../../../signal/folding/folder.ts";
 import type { EngineJob } from "../engine.ts";
-import { barycentricMjdOf } from "./frame.ts";
+import { barycentricMjdOf, type Doppler } from "./frame.ts";
 import { epochAfter } from "../../../observation/epoch.ts";
 import type { Observation } from "../../../observation/observation.ts";
 import type { FoldRequest } from "../../../candidates/periodic/family_folds.ts";
 
-/** In the frame of the data, whose frequencies `doppler` turns into those of the request. */
-export function toFoldSpec(request: FoldRequest, source: Observation, doppler: number): FoldSpec {
+/**
+ * In the frame of the data, whose frequencies `doppler` turns into those of the request. There, the
+ * Earth's turning makes a steady pulsar drift.
+ */
+export function toFoldSpec(request: FoldRequest, source: Observation, doppler: Doppler): FoldSpec {
   const firstSample = Math.round(request.startFraction * source.numSamples);
   const numSamples = Math.round(request.endFraction * source.numSamples) - firstSample;
-  return { ...request, frequencyHz: request.frequencyHz / doppler, firstSample, numSamples };
+  const [startHz, endHz] = [request.startFraction, request.endFraction]
+    .map((at) => request.frequencyHz / doppler({ startFraction: at, endFraction: at }));
+  const driftHzS = (endHz - startHz) / (numSamples * source.sampleTimeS);
+  return {
+    ...{ ...request, firstSample, numSamples },
+    frequencyHz: request.frequencyHz / doppler(request) - (endHz - startHz) / 2,
+    frequencyDerivativeHzS: request.frequencyDerivativeHzS + driftHzS,
+  };
 }
 
 /** Gives the path of the .pfd. As from prepfold, it is in the frame of the data, with both periods. */
@@ -21,7 +31,7 @@ export async function writeFold(
   source: Observation,
   request: FoldRequest,
   cube: FoldCube,
-  doppler: number,
+  doppler: Doppler,
 ): Promise<string> {
   const { name, dm, startFraction, endFraction } = request;
   const { frequencyHz, frequencyDerivativeHzS } = cube;
@@ -44,7 +54,7 @@ export async function writeFold(
   const own = pfd.isBarycentric ? pfd.barycentric : pfd.topocentric;
   if (jerk) own[2] = (2 * frequencyDerivativeHzS ** 2 / frequencyHz - jerk) / frequencyHz ** 2;
   if (plan.frame !== source.frame) {
-    pfd.barycentric = [own[0] / doppler, own[1], own[2]];
+    pfd.barycentric = [own[0] / doppler(request), own[1], own[2]];
     pfd.barycentricMjd = barycentricMjdOf(source, startS, dm);
   }
   await writePfd(path, { ...pfd, startFraction, endFraction, foldSecondDerivativeHzS2: jerk });

@@ -50,8 +50,10 @@ export class BuiltinSession implements EngineSession {
   async fold(requests: FoldRequest[]): Promise<FoldResult[]> {
     if (requests.length === 0) return [];
     const source = this.#source;
-    const foldable = requests.filter((one) => toFoldSpec(one, source, 1).numSamples >= one.numBins);
-    const specs = foldable.map((request) => toFoldSpec(request, source, this.#doppler(request)));
+    const foldable = requests.filter((one) =>
+      toFoldSpec(one, source, this.#doppler).numSamples >= one.numBins
+    );
+    const specs = foldable.map((request) => toFoldSpec(request, source, this.#doppler));
     const cubes = (await this.#pool.all(
       "fold",
       this.#pool.shares(specs.length)
@@ -63,7 +65,7 @@ export class BuiltinSession implements EngineSession {
       const cube = cubes[foldable.indexOf(request)];
       results.push(
         cube
-          ? { pfdPath: await writeFold(this.job, source, request, cube, this.#doppler(request)) }
+          ? { pfdPath: await writeFold(this.job, source, request, cube, this.#doppler) }
           : { failure: "there are fewer samples than phase bins" },
       );
     }

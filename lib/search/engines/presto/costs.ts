@@ -23,8 +23,6 @@ const COST = {
   accelPerSample: 3e-7,
   pulseStart: 0.9,
   pulsePerSample: 2.5e-7,
-  foldStart: 0.9,
-  foldPerValue: 2.5e-8,
 };
 const BATCH_SECONDS = 40;
 const MAX_BATCH_BYTES = 16 * 2 ** 30;
@@ -160,22 +158,6 @@ export function dmsPerBatch(
   return Math.min(count, pass.numDms);
 }
 
-function rawValues({ numSamples, numChannels }: Recording): number {
-  return numSamples * numChannels;
-}
-
-export function foldSeconds(observation: Recording, numFolds: number, limits: Limits): number {
-  return Math.ceil(numFolds / Math.max(1, Math.floor(limits.cpus))) *
-    (COST.foldStart + rawValues(observation) * COST.foldPerValue);
-}
-
-/** What prepfold needs to hold a few blocks of raw data. */
-export function readerMb(observation: Recording): number {
-  const { blockSamples, numChannels } = observation;
-  const samples = 6 * blockSamples;
-  return PROGRAM_MB + Math.ceil(4 * samples * numChannels / 2 ** 20);
-}
-
 export function highestDm({ batches }: Pick<SearchPlan, "batches">): number {
   return batches.reduce((most, b) => Math.max(most, b.dmLow + (b.numDms - 1) * b.dmStep), 0);
 }
@@ -184,13 +166,12 @@ export function estimate(observation: Recording, plan: SearchPlan, limits: Limit
   const costs = plan.batches.map((batch) => batchCost(observation, plan, batch, limits));
   const most = (key: keyof BatchCost): number =>
     costs.reduce((top, cost) => Math.max(top, cost[key]), 0);
-  const folding = plan.methods.fourier ? foldSeconds(observation, plan.maxFolds, limits) : 0;
   const staged = observation.inf ? 0 : stagedBytes(observation, highestDm(plan));
   const kept = plan.keepIntermediates ? sum(costs.map((cost) => cost.keptBytes)) : 0;
   return {
     diskBytes: Math.ceil(staged + most("diskBytes") + kept),
     memoryMb: most("memoryMb"),
-    seconds: sum(costs.map((cost) => cost.seconds)) + folding,
+    seconds: sum(costs.map((cost) => cost.seconds)),
     longestBatchSeconds: most("seconds"),
   };
 }

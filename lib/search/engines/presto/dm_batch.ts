@@ -14,7 +14,6 @@ import { seriesShape, splitEvenly } from "./layout.ts";
 import { taskFailure } from "./outcome.ts";
 import { addPulses, pulseArgv, type PulseSetup, readPulseHits } from "./pulses.ts";
 import { NO_CLIPPING, SERIES_STEM } from "./staged_source.ts";
-import type { StagedRawData } from "../../../presto/raw_data.ts";
 import { durationS } from "../../../observation/observation.ts";
 
 const KEPT_PRODUCT = /\.(dat|inf|fft|singlepulse|cand)$|_ACCEL_\d+(_JERK_\d+)?$/;
@@ -22,7 +21,7 @@ const KEPT_PRODUCT = /\.(dat|inf|fft|singlepulse|cand)$|_ACCEL_\d+(_JERK_\d+)?$/
 /** What the batches of one call share. */
 export interface Stage {
   job: EngineJob;
-  staged: StagedRawData;
+  staged: string[];
   editor: string[];
   searcher: string[];
   wisdom: { links: Batch["links"]; env: Record<string, string> };
@@ -80,7 +79,7 @@ export class DmBatchWork {
       };
     const ending = [
       ...keepsTimes(observation, plan.frame) ? ["-nobary"] : [],
-      ...[NO_CLIPPING, ...staged.names],
+      ...[NO_CLIPPING, ...staged],
     ];
     const calls = observation.inf ? [] : dedispersionCalls(observation, dms, workers)
       .map((call, at) =>

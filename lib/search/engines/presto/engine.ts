@@ -1,17 +1,15 @@
-import { stagedBlockSamples, type StagedRawData } from "../../../presto/raw_data.ts";
+import { stagedBlockSamples } from "../../../presto/raw_data.ts";
 import { MAX_DOPPLER } from "../../../signal/constants.ts";
 import type { Engine, EngineJob, EngineSession } from "../engine.ts";
 import type { DmBatch } from "../../planning/search_plan.ts";
 import { dmsPerBatch, estimate } from "./costs.ts";
 import { DmBatchWork } from "./dm_batch.ts";
-import { foldAll } from "./folds.ts";
 import { BANDS_FILE } from "./fourier.ts";
 import { ImageData } from "./image_data.ts";
 import { divisors } from "./layout.ts";
 import pulsesScript from "./python/pulses.py" with { type: "text" };
 import seriesScript from "./python/series.py" with { type: "text" };
 import { stageSource } from "./staged_source.ts";
-import type { FoldRequest, FoldResult } from "../../../candidates/periodic/family_folds.ts";
 import { chooseFrame } from "../../../presto/frame.ts";
 
 const MAX_DOWNSAMPLING = 128;
@@ -30,13 +28,7 @@ function formatBands({ zapped, source, plan }: EngineJob): string {
 }
 
 class PrestoSession implements EngineSession {
-  #staged?: Promise<StagedRawData>;
-
   constructor(private readonly job: EngineJob, private readonly imageData: ImageData) {}
-
-  #source(): Promise<StagedRawData> {
-    return this.#staged ??= stageSource(this.job);
-  }
 
   async searchDms(
     batches: DmBatch[],
@@ -47,7 +39,7 @@ class PrestoSession implements EngineSession {
     const [python, editor] = await run.python("series.py", seriesScript);
     await run.files.stage(BANDS_FILE, formatBands(job));
     const stage = {
-      ...{ job, staged: await this.#source() },
+      ...{ job, staged: await stageSource(job) },
       editor: [python, "-S", editor],
       searcher: await run.python("pulses.py", pulsesScript),
       wisdom: await this.imageData.wisdom(),
@@ -62,11 +54,6 @@ class PrestoSession implements EngineSession {
         await hooks.onDone(work.dms, await work.collect(report));
       },
     });
-  }
-
-  async fold(requests: FoldRequest[]): Promise<FoldResult[]> {
-    if (requests.length === 0) return [];
-    return await foldAll(this.job, await this.#source(), requests);
   }
 
   /** All that a session leaves is in the run's scratch and staging folders, which the run removes. */

@@ -1,4 +1,4 @@
-import { type StagedRawData, stageRawData } from "../../../presto/raw_data.ts";
+import { stageRawData } from "../../../presto/raw_data.ts";
 import { stageSeries } from "../../../presto/series.ts";
 import type { EngineJob } from "../engine.ts";
 import { highestDm } from "./costs.ts";
@@ -7,12 +7,12 @@ export const SERIES_STEM = "source";
 /** The data are clean, and clipping would cut the pulses of a bright source at low DM. */
 export const NO_CLIPPING = "-noclip";
 
-export async function stageSource({ run, source, plan }: EngineJob): Promise<StagedRawData> {
+/** Gives the names under which PRESTO sees the data. */
+export async function stageSource({ run, source, plan }: EngineJob): Promise<string[]> {
   const { inf, files: [path] } = source.observation;
-  // A fold's DM may lie a little beyond the last trial's.
-  if (!inf) return await stageRawData(run, source, { wholeToDm: 1.05 * highestDm(plan) });
+  if (!inf) return (await stageRawData(run, source, { wholeToDm: highestDm(plan) })).names;
   await stageSeries(run, { file: { ...source.file, path }, suffix: "dat", inf }, {
     stem: SERIES_STEM,
   });
-  return { names: [`${SERIES_STEM}.dat`], blockSamples: 1, numSamples: inf.numSamples };
+  return [`${SERIES_STEM}.dat`];
 }
