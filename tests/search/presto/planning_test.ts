@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { dedispersionCalls } from "../../../lib/search/engines/presto/costs.ts";
 import { prestoEngine } from "../../../lib/search/engines/presto/engine.ts";
+import { keepEchoesBehind } from "../../../lib/search/engines/presto/fourier.ts";
+import { toFourierHit } from "../../../lib/search/methods/fourier/settings.ts";
 import { dedispersionSubbands, subbandSweepS } from "../../../lib/search/engines/presto/layout.ts";
 import { DEFAULT_SIMULATION } from "../../../lib/search/simulation/simulated_file.ts";
 import { planOf } from "../../support/engine_session.ts";
@@ -56,4 +58,16 @@ test("downsampling suits the block that PRESTO will see", () => {
   const factors = (changes) => prestoEngine.downsamplings(observationOf(changes));
   assert.deepEqual(factors({ blockSamples: 789 }), [1, 3]);
   assert.deepEqual(factors({ blockSamples: 789, prestoFaults: ["any"] }).slice(0, 4), [1, 2, 3, 4]);
+});
+
+test("a bright tone stays ahead of the harmonic sums that only contain it", () => {
+  const pass = { zmax: 0, wmax: 0, numSegments: 1 };
+  const hits = [[60, 1, 906], [30, 2, 906.3], [12, 8, 913.5], [85.56, 16, 400]].map((
+    [frequencyHz, numHarmonics, power],
+  ) =>
+    toFourierHit({ frequencyHz, numHarmonics, power }, pass, { dm: 0, segment: 0, levelBins: 70 })
+  );
+  const [tone, half, fifth, other] = keepEchoesBehind(hits, 0.06).map((hit) => hit.logChance);
+  assert.ok(hits[2].logChance < tone && tone < half && tone < fifth);
+  assert.equal(other, hits[3].logChance);
 });

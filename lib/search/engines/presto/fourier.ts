@@ -20,6 +20,8 @@ const MAX_CHANCE = 1e-6;
 const STEP_BINS = 5120;
 // Within this distance accelsearch, too, keeps one peak only.
 const NEIGHBOUR_BINS = 15;
+/** Far enough behind that the noise of another DM trial does not put an echo first. */
+const ECHO_SHARE = 0.95;
 const SMALL_SERIES_SAMPLES = 2 ** 17;
 const MAX_LOG_BYTES = 16 * 2 ** 20;
 export const BANDS_FILE = "zapped.txt";
@@ -161,6 +163,31 @@ function strongestPeaks(peaks: AccelPeak[]): AccelPeak[] {
   return [...byCell.values()];
 }
 
+function sharesHarmonic(weak: PeriodicHit, strong: PeriodicHit, binHz: number): boolean {
+  for (let own = 1; own <= weak.numHarmonics; own++) {
+    const its = Math.round(own * weak.frequencyHz / strong.frequencyHz);
+    const apartHz = Math.abs(own * weak.frequencyHz - its * strong.frequencyHz);
+    if (its >= 1 && its <= strong.numHarmonics && apartHz < binHz) return true;
+  }
+  return false;
+}
+
+/**
+ * A hit's chance allows for the error of the noise level, which costs a sum of few harmonics most. So
+ * a bright signal would lose to the sums that only contain it. `hits` are in accelsearch's own order.
+ */
+export function keepEchoesBehind(hits: PeriodicHit[], binHz: number): PeriodicHit[] {
+  const sources: PeriodicHit[] = [];
+  return hits.map((hit) => {
+    const source = sources.find((strong) => sharesHarmonic(hit, strong, binHz));
+    if (!source) sources.push(hit);
+    return {
+      ...hit,
+      logChance: Math.max(hit.logChance, ECHO_SHARE * (source?.logChance ?? -Infinity)),
+    };
+  });
+}
+
 /** Throws a coded error if a search left no whole result. */
 export async function readPeriodicHits(
   files: Workspace,
@@ -177,13 +204,14 @@ export async function readPeriodicHits(
     };
     for (const pass of indices) {
       const peaks = await readPass(files, join(folder, name), pass, passes[pass]);
-      for (const peak of strongestPeaks(peaks.filter(counts))) {
+      const own = strongestPeaks(peaks.filter(counts)).map((peak) => {
         const [{ numHarmonics, summedPower: power }, spin] = [peak, spinOf(peak, shape)];
         // rednoise divides by a running median, over few bins at low frequencies.
         const levelBins = spin.frequencyHz < 6 ? 4 * Math.log(peak.r + 4) : 70;
         const where = { dm, segment, levelBins };
-        hits.push(toFourierHit({ ...spin, numHarmonics, power }, passes[pass], where));
-      }
+        return toFourierHit({ ...spin, numHarmonics, power }, passes[pass], where);
+      });
+      hits.push(...keepEchoesBehind(own, 1 / durationS(shape)));
     }
   }
   return hits;
