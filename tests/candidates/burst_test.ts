@@ -58,6 +58,15 @@ test("an undispersed patch that a search saw at DM 200 is interference", async (
   assert.deepEqual(candidates.map(({ verdict }) => verdict), ["interference"]);
 });
 
+test("an impulse that fades down the band is not strong", async () => {
+  const gainAt = (channel) => Math.exp(-channel / 12);
+  const { candidates } = await vet({
+    signals: [{ timeS: 1, dm: 0, widthS: 0.014, snr: 60, gainAt }],
+    hits: [{ timeS: 1, dm: 12, widthS: 0.016, sigma: 55 }],
+  });
+  assert.deepEqual(candidates.map(({ verdict }) => verdict), ["interference"]);
+});
+
 test("a burst is found behind a radar pulse that lies on its sweep", async () => {
   const { candidates: [burst] } = await vet({
     signals: [

@@ -67,10 +67,19 @@ export function fitPatch(finder: TrackFinder, track: Track): Track {
     .reduce((best, patch) => patch.snr > best.snr ? patch : best);
 }
 
-/** The S/N that a track still has when a patch is subtracted. Noise gives it unit variance. */
+/**
+ * The S/N that a track still has when a pulse with the patch's time and width, and any spectrum, is
+ * subtracted. Noise gives it unit variance.
+ */
 export function snrBeyond(finder: TrackFinder, track: Track, patch: Track): number {
-  const overlap = finder.overlap(track, patch);
-  return overlap < 1 ? (track.snr - overlap * patch.snr) / Math.sqrt(1 - overlap ** 2) : 0;
+  const [own, other] = [finder.rowSnrs(track), finder.rowSnrs(patch)];
+  let [sum, variance] = [0, 0];
+  for (let row = track.first; row < track.end; row++) {
+    const overlap = finder.overlap(track, patch, row);
+    sum += own[row] - overlap * other[row];
+    variance += 1 - overlap ** 2;
+  }
+  return variance > 0 ? sum / Math.sqrt(variance) : 0;
 }
 
 export function snrIn(finder: TrackFinder, track: Track, { first, end }: Stretch): number {

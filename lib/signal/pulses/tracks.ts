@@ -108,15 +108,11 @@ export class TrackFinder {
     return best;
   }
 
-  /** The correlation of two tracks' S/N in noise: 1 if they cover the same cells. */
-  overlap(one: Track, other: Track): number {
-    let cells = 0;
-    for (let row = Math.max(one.first, other.first); row < Math.min(one.end, other.end); row++) {
-      const [a, b] = [one, other].map(({ startBin, dm }) => startBin + this.#shift(row, dm));
-      cells += Math.max(0, Math.min(a + one.widthBins, b + other.widthBins) - Math.max(a, b));
-    }
-    const area = ({ first, end, widthBins }: Track): number => (end - first) * widthBins;
-    return cells / Math.sqrt(area(one) * area(other));
+  /** The correlation of two tracks' S/N in one row of noise: 1 if they cover the same bins. */
+  overlap(one: Track, other: Track, row: number): number {
+    const [a, b] = [one, other].map(({ startBin, dm }) => startBin + this.#shift(row, dm));
+    const bins = Math.min(a + one.widthBins, b + other.widthBins) - Math.max(a, b);
+    return Math.max(0, bins) / Math.sqrt(one.widthBins * other.widthBins);
   }
 }
 
