@@ -109,6 +109,14 @@ test("vetting keeps real signals and names what is wrong with the others", async
     assert.deepEqual(strongOf(found), []);
   });
 
+  await t.step("three bursts of an RRAT are not a pulsar at a multiple of its period", async () => {
+    const signals = [0, 8, 12].map((turns) => (
+      { timeS: 1.3 + 1.01 * turns, dm: 60, snr: 20, widthS: 0.001 }
+    ));
+    const found = strongOf(await searchFor(signals, {}, { dm_low: 50, dm_high: 70 }));
+    assert.deepEqual(found.map((c) => c.candidate_type), Array(3).fill("single_pulse"));
+  });
+
   const COARSE = { numSamples: 2 ** 14, sampleTimeS: 1e-3 };
 
   await t.step("slow interference does not swallow a pulsar near its harmonic", async () => {

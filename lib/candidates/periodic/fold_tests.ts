@@ -94,6 +94,10 @@ function testTime({ fold, logTrials }: FoldUnderTest): Finding | null {
   ];
   if (count < LEAST_PIECES) return doubts(`${count} turn(s) are too few to show that it repeats`);
   if (share < LEAST_SHARE) return doubts(`present in only part of the time: ${percent(share)}`);
+  if (share * count < LEAST_PIECES) {
+    const pulses = `${(share * count).toFixed(1)} pulses' worth`;
+    return doubts(`it rests on ${pulses}, too few to tell its period from a multiple`);
+  }
   const agreement = `its ${count} parts agree at ${sigma.toFixed(1)} sigma`;
   return sigma >= neededSigma
     ? passes(`present in ${percent(share)} of the time; ${agreement}`)
