@@ -84,6 +84,7 @@ test("the cleaner spares the sky", (context) =>
           { periodS: 1.9, dm: 30, snr: 60, widthS: 0.06 },
           { timeS: 5, dm: 300, snr: 200, widthS: 0.004 },
           { timeS: 5, dm: 20, snr: 60, widthS: 0.002 },
+          { timeS: 5, dm: 8, snr: 16, widthS: 0.001 },
           { timeS: 5, dm: 300, snr: 80, widthS: 0.004, channels: [20, 32] },
         ]
       ) {

@@ -95,13 +95,14 @@ class Cutout {
     this.#reach = [Math.max(0, own - margin), Math.min(count, ownEnd + margin)];
   }
 
-  /** The sum over a part of the band, dedispersed about its middle, in sigmas. */
-  profile({ from, to }: Box, dm: number): Float32Array {
+  /** The sum over a part of the band and `extra` subbands each side, dedispersed about its middle. */
+  profile(band: Box, dm: number, extra = 0): Float32Array {
     const { delays } = this.subbands;
+    const [from, to] = [Math.max(0, band.from - extra), Math.min(delays.length, band.to + extra)];
     const profile = new Float32Array(this.#rows[0].length);
     const sigma = Math.sqrt(this.#variances.slice(from, to).reduce((sum, one) => sum + one));
     for (let subband = from; subband < to; subband++) {
-      const delay = dm * (delays[subband] - (delays[from] + delays[to - 1]) / 2);
+      const delay = dm * (delays[subband] - (delays[band.from] + delays[band.to - 1]) / 2);
       const [row, shift] = [this.#rows[subband], Math.round(delay / this.binSamples)];
       for (let at = Math.max(0, -shift); at < profile.length - Math.max(0, shift); at++) {
         profile[at] += row[at + shift] / sigma;
@@ -110,8 +111,8 @@ class Cutout {
     return profile;
   }
 
-  bestTime(band: Box, dm: number): Box {
-    return bestBox(this.profile(band, dm), () => 1, this.#reach);
+  bestTime(band: Box, dm: number, extra = 0): Box {
+    return bestBox(this.profile(band, dm, extra), () => 1, this.#reach);
   }
 
   bestBand({ from, to }: Pick<Box, "from" | "to">): Box {
@@ -125,12 +126,17 @@ function isUndispersed(cutout: Cutout, band: Box, time: Box, delays: number[]): 
   const binDm = cutout.binSamples / (delays[band.to - 1] - delays[band.from]);
   const highestDm = binDm * LONGEST_SWEEP * Math.max(2, time.to - time.from);
   const excludedDm = Math.min(EXCLUDED_DM, highestDm);
-  const powerAt = (dm: number): number => cutout.bestTime(band, dm).power;
+  const powerAt = (dm: number, extra = 0): number => cutout.bestTime(band, dm, extra).power;
   for (let dm = excludedDm; dm <= highestDm; dm *= SWEEP_GROWTH) {
     if (powerAt(dm) > time.power - EXCLUDING) return false;
   }
-  for (let dm = binDm; dm < excludedDm; dm *= SWEEP_GROWTH) {
-    if (powerAt(dm) > time.power + DISPERSED) return false;
+  // At DM 0 a dispersed pulse shows in only a part of its band, and has little sweep there.
+  const width = band.to - band.from;
+  for (const extra of width < delays.length ? [0, width >> 1, delays.length] : [0]) {
+    const leastDm = binDm * width / Math.min(delays.length, width + 2 * extra);
+    for (let dm = leastDm; dm < excludedDm; dm *= SWEEP_GROWTH) {
+      if (powerAt(dm, extra) > time.power + DISPERSED) return false;
+    }
   }
   return true;
 }
