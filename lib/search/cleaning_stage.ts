@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { join, relative } from "path";
+import { statPlainFile } from "../files.ts";
 import { requireUnchanged } from "../runs/inputs.ts";
 import type { Run } from "../runs/run.ts";
 import { NO_CHECKPOINTS } from "./checkpoints.ts";
@@ -13,18 +15,32 @@ const checkpointSchema = z.object({
   taken: z.record(z.string(), z.number()),
   realShares: z.array(z.number()).transform((shares) => Float32Array.from(shares)),
   foundMask: z.null().default(null),
+  files: z.array(z.string()),
+  stamps: z.string(),
 });
 
-/** A search that failed has lost its copy, and makes the same one again when it is resumed. */
+/** Any write to a file, or its loss, changes this. A hash would read the whole copy in every job. */
+async function stampsOf(run: Run, names: string[]): Promise<string> {
+  const infos = await Array.fromAsync(names, (name) => statPlainFile(join(run.files.runDir, name)));
+  return JSON.stringify(infos.map((info) => [info?.size, info?.mtime]));
+}
+
+/** A resumed search makes the same copy and mask again, unless it finds them untouched. */
 export async function cleanForSearch(run: Run, job: SearchJob): Promise<Cleaned> {
   const { source: { observation }, plan, givenMask: mask, checkpoints = NO_CHECKPOINTS } = job;
   beginSearchStage(run, "masking interference");
-  const earlier = await checkpoints.load("cleaning", checkpointSchema);
+  const done = await checkpoints.load("cleaning", checkpointSchema);
+  const earlier = done && done.stamps === await stampsOf(run, done.files) ? done : undefined;
   const cleaned = await cleanRecording(run, observation, { mode: plan.cleaning, mask, earlier });
   // Nothing reads the input again, so no checkpoint is ever made from data that changed.
   await requireUnchanged(run.manifest);
-  if (cleaned.foundMask) await writeMaskFiles(run.files, observation, cleaned.foundMask);
-  await checkpoints.save("cleaning", { taken: cleaned.taken, realShares: [...cleaned.realShares] });
+  if (!earlier) {
+    const { taken, realShares, foundMask, recording } = cleaned;
+    const masks = foundMask ? await writeMaskFiles(run.files, observation, foundMask) : [];
+    const files = [...recording.files, ...masks].map((path) => relative(run.files.runDir, path));
+    const stamps = await stampsOf(run, files);
+    await checkpoints.save("cleaning", { taken, realShares: [...realShares], files, stamps });
+  }
   const share = shareTaken(cleaned.taken);
   if (share >= HEAVY_SHARE) {
     run.warn(

@@ -1,7 +1,6 @@
 // The one cleaner. It writes a working copy, which all that follows reads as ordinary data.
 import { basename } from "path";
 import { invalidArgument } from "../../errors.ts";
-import { statPlainFile } from "../../files.ts";
 import type { Mask } from "../../formats/presto/mask.ts";
 import { seriesRecording } from "../../formats/presto/series.ts";
 import { readSigproc } from "../../formats/raw/sigproc.ts";
@@ -30,7 +29,7 @@ export interface CleaningWishes {
   mask?: Mask | null;
   /** Of raw data. The copy then starts there. */
   stretch?: { firstSample: number; numSamples: number };
-  /** Of an earlier call, whose copy is used if it is still there. */
+  /** Of an earlier call, whose copy is still there. */
   earlier?: CleanerResult;
 }
 
@@ -75,7 +74,7 @@ export async function writeCleanCopy(
   const header = inf ? new Uint8Array() : encodeSigprocHeader(sigprocFields(described));
   const fileName = `${name}.${inf ? "dat" : "fil"}`, path = await files.stagingPath(fileName);
   let result = earlier!;
-  if (!earlier || !await statPlainFile(path)) {
+  if (!earlier) {
     await files.writeStaged(fileName, async (path) => {
       await Deno.writeFile(path, header);
       const copy = { path, offset: header.length, numChannels };

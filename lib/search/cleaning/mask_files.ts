@@ -149,15 +149,17 @@ function toInf(source: Observation): Inf {
   };
 }
 
-/** Writes search_rfifind.mask, .stats and .inf among a run's products. */
+/** Writes search_rfifind.mask, .stats and .inf among a run's products, and gives their paths. */
 export async function writeMaskFiles(
   files: Workspace,
   source: Observation,
   found: FoundMask,
-): Promise<void> {
+): Promise<string[]> {
   const intervals = toIntervals(found);
   const mask = toMask(source, found.periodic.intervalSamples, intervals.flags);
-  await files.writeArtifact(`${STEM}.inf`, formatInf(toInf(source)));
-  await files.writeArtifact(`${STEM}.stats`, encodeStats(found, intervals));
-  await files.writeArtifact(`${STEM}.mask`, encodeMask(mask));
+  return [
+    await files.writeArtifact(`${STEM}.inf`, formatInf(toInf(source))),
+    await files.writeArtifact(`${STEM}.stats`, encodeStats(found, intervals)),
+    await files.writeArtifact(`${STEM}.mask`, encodeMask(mask)),
+  ].map((name) => files.artifactPath(name));
 }
