@@ -72,7 +72,7 @@ test("reports on searches", async (t) => {
     );
     assert.match(
       await text("report.html"),
-      /<td>100<\/td><td>30<\/td><td>8.5 \(7.5 to \?\)<\/td><td>over 12<[^]*<td>under 6<\/td><td>under 7</,
+      /<td>Pulsar, P 100 ms<\/td><td>30<\/td><td>8.5 \(7.5 to \?\)<\/td><td>over 12<[^]*<td>under 6<\/td><td>under 7</,
     );
   });
 
