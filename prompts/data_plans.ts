@@ -6,7 +6,7 @@ export const DATA_PLANS: Prompt[] = [
     description: "Describe an observation without searching it",
     arguments: { input_file: INPUT_FILE, goal: GOAL },
     steps: ({ goal }) => [
-      "Call `presto_inspect_file(file=$input_file)`. `presto_readfile(input_file=$input_file)` gives PRESTO's own reading.",
+      "Call `presto_inspect_file(file=$input_file)`.",
       "Report telescope, source, position, start, length, band, channels, sample time and bits, with any warnings.",
       "Call `presto_search(input_file=$input_file, dry_run=true)` and say what a search would cover and cost. Do not start it.",
       ...withGoal(goal),
@@ -62,7 +62,8 @@ export const DATA_PLANS: Prompt[] = [
     arguments: { task: { description: "What is to be done", required: true } },
     steps: () => [
       "The task is $task. Pick the fewest tools below that do it, and say why.",
-      "Finding pulsars or bursts: `presto_search`, then `presto_view` and `presto_list_candidates`. A whole night: `presto_search_folder`.",
+      "Finding pulsars or bursts: `presto_search_folder`, or `presto_search` for one file; then `presto_view` and `presto_list_sources`.",
+      "Following one up: `presto_lookup_source`, `presto_confirm_candidate`, `presto_fit_orbit`, `presto_fit_timing`.",
       "What a file holds: `presto_list_data_files`, `presto_inspect_file`.",
       "A known pulsar: `presto_prepfold`, `presto_get_toas`, `presto_compare_periods`, `presto_binary_info`.",
       "A known burst: `presto_waterfaller`.",
@@ -70,7 +71,7 @@ export const DATA_PLANS: Prompt[] = [
       "Other file forms: `presto_psrfits2fil`, `presto_fb_truncate`, `presto_downsample_filterbank`.",
       "Very tight orbits, or many observations together: `presto_search_bin`, `presto_stacksearch`.",
       "What would have been found: `presto_inject_signal`, `presto_measure_sensitivity`.",
-      "Handing results on: `presto_label_candidate`, `presto_generate_report_html`, `presto_export_candidates_csv`.",
+      "Judging and handing on: `presto_review_candidates`, `presto_label_candidate`, `presto_import_labels`, `presto_generate_report_html`, `presto_export_candidates_csv`.",
     ],
   },
 ];

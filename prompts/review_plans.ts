@@ -4,7 +4,7 @@ const RUN_ID = { description: "A run; the recent ones if absent", shownIfAbsent:
 
 function findRuns(run_id: Value): string {
   return run_id
-    ? "Call `presto_summarize_run(run_id=$run_id)`."
+    ? "Call `presto_list_sources(run_ids=$run_id)`; for a run that is no search, `presto_wait_for_run(run_id=$run_id)` gives its result."
     : "Call `presto_list_runs`, and pick the runs that belong together.";
 }
 
@@ -23,7 +23,7 @@ export const REVIEW_PLANS: Prompt[] = [
       "Call `presto_prepfold(input_file=$input_file, period_seconds=$period_seconds, dm=$dm, mask_file=…, refine=true)`. " +
       "With an ephemeris, use `presto_prepfold(input_file=$input_file, par_file=…)`.",
       "Look at the fold with `presto_view(file=…)`, and compare the measured period and DM with the given ones.",
-      "For arrival times, fold again without refine and call `presto_get_toas(pfd_file=…, gaussian_width=…)`.",
+      "To time it, give an ephemeris and all its observations to `presto_fit_timing(par_file=…, input_files=…)`.",
     ],
   },
   {
@@ -46,12 +46,11 @@ export const REVIEW_PLANS: Prompt[] = [
     arguments: { run_id: RUN_ID },
     steps: ({ run_id }) => [
       findRuns(run_id),
-      "Call `presto_list_candidates(run_id=$run_id)`, and look at every strong one and the best weak ones with `presto_view(run_id=$run_id, candidate_id=…)`.",
-      "Check ephemerides with `presto_compare_periods(period_ms=…, par_files=…)`, and an orbit's range of periods with `presto_binary_info(par_file=…)`. " +
-      "No match does not make a source new.",
-      "Record each judgement with `presto_label_candidate(run_id=$run_id, candidate_id=…, label=…, note=…)`.",
-      "Call `presto_generate_report_html(run_ids=…)` for a page that shows your labels, and give its path. " +
-      "For a PDF of the pictures, call `presto_compile_candidate_report_pdf(run_ids=…)`.",
+      "Call `presto_list_candidates(run_id=$run_id)` for a search. Look at every strong one and the best weak ones with `presto_view(run_id=…, candidate_id=…)`.",
+      "Ask `presto_lookup_source(period_s=…, dm=…)` whether one is known. No match does not make a source new.",
+      "Record your judgement of each with `presto_label_candidate(run_id=…, candidate_id=…, label=…, note=…)`.",
+      "Call `presto_review_candidates(run_ids=…)`, so that the user can give theirs, and say where the two differ.",
+      "When they have done, `presto_generate_report_html(run_ids=…)` writes a page with all the labels.",
     ],
   },
   {
@@ -61,7 +60,7 @@ export const REVIEW_PLANS: Prompt[] = [
     arguments: { run_id: RUN_ID },
     steps: ({ run_id }) => [
       findRuns(run_id),
-      "Call `presto_generate_report_html(run_ids=…, title=…)`; `presto_export_candidates_csv(run_ids=…)` gives the table alone.",
+      "Call `presto_generate_report_html(run_ids=…, title=…)`; candidates.csv is beside the page.",
       "Tell the user what was searched and what was not, the strong candidates with their reasons, any failed run, and where the report is.",
     ],
   },

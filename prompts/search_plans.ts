@@ -13,7 +13,7 @@ const SENSITIVITY =
 const SIDEBANDS =
   "For orbits shorter than the observation, call `presto_prepdata(input_file=$input_file, dm=…)`, " +
   "`presto_realfft(input_file=…)` and `presto_search_bin(fft_file=…, low_hz=…, high_hz=…)`.";
-const REPORT = "Give the user the search's report_html path.";
+const REPORT = "Show the user the candidates with `presto_review_candidates(run_ids=…)`.";
 
 export const SEARCH_PLANS: Prompt[] = [
   {
@@ -30,7 +30,7 @@ export const SEARCH_PLANS: Prompt[] = [
       'Call `presto_search(input_file=$input_file, mode="periodic", dm_low=$dm_low, dm_high=$dm_high, zmax=$zmax)`. ' +
       "It masks, dedisperses, searches, sifts, folds and vets.",
       VIEW_FOLDS,
-      "To time one, fold it with `presto_prepfold(input_file=$input_file, period_seconds=…, dm=…)` and call `presto_get_toas(pfd_file=…, gaussian_width=…)`.",
+      "See with `presto_list_sources(run_ids=…)` whether it was found before. Test it on another observation with `presto_confirm_candidate(run_id=…, candidate_id=…, input_file=…)`.",
       SENSITIVITY,
       REPORT,
     ],
@@ -68,7 +68,7 @@ export const SEARCH_PLANS: Prompt[] = [
       "It masks, dedisperses, searches, groups and vets.",
       "List the candidates with `presto_list_candidates(run_id=…, min_snr=$threshold)`.",
       VIEW_BURSTS,
-      "Several bursts at one DM may be a pulsar or a repeater: say so, and suggest a periodic search.",
+      "`presto_list_sources(run_ids=…)` joins bursts at one DM into a repeating source, with its period if their times give one.",
       REPORT,
     ],
   },

@@ -1,7 +1,9 @@
+import { join } from "path";
 import { CLIENTS, type Launch, variablesToCarry } from "../config/clients.ts";
+import { readEnvFile } from "../config/env_file.ts";
 import { lastingCommand } from "../config/installation.ts";
 import { loadSettings } from "../config/settings.ts";
-import { VARIABLE_NAMES } from "../config/variables.ts";
+import { FOR_NEW_USERS, VARIABLE_NAMES } from "../config/variables.ts";
 import { writeStderr } from "../log/stderr.ts";
 import { type Invocation, parseFlags, print, printJson, usageError } from "./terminal.ts";
 
@@ -9,6 +11,10 @@ async function describeLaunch(homeDir: string): Promise<Launch> {
   const [command, ...args] = await lastingCommand();
   const { runtime } = await loadSettings(homeDir);
   const env = variablesToCarry(runtime, Deno.env.toObject());
+  // A client's variable would win over the home's own choice.
+  const shell = Object.entries(Deno.env.toObject()).filter(([name]) => !(name in FOR_NEW_USERS));
+  const written = await readEnvFile(join(homeDir, ".env"), Object.fromEntries(shell));
+  for (const [name, value] of Object.entries(FOR_NEW_USERS)) if (!written[name]) env[name] = value;
   // Deno itself, unlike an executable of ours, would ask the network for a newer version.
   if (args.length > 0) env.DENO_NO_UPDATE_CHECK = "1";
   const launch = { command, args: [...args, "--directory", homeDir] };

@@ -1,6 +1,7 @@
 import { join } from "path";
 import { renderEnvExample } from "../config/env_file.ts";
 import { loadSettings, prepareFolders } from "../config/settings.ts";
+import { FOR_NEW_USERS } from "../config/variables.ts";
 import { quote } from "../errors.ts";
 import { type Invocation, parseFlags, print, printJson, usageError } from "./terminal.ts";
 
@@ -8,7 +9,10 @@ import { type Invocation, parseFlags, print, printJson, usageError } from "./ter
 async function createEnvFile(path: string): Promise<boolean> {
   try {
     // Private, since it may come to hold the HTTP token.
-    await Deno.writeTextFile(path, renderEnvExample(), { createNew: true, mode: 0o600 });
+    await Deno.writeTextFile(path, renderEnvExample(FOR_NEW_USERS), {
+      createNew: true,
+      mode: 0o600,
+    });
     return true;
   } catch (error) {
     if (error instanceof Deno.errors.AlreadyExists) return false;

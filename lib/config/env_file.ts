@@ -80,12 +80,18 @@ const HEADING = [
   "# The real environment wins over this file. Relative folders start from this file's folder.",
 ].join("\n");
 
-function describe({ name, type, defaultText, meaning }: Variable<unknown>): string {
-  return `# ${meaning}\n# Allowed: ${type.allowed}\n#${name}=${defaultText}`;
+function describe(
+  { name, type, defaultText, meaning }: Variable<unknown>,
+  chosen?: string,
+): string {
+  const line = chosen ? `${name}=${chosen}` : `#${name}=${defaultText}`;
+  return `# ${meaning}\n# Allowed: ${type.allowed}\n${line}`;
 }
 
-/** Every line is a comment, so that a later version's defaults still apply. */
-export function renderEnvExample(): string {
-  const entries = Object.values<Variable<unknown>>(VARIABLES).map(describe);
+/** All but the `chosen` are comments, so that a later version's defaults still apply. */
+export function renderEnvExample(chosen: Environment = {}): string {
+  const entries = Object.values<Variable<unknown>>(VARIABLES).map((one) =>
+    describe(one, chosen[one.name])
+  );
   return `${[HEADING, ...entries].join("\n\n")}\n`;
 }

@@ -58,7 +58,7 @@ export const VARIABLES = {
     "Known pulsars: the ATNF catalogue's psrcat.db, or a psr_catalog.txt. Empty: PRESTO's own."),
   runsDir: variable("RUNS_DIR", text, "./runs", "One folder per run: manifest, logs, products."),
   outputsDir: variable("OUTPUTS_DIR", text, "./outputs", "Reports."),
-  toolProfile: variable("TOOL_PROFILE", oneOf(PROFILES), "all", "Which tools are served.", "all"),
+  toolProfile: variable("TOOL_PROFILE", oneOf(PROFILES), "all", "Which tools are served. survey is a short list, from a folder to a timing solution.", "all"),
   toolNames: variable("TOOL_NAMES", oneOf(["portable", "dotted"]), "portable",
     "List tools as presto_readfile or as presto.readfile. Both can always be called."),
   foregroundSeconds: variable("FOREGROUND_SECONDS", numberFrom(0), "45",
@@ -112,3 +112,6 @@ export const VARIABLES = {
 };
 
 export const VARIABLE_NAMES: string[] = Object.values(VARIABLES).map(({ name }) => name);
+
+/** What `init` and `client-config` choose. It is no default, since older set-ups use the other tools. */
+export const FOR_NEW_USERS: Record<string, string> = { [VARIABLES.toolProfile.name]: "survey" };

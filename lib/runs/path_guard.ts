@@ -115,7 +115,9 @@ export class PathGuard {
     if (!isProduct && !await ifFound(Deno.stat(this.roots.dataDir))) {
       throw dataDirMissing(this.roots.dataDir);
     }
-    const lister = isProduct ? "presto_inspect_artifacts" : "presto_list_data_files";
+    const lister = isProduct
+      ? "the run's artifact_uris or presto_inspect_artifacts"
+      : "presto_list_data_files";
     const remedy = `See ${lister} for the names; a run's product is <run_id>/artifacts/<name>.`;
     throw new CodedError("FILE_NOT_FOUND", `there is no file ${quote(given)}`, remedy);
   }

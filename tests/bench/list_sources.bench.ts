@@ -11,8 +11,8 @@ const QUERIES = {
   "by period and DM": { period_s: 0.0371234, dm: 50 },
 };
 
-/** Beams of a survey, each with the mains and nine candidates of its own. */
-async function fillWithSearches({ home }, count) {
+/** Beams of a survey, each with the mains among candidates of its own. */
+export async function fillWithSearches({ home }, count, candidatesEach = 10) {
   const random = new Random(1);
   const draw = (at) => ({
     dm: 1000 * random.uniform() ** 2,
@@ -23,9 +23,9 @@ async function fillWithSearches({ home }, count) {
     const position = { raDeg: 360 * random.uniform(), decDeg: -80 * random.uniform() };
     const start = { day: 60_000, fraction: Math.floor(search / BEAMS) / 100 };
     const candidates = Array.from(
-      { length: 9 },
+      { length: candidatesEach - 1 },
       (_, at) =>
-        at < 6
+        at < 0.6 * candidatesEach
           ? pulsar(at + 1, { ...draw(at), period_sec: 10 ** (3 * random.uniform() - 2) })
           : burst(at + 1, { ...draw(at), time_sec: 60 * random.uniform() }),
     );
@@ -36,7 +36,10 @@ async function fillWithSearches({ home }, count) {
         ...{ dm_low: 0, dm_high: 1000, num_dms: 287, seconds_searched: 60, pct_masked: 0 },
         ...{ frame: "topocentric", not_searched: [] },
       },
-      candidates: [...candidates, pulsar(10, { period_sec: 0.02, dm: 0, verdict: "interference" })],
+      candidates: [
+        ...candidates,
+        pulsar(candidatesEach, { period_sec: 0.02, dm: 0, verdict: "interference" }),
+      ],
     };
     await writeRun(home, "search", { "candidates.json": JSON.stringify(file) });
   }

@@ -38,7 +38,10 @@ test("init makes a home, and never touches a .env that is there", async () => {
   assert.match(await runIn(homeDir, "init"), /^Wrote /);
   const names = [...Deno.readDirSync(homeDir)].map(({ name }) => name).sort();
   assert.deepEqual(names, [".env", "data", "logs", "outputs", "runs"]);
-  assert.equal(await Deno.readTextFile(envFile), renderEnvExample());
+  assert.equal(
+    await Deno.readTextFile(envFile),
+    renderEnvExample().replace("#PRESTO_TOOL_PROFILE=all", "PRESTO_TOOL_PROFILE=survey"),
+  );
   assert.equal((await Deno.stat(envFile)).mode & 0o077, 0);
   await Deno.writeTextFile(envFile, "PRESTO_IMAGE=mine\n");
   assert.equal(JSON.parse(await runIn(homeDir, "init", "--json")).created, false);
@@ -54,6 +57,9 @@ test("what client-config prints starts the server", async () => {
     command: [presto.command, ...presto.args.slice(0, -2)],
   });
   assert.equal(server.client.getServerVersion().name, "presto-mcp");
+  assert.equal(presto.env.PRESTO_TOOL_PROFILE, "survey");
+  await Deno.writeTextFile(home.path(".env"), "PRESTO_TOOL_PROFILE=all\n");
+  assert.doesNotMatch(await runIn(home.dir, "client-config", "cursor"), /TOOL_PROFILE/);
   await assert.rejects(runIn(home.dir, "client-config", "emacs"), /BAD_USAGE.*claude-desktop/);
 });
 

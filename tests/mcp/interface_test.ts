@@ -1,4 +1,6 @@
+import { SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/sdk/types.js";
 import assert from "node:assert/strict";
+import { globSync } from "node:fs";
 import { join } from "path";
 import { referenceDocs } from "../../lib/build/reference_docs.ts";
 import { CHECKOUT_DIR } from "../../lib/config/installation.ts";
@@ -24,6 +26,8 @@ async function servedIn(profile) {
 // One of period_seconds, accel_file and par_file will do, and the last two bring a DM.
 const NO_LONGER_REQUIRED = { "presto.prepfold": ["period_seconds", "dm"] };
 
+const ADDED_PROMPTS = ["presto.night_plan", "presto.timing_plan"];
+
 publicDataTest("all of the Python server's interface is served", async () => {
   const contract = JSON.parse(await Deno.readTextFile(publicFile("../reference-contract.json")));
   const wanted = Object.entries({ ...contract.tools, ...contract.later_tools });
@@ -45,7 +49,7 @@ publicDataTest("all of the Python server's interface is served", async () => {
     }
     const names = (prompt, required) =>
       prompt.arguments.filter((a) => a.required === required).map((a) => a.name);
-    const served = prompts.map((
+    const served = prompts.filter(({ title }) => !ADDED_PROMPTS.includes(title)).map((
       prompt,
     ) => [prompt.title, { required: names(prompt, true), optional: names(prompt, false) }]);
     assert.deepEqual(Object.fromEntries(served), contract.prompts);
@@ -133,6 +137,14 @@ test("every tool and parameter that a prompt or description names exists", async
     server.client.getPrompt({ name: "presto_fold_qc_plan" }),
     /pfd_file is missing/,
   );
+});
+
+test("the manual names the protocol revisions that are served", async () => {
+  const [page] = globSync("docs/**/calling.md", { cwd: CHECKOUT_DIR });
+  const [, named] = /MCP revisions (.*), and the/.exec(
+    await Deno.readTextFile(join(CHECKOUT_DIR, page)),
+  );
+  assert.deepEqual(named.split(/, | and /), SUPPORTED_PROTOCOL_VERSIONS);
 });
 
 test("the generated pages are current: run `deno task docs` if not", async () => {

@@ -18,5 +18,8 @@ test("a prompt's calls hold the given arguments, and no others", () => {
 });
 
 test("a review ends in a report that is written after the labels", () => {
-  assert.match(render("candidate_review_plan", {}), /label_candidate.*\n.*generate_report_html/);
+  assert.match(
+    render("candidate_review_plan", {}),
+    /label_candidate.*\n.*review_candidates.*\n.*generate_report_html/,
+  );
 });

@@ -115,7 +115,7 @@ async function viewProducts(
     throw new CodedError(
       "NOTHING_TO_SHOW",
       `${run_id}, a run of ${tool} that ended as ${status}, has no product that can be drawn`,
-      "See presto_summarize_run for what it holds.",
+      "See its artifact_uris for what it holds.",
     );
   }
   if (status !== "SUCCESS") {
