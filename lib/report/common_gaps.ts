@@ -1,3 +1,4 @@
+import { brief, type Coverage } from "../candidates/candidate.ts";
 import { listSome } from "../errors.ts";
 import type { Search } from "./findings/search.ts";
 
@@ -15,18 +16,27 @@ function withRanges(texts: string[]): string {
   });
 }
 
+/** With the bounds of what was searched, which a search's own list of gaps takes for granted. */
+function gapsOf({ dm_low, dm_high, zmax, not_searched }: Coverage): string[] {
+  return [
+    `DMs ${dm_low > 0 ? `under ${brief(dm_low)} or ` : ""}over ${brief(dm_high)}`,
+    ...zmax ? [`accelerations beyond zmax ${zmax}`] : [],
+    ...not_searched.map(({ what, why }) => `${what}: ${why}`),
+  ];
+}
+
 /** What several searches left out, each kind of gap once. The rare ones come first. */
 export function commonGaps(searches: Search[]): string[] {
   if (searches.length < 2) return [];
   const gaps = searches.flatMap(({ stored }) =>
-    stored.coverage.not_searched.map(({ what, why }) => ({ stored, text: `${what}: ${why}` }))
+    gapsOf(stored.coverage).map((text) => ({ stored, text }))
   );
   const lines = [...Map.groupBy(gaps, ({ text }) => text.replace(NUMBER, "#")).values()]
     .sort((a, b) => a.length - b.length).map((alike) => {
       const files = [...new Set(alike.map(({ stored }) => stored))].map((one) =>
         one.input_files[0]
       );
-      const where = files.length === searches.length ? "all" : listSome(files);
+      const where = files.length === searches.length ? "every search" : listSome(files);
       return `${withRanges(alike.map(({ text }) => text))} (in ${where})`;
     });
   const more = lines.length - MOST_LINES;

@@ -1,16 +1,19 @@
 // One server, one browser and one set of runs serve all the steps, which build on each other.
 import assert from "node:assert/strict";
+import { startHttpServer } from "../support/http_server.ts";
+import { findNode, NEEDS_NPM } from "../support/npm.ts";
 import { startServer } from "../support/server.ts";
 import { onPath, testWith } from "../support/tiers.ts";
 import { HOSTILE } from "./support.ts";
-import { becomes, PATIENCE_MS, watchFaults } from "./viewer/controls.ts";
+import { becomes, controlsOf, PATIENCE_MS, watchFaults } from "./viewer/controls.ts";
 import { crowdedSteps, nightSteps } from "./viewer/file_steps.ts";
 import { writeCrowdedSearch, writeNight } from "./viewer/fixture.ts";
-import { openInFirefox, openInLibreOffice } from "./viewer/other_programs.ts";
+import { openInFirefox, openInLibreOffice, startInspector } from "./viewer/other_programs.ts";
 
 const CHROMIUM = await onPath("chromium") ?? await onPath("google-chrome");
 const FIREFOX = await onPath("firefox-esr") ?? await onPath("firefox");
 const LIBREOFFICE = await onPath("soffice");
+const NODE = Object.values(NEEDS_NPM).every(Boolean) && await findNode("22.19");
 
 function stepWith(t, need, isHere, name, fn) {
   return t.step({ name: isHere ? name : `${name} [needs ${need}]`, ignore: !isHere, fn });
@@ -48,6 +51,18 @@ testWith({ Chromium: CHROMIUM }, "the viewer works from a file and in a chat", a
   const { chatSteps } = await import("./viewer/chat_steps.ts");
   await chatSteps(t, { page, server, night, crowded });
   assert.deepEqual(faults, []);
+
+  await stepWith(t, "npm and Node 22.19", NODE, "the Inspector shows the app", async () => {
+    await using http = await startHttpServer({ env: { PRESTO_RUNS_DIR: home.path("runs") } });
+    await using inspector = await startInspector(NODE, home.dir, http.url, { run_ids: night });
+    await using page = await browser.newPage();
+    await page.route((url) => url.hostname !== "127.0.0.1", (route) => route.abort());
+    await page.goto(inspector.url, { timeout: PATIENCE_MS });
+    await page.waitForSelector('[data-app-status="ready"]', { timeout: PATIENCE_MS });
+    const { shows, pictureWidth } = controlsOf(page, page.frames().at(-1));
+    await shows("#detail-title", "per-0001 strong");
+    await becomes(pictureWidth, 1200);
+  });
 
   await stepWith(t, "Firefox", FIREFOX, "Firefox keeps a label after it is closed", async () => {
     const open = () => openInFirefox(FIREFOX, home.path("firefox"), reportPath);

@@ -57,7 +57,7 @@ export async function detailOf(
   const { png } = await drawCandidate(candidate, place, options);
   const tasks = await readTasks(reader.store.path(runId));
   return {
-    picture: `data:image/png;base64,${png.toBase64()}`,
+    picture: png.toBase64(),
     reasons: candidate.reasons,
     frame: candidate.frame ?? undefined,
     commands: ownCommands(candidate, tasks).map(shellLine),

@@ -33,7 +33,7 @@ export interface ViewerRow {
 
 /** What is loaded only for the row that is looked at. */
 export interface Detail {
-  /** An address. */
+  /** In a report, an address. The server sends a PNG in base64, of which its page makes a bitmap. */
   picture?: string;
   caption?: string;
   /** All, where the row has only the first. */

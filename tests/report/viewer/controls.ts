@@ -31,7 +31,8 @@ export function controlsOf(page, frame = page) {
     pictureWidth: () =>
       frame.$eval(
         "#detail-picture",
-        (image) => image.hidden ? 0 : image.decode().then(() => image.naturalWidth),
+        (image) =>
+          image.hidden ? 0 : image.decode?.().then(() => image.naturalWidth) ?? image.width,
       ),
     /** Whether all of it is on the screen, with nothing over its corners and nothing clipping them. */
     isInSight: (selector) =>

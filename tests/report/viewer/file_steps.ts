@@ -28,7 +28,9 @@ export async function nightSteps(t, { page, server, night, reportPath }) {
     async () => {
       assert.deepEqual(await page.locator("#gaps li").allTextContents(), [
         "DM 812: failed: out of memory (in night 1/beam 02 of field 7.fil)",
-        "periods over 10–12 s: too few turns (in all)",
+        "DMs over 1000 (in every search)",
+        "accelerations beyond zmax 50 (in every search)",
+        "periods over 10–12 s: too few turns (in every search)",
       ]);
       assert.ok(await isInSight("#gaps li"));
       const sections = await page.locator("#coverage details").allTextContents();
@@ -72,7 +74,8 @@ export async function nightSteps(t, { page, server, night, reportPath }) {
 
   await t.step("a source's candidates stand together, or its best alone", async () => {
     await lists(...ALL);
-    await pick(BURSTS[1]);
+    await page.click("#sources td:text('repeating')");
+    await selects(BURSTS[0]);
     await shows("#detail-reasons", /Its source: repeating, .*3 detections/);
     await page.check("[name=best_only]");
     await lists(PULSAR, BURSTS[0], KNOWN, UNFOLDED, RADAR);

@@ -1,9 +1,9 @@
-// Playwright drives only its own build of Firefox, so the system's is asked over WebDriver BiDi.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 import { command } from "../../sandbox/image.ts";
+import { npmCommand } from "../../support/npm.ts";
 
 /** It is to reach no network. */
 const PREFERENCES = {
@@ -12,7 +12,10 @@ const PREFERENCES = {
   "network.connectivity-service.enabled": false,
 };
 
-/** Opens a file in a Firefox that keeps its profile in `profileDir`. Use with `await using`. */
+/**
+ * Playwright drives only its own build of Firefox, so the system's is asked over WebDriver BiDi.
+ * Use with `await using`.
+ */
 export async function openInFirefox(program, profileDir, path) {
   await Deno.mkdir(profileDir, { recursive: true });
   const lines = Object.entries(PREFERENCES).map((pair) =>
@@ -85,4 +88,33 @@ export async function openInLibreOffice(program, folder, path) {
   if (isMarked) options.push("--infilter=CSV:44,34,UTF8");
   await command([program, ...options, "--convert-to", "fods", "--outdir", folder, path]);
   return await Deno.readTextFile(`${folder}/labels.fods`);
+}
+
+/** The MCP Inspector's web client on loopback. `url` opens the viewer. Use with `await using`. */
+export async function startInspector(node, homeDir, serverUrl, args) {
+  const program = await npmCommand("@modelcontextprotocol/inspector@2.12.0", "mcp-inspector");
+  const [port, token] = [freePort(), crypto.randomUUID()];
+  const env = {
+    ...{ HOME: homeDir, HOST: "127.0.0.1", CLIENT_PORT: String(port), MCP_SANDBOX_PORT: "0" },
+    ...{ MCP_APP_ORIGIN_PORT: "0", MCP_INSPECTOR_API_TOKEN: token, MCP_AUTO_OPEN_ENABLED: "false" },
+  };
+  const child = spawn(node, [program, "--web"], { env, stdio: ["ignore", "pipe", "inherit"] });
+  const ended = once(child, "exit");
+  await new Promise((resolve, reject) => {
+    createInterface(child.stdout).on("line", (line) => line.includes(`:${port}`) && resolve());
+    ended.then(() => reject(new Error("the Inspector did not start")));
+  });
+  const link = new URLSearchParams({
+    ...{ serverUrl, autoConnect: token, autoOpen: token },
+    ...{ openApp: "presto_review_candidates", appArgs: btoa(JSON.stringify(args)) },
+  });
+  return {
+    url: `http://127.0.0.1:${port}/?${link}`,
+    [Symbol.asyncDispose]: () => (child.kill(), ended),
+  };
+}
+
+function freePort() {
+  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  return listener.addr.port;
 }

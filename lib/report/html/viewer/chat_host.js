@@ -28,6 +28,13 @@ const callTool = async (name, args) =>
 const list = (query) => callTool("review_page", { run_ids: runIds, ...query });
 const idsOf = (row) => ({ run_id: row.run, candidate_id: row.ownId });
 
+/** Some hosts allow an image no address at all, so pictures are painted on a canvas. */
+const detail = async (row) => {
+  const { picture, ...rest } = await callTool("review_detail", idsOf(row));
+  const bytes = Uint8Array.from(atob(picture), (letter) => letter.charCodeAt(0));
+  return { ...rest, picture: await createImageBitmap(new Blob([bytes])) };
+};
+
 /** Each such message replaces the last, so it tells of all. */
 const tellModel = () => {
   const lines = [...given.values()].slice(-TOLD_LABELS)
@@ -77,8 +84,7 @@ const open = async (result) => {
   if (first.outline.total === 0) return;
   byId("review").hidden = false;
   await start({
-    ...{ id: String(runIds), outline: first.outline, firstPage: first, list, store, sign },
-    detail: (row) => callTool("review_detail", idsOf(row)),
+    ...{ id: String(runIds), outline: first.outline, firstPage: first, list, detail, store, sign },
     keeping: () => canTell ? "Stored at once, and the model is told." : "Stored at once.",
   });
 };

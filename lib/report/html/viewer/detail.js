@@ -2,7 +2,7 @@ import { byId, element, significant } from "./dom.js";
 import { keyOf } from "./query.js";
 import { state } from "./state.js";
 
-const KEPT_DETAILS = 30;
+const KEPT_DETAILS = 12;
 const RETRY_MS = 5000;
 
 /** What the host has told of each row, by key, the newest last. */
@@ -39,9 +39,16 @@ const listInto = (id, texts) =>
   byId(id).replaceChildren(...texts.map((text) => element("li", {}, text)));
 
 const drawPicture = (row, { picture, caption = "" }) => {
-  byId("detail-picture").hidden = !picture;
+  const frame = Object.assign(byId("detail-picture"), {
+    hidden: !picture,
+    ariaLabel: `Plot of ${row.id}`,
+  });
   byId("detail-caption").textContent = caption;
-  if (picture) Object.assign(byId("detail-picture"), { src: picture, alt: `Plot of ${row.id}` });
+  if (typeof picture === "string") frame.src = picture;
+  else if (picture) {
+    Object.assign(frame, { width: picture.width, height: picture.height });
+    frame.getContext("2d").drawImage(picture, 0, 0);
+  }
 };
 
 /** One at a time, so that a key held down asks only for where it ends, and then for the next. */

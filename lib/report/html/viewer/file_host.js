@@ -93,8 +93,11 @@ const listenToPage = () => {
   addEventListener("click", (event) => {
     const { dataset, hash } = event.target.closest("a") ?? {};
     if (hash?.startsWith("#run-")) byId(decodeURIComponent(hash.slice(1))).open = true;
-    const row = dataset?.id && rows.find((one) => one.id === dataset.id);
-    if (!row) return;
+    // A source's id is the key of one of its candidates.
+    const row = dataset?.id
+      ? rows.find((one) => one.id === dataset.id)
+      : rowsByKey.get(event.target.closest("#sources tr")?.cells[0].textContent);
+    if (!row || !getSelection().isCollapsed) return;
     event.preventDefault();
     reveal(keyOf(row)).then(() => byId("detail").scrollIntoView());
   });
