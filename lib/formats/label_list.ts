@@ -21,8 +21,8 @@ type Refuse = (cause: string, remedy: string) => never;
 
 /** A column that marks the header, and the separator beside it. */
 const HEADER =
-  /^(?:.*([,;\t]) *"?(?:source_run_id|classification)\b|"?source_run_id"? *([,;\t])).*$/im;
-const ISO_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
+  /^(?:.*([,;\t]) *"?(?:source_run_id|classification)\b| *"?(?:source_run_id|classification)"? *([,;\t])).*$/im;
+const ISO_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)$/;
 /** How the pictures that we hand to CandyJar are named. */
 const PICTURE_NAME = /(\d{8}T\d{6}Z-[A-Z2-7]{6})_([\w-]+)\.png$/;
 const CANDYJAR_LABELS = new Map(Object.entries({

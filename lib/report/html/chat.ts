@@ -22,7 +22,7 @@ import {
 import { outline, runQuery } from "./viewer/query.js";
 
 /** An answer then has about 30 kB, however much was found. */
-const LIMITS = { pageRows: 40, marks: 250 };
+const LIMITS = { pageRows: 40, marks: 200 };
 
 function toRows({ detections }: Source, place: number): ViewerRow[] {
   return detections.map(({ beam, candidate }) => {

@@ -96,7 +96,12 @@ export async function startInspector(node, homeDir, serverUrl, args) {
   const [port, token] = [freePort(), crypto.randomUUID()];
   const env = {
     ...{ HOME: homeDir, HOST: "127.0.0.1", CLIENT_PORT: String(port), MCP_SANDBOX_PORT: "0" },
-    ...{ MCP_APP_ORIGIN_PORT: "0", MCP_INSPECTOR_API_TOKEN: token, MCP_AUTO_OPEN_ENABLED: "false" },
+    ...{
+      MCP_APP_ORIGIN_PORT: "0",
+      MCP_INSPECTOR_SECRET_STORE: "memory",
+      MCP_INSPECTOR_API_TOKEN: token,
+      MCP_AUTO_OPEN_ENABLED: "false",
+    },
   };
   const child = spawn(node, [program, "--web"], { env, stdio: ["ignore", "pipe", "inherit"] });
   const ended = once(child, "exit");
