@@ -76,6 +76,15 @@ test("the cleaner spares the sky", (context) =>
         assertNear(snrOf(pulsar, data), kept * snrOf(pulsar, pulsar), 2.5, `${bits} bits`);
       }
     },
+    async "a pulsar outlasts a swing of the level that a byte cannot hold"(clean) {
+      const pulsar = signalOf(PULSAR);
+      const swing = patternOf((t) => 60 * Math.sin(t / 700));
+      const [{ data, taken }, without] = [await clean([pulsar, swing]), await clean([swing])];
+      const added = data.map((value, at) => value - without.data[at]);
+      // Its sharpest turns pass for impulses, but nothing is lost that is not counted.
+      assertNear(snrOf(pulsar, added) / snrOf(pulsar, pulsar), 1 - shareTaken(taken), 0.03);
+      assert.ok(shareTaken(taken) < 0.2);
+    },
     async "bright, nearby, slow and narrow-band sources keep their S/N"(clean) {
       for (
         const signal of [

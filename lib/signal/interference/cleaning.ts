@@ -19,6 +19,8 @@ import type { PeriodicPowers } from "./periodic_power.ts";
 const MIN_MEASURED_SAMPLES = 8;
 /** No pulse lifts a block's scatter to this many times the channel's noise. */
 const ABSURD_RATIO = 1e5;
+/** A level that stays further from its baseline would come near the ends of a byte. */
+const MOST_SWING_SIGMAS = 3;
 
 export interface CleaningOptions {
   /** Null to look for no interference. */
@@ -39,7 +41,6 @@ export interface Cleaning extends CellGrid {
   gains: Float32Array;
   /** At each edge, in sigmas, how far all channels lie from their baselines. Blanks follow it. */
   commonLevels: Float32Array;
-  numSteps: number;
 }
 
 function planeOf(
@@ -130,6 +131,22 @@ function departuresOf(stats: CellStatistics, causes: Uint8Array, steps: number[]
   };
 }
 
+function limitSwing(sigmas: number): number {
+  return Math.max(-MOST_SWING_SIGMAS, Math.min(MOST_SWING_SIGMAS, sigmas));
+}
+
+/** Moves `levels` after swings that are too quick for a baseline, and too large for the copy. */
+function followSwings(levels: Float32Array, offsets: Plane, noise: (cell: number) => number): void {
+  const { values: steady, numChannels } = steadyPart(offsets);
+  for (let cell = 0; cell < steady.length; cell++) {
+    if (!(Math.abs(steady[cell]) > MOST_SWING_SIGMAS)) continue;
+    const excess = (steady[cell] - limitSwing(steady[cell])) * noise(cell);
+    // An edge takes the mean of its two cells, or all of the one that is known.
+    levels[cell] += excess / (Number.isFinite(steady[cell - numChannels]) ? 2 : 1);
+    levels[cell + numChannels] += excess / (Number.isFinite(steady[cell + numChannels]) ? 2 : 1);
+  }
+}
+
 export function planCleaning(stats: CellStatistics, options: CleaningOptions): Cleaning {
   const { counts, means, sigmas: _sigmas, noises: _noises, ...grid } = stats;
   const { numChannels, numBlocks } = grid;
@@ -144,6 +161,7 @@ export function planCleaning(stats: CellStatistics, options: CleaningOptions): C
     maskInterference(stats, options.periodic, departuresOf(stats, causes, steps), causes);
   }
   const { levels, noise, offsets, ratios } = fit(stats, causes, steps);
+  followSwings(levels, offsets, noise);
   // Where the whole band is noisier for a while, it is turned down.
   const rises = steadyPart({ values: commonOf(stats, ratios), numChannels: 1 }).values;
   const gains = sharedFloats(causes.length);
@@ -155,9 +173,9 @@ export function planCleaning(stats: CellStatistics, options: CleaningOptions): C
   }
   const common = commonOf(stats, offsets);
   const known = [...counts.keys()].filter((block) => !Number.isNaN(common[block]));
-  const steady = runningQuantile(known.map((block) => common[block]), 2);
+  const steady = runningQuantile(known.map((block) => limitSwing(common[block])), 2);
   return {
-    ...{ ...grid, causes, levels, gains, numSteps: steps.length },
+    ...{ ...grid, causes, levels, gains },
     liveChannels: Int32Array.from(isLive.keys()).filter((channel) => isLive[channel]),
     commonLevels: interpolate(known.map((block) => block + 0.5), steady, numBlocks + 1),
   };
