@@ -17,8 +17,8 @@ export const CLEAR_SNR = 4.5;
 const NOISE_SNR = 3;
 /** Over the S/N at DM 0, however bright the pulse: its best boxcar varies by a few percent. */
 const LEAST_GAIN = 1.07;
-/** A fit that may choose its part of the band gives noise this many more chances. */
-const BAND_FREEDOM = 30;
+/** A fit that may choose its part of the band gives noise this many more chances; by simulation. */
+const BAND_FREEDOM = 300;
 
 interface Part {
   mhz: [number, number];
