@@ -82,7 +82,7 @@ export class Run {
     return this.#stage.name;
   }
 
-  /** What is done so far took no time, as after a resume, or time that says little of the rest. */
+  /** What is done so far took no time, as after a resume. */
   restartPace(): void {
     this.#paceStart = { percent: this.#reachedPercent, ms: performance.now() };
   }

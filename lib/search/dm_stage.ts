@@ -39,7 +39,7 @@ export async function searchAllDms(
     report();
   }
   report();
-  run.restartPace();
+  if (results.size > 0) run.restartPace();
   const left = batches.filter(({ name }) => !results.has(name));
   for (const [session, own] of Map.groupBy(left, (batch) => sessions.get(batch)!)) {
     await session.searchDms(own, {

@@ -4,8 +4,10 @@ import type { SearchJob } from "./search_job.ts";
 import type { DmBatch } from "./planning/search_plan.ts";
 
 /** On one core of a recent server, for a beam with some candidates. */
-const VETTING_SECONDS = 0.5;
-const REPORT_SECONDS = 2;
+const VETTING_SECONDS = 2;
+const REPORT_SECONDS = 3;
+/** Few beams use up `max_folds`. */
+const FOLDED_SHARE = 0.5;
 
 type Stage =
   | "masking interference"
@@ -34,7 +36,8 @@ export function expectSearch(
     {
       "masking interference": cleaningSeconds(observation, run.limits),
       "searching DMs": batchSeconds.values().reduce((sum, seconds) => sum + seconds, 0),
-      "folding": engines.chosen.estimate(cleaned, { ...plan, batches: [] }, run.limits).seconds,
+      "folding": FOLDED_SHARE *
+        engines.chosen.estimate(cleaned, { ...plan, batches: [] }, run.limits).seconds,
       "vetting single pulses": VETTING_SECONDS,
       "writing the report": REPORT_SECONDS,
     } satisfies Record<Stage, number>,

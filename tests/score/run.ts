@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
 import { asksForHelp, parseFlags, print, usageError } from "../../lib/cli/terminal.ts";
 import { messageOf } from "../../lib/errors.ts";
-import { startPrestoServer, startServer } from "../support/server.ts";
+import { startPrestoServer, startServer, WITHOUT_PRESTO } from "../support/server.ts";
 import { PRESTO_ENV } from "../support/tiers.ts";
 import { outcomeOf } from "./outcome.ts";
 import { FAULTS } from "./site.ts";
@@ -86,20 +87,25 @@ async function score(engine, beams, resultsPath) {
   if (engine === "presto" && !PRESTO_ENV) throw usageError("no PRESTO is on PATH");
   const earlier = (existsSync(resultsPath) ? await Deno.readTextFile(resultsPath) : "")
     .split("\n").filter(Boolean).map((line) => JSON.parse(line));
-  await using server = await (engine === "presto" ? startPrestoServer : startServer)();
+  // Beams side by side cost less than Workers side by side, each of which must warm up.
+  const atOnce = navigator.hardwareConcurrency;
+  const env = { PRESTO_DEFAULT_CPUS: "1", PRESTO_MAX_CONCURRENT_RUNS: String(atOnce) };
+  await using server =
+    await (engine === "presto"
+      ? startPrestoServer({ env })
+      : startServer({ env: { ...WITHOUT_PRESTO, ...env } }));
   // Pictures cost as much as the search. With no folder for its report, a search only warns.
   await Deno.remove(server.home.path("outputs"), { recursive: true }).catch(() => {});
   await Deno.writeTextFile(server.home.path("outputs"), "");
-  const outcomes = [];
-  for (const beam of beams) {
+  const outcomes = await pLimit(atOnce).map(beams, async (beam) => {
     let outcome = earlier.find((one) => !one.error && isDeepStrictEqual(one.beam, beam));
     if (!outcome) {
       outcome = await searchBeam(server, beam);
       await Deno.writeTextFile(resultsPath, `${JSON.stringify(outcome)}\n`, { append: true });
     }
     describeFaults(outcome).forEach((line) => print(line));
-    outcomes.push(outcome);
-  }
+    return outcome;
+  });
   print(`\n${engine}, S/N ${beams[0].snr}, seeds ${beams[0].seed} to ${beams.at(-1).seed}\n`);
   print(`${summarise(outcomes)}\n`);
   if (outcomes.some(({ error }) => error)) Deno.exitCode = 1;

@@ -70,6 +70,8 @@ export interface Method<Settings = unknown> {
   dmPasses?(settings: Settings, observation: Observation, range: DmRange): DmPass[];
   /** It takes this many equal parts of the band, from the top, and needs DMs of its own for that. */
   numParts?: number;
+  /** On one core, for a method whose cost does not follow the number of samples. */
+  secondsPerSeries?(observation: Observation): number;
   /** Runs on a Worker. It imports its arithmetic on use, which planning has no need of. */
   search(series: Series, settings: Settings): Promise<Hits>;
   /** The log of how many chances noise had to imitate this hit, over the DMs that it searched. */

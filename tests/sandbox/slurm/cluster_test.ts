@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { selfCommand } from "../../../lib/config/installation.ts";
 import { readJson } from "../../../lib/files.ts";
 import { makeHome } from "../../support/home.ts";
+import { packedFile } from "../../support/packed.ts";
 import { startServer } from "../../support/server.ts";
 import { NEEDS_PRESTO, PRESTO_ENV, testWith } from "../../support/tiers.ts";
 import { command, works } from "../image.ts";
@@ -326,13 +327,14 @@ async function candidatesOf(home, runId) {
 
 slurmTest("four beams are one array, and give the candidates of a local search", async (home) => {
   for (const seed of [1, 2, 3, 4]) await home.simulate(`night/${seed}.fil`, beamOf(seed));
-  const env = { PRESTO_DEFAULT_CPUS: "1", PATH: "/usr/bin:/bin" };
+  const env = { PRESTO_DEFAULT_CPUS: "1", PATH: "/usr/bin:/bin", HOME: home.dir };
   const args = { folder: "night", engine: "builtin", ...QUICK };
-  await using server = await startServer({ home, env: { ...env, ...SLURM } });
+  const command = [await packedFile()];
+  await using server = await startServer({ home, command, env: { ...env, ...SLURM } });
   const { run_id, result } = await server.run("search_folder", args);
   const [arrayId] = storedManifest(home, run_id).slurm_job_ids;
   assert.deepEqual(
-    (await jobsOf(run_id, "%i %T", "--states=all")).map((row) => row.split(" ")[0]).sort(),
+    (await jobsOf(run_id, "%i", "--states=all")).sort(),
     [0, 1, 2, 3].map((index) => `${arrayId}_${index}`),
   );
   assert.doesNotMatch(server.stderr(), /searched DMs/);
@@ -340,7 +342,7 @@ slurmTest("four beams are one array, and give the candidates of a local search",
   assert.deepEqual(again.result.reused_run_ids, result.run_ids);
   assert.deepEqual(storedManifest(home, again.run_id).slurm_job_ids, []);
 
-  await using local = await startServer({ home, env });
+  await using local = await startServer({ home, command, env });
   const { run_ids } = (await local.run("search_folder", { ...args, again: true })).result;
   assert.match(local.stderr(), /searched DMs/);
   assert.equal(result.run_ids.length, 4);

@@ -3,6 +3,7 @@ import type { Limits } from "../../../sandbox/batch.ts";
 import { chooseSubbands } from "../../../signal/dedispersion/subbands.ts";
 import { quickFftLength } from "../../../signal/fourier/fft.ts";
 import { driftTrials, rowsHeld } from "../../../signal/fourier/harmonic_sums.ts";
+import { METHODS } from "../../methods/index.ts";
 import type { FourierPass } from "../../methods/fourier/settings.ts";
 import type { DmBatch, SearchPlan } from "../../planning/search_plan.ts";
 import type { Estimate } from "../engine.ts";
@@ -98,7 +99,11 @@ function batchSeconds(
     (sum, one) => sum + NANOSECONDS.fourier + NANOSECONDS.drift * (driftTrials(one).length - 1),
     NANOSECONDS.other * pass.methods.length,
   );
-  return { dedispersing: dedispersing / 1e9, total: (dedispersing + perSample * samples) / 1e9 };
+  const total = pass.methods.reduce(
+    (sum, name) => sum + pass.numDms * (METHODS[name].secondsPerSeries?.(source) ?? 0),
+    (dedispersing + perSample * samples) / 1e9,
+  );
+  return { dedispersing: dedispersing / 1e9, total };
 }
 
 export function dedispersionShare(source: Observation, plan: Plan, pass: Pass): number {

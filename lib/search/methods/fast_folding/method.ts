@@ -49,6 +49,7 @@ export const fastFolding: Method<FastFoldingSettings> = {
   settings: fastFoldingSettingsSchema,
   plan,
   dmPasses,
+  secondsPerSeries: (observation) => 0.01 + 3e-4 * durationS(observation),
   search: async (series, settings) => (await import("./search.ts")).searchFolds(series, settings),
   // Each octave of period and of width gets an equal share of the false alarms.
   logTrials({ frequencyHz, numHarmonics }: PeriodicHit, settings, observation, passes) {
