@@ -22,6 +22,7 @@ const RECORDED_BY_STEPS = [
   "input_files",
   "parent_runs",
   "synthetic",
+  "hint",
 ] as const;
 
 function toJob(run: Run, part: string, seconds: number | undefined): Job {

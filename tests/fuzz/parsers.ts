@@ -12,6 +12,7 @@ import { readMask } from "../../lib/formats/presto/mask.ts";
 import { readPar } from "../../lib/formats/timing/par.ts";
 import { formatModel, timingModel } from "../../lib/formats/timing/par_writer.ts";
 import { readPfd } from "../../lib/formats/folds/pfd.ts";
+import { readPeriods } from "../../lib/formats/timing/periods.ts";
 import { readPolycos } from "../../lib/formats/timing/polycos.ts";
 import { readTemplate } from "../../lib/formats/folds/profile.ts";
 import { parseProgress } from "../../lib/formats/presto/progress_lines.ts";
@@ -74,6 +75,7 @@ const READERS = {
   "ell1.par": readAndRewritePar,
   "a.polycos": readPolycos,
   "a.tim": readTim,
+  "a.periods": readPeriods,
   "a.events": readEventTimes,
   "a.zapchans": readChannelList,
   "a.birds": readBirds,

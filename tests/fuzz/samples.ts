@@ -114,6 +114,7 @@ function contents() {
     "series.singlepulse": formatSinglepulse(EVENTS),
     "groups.txt": formatGroups([{ rank: 6, events: EVENTS }]),
     "a.tim": "FORMAT 1\na 1400.0 60000.123456789 2.5 gbt\na 1400.0 60000.223456789 2.5 gbt\n",
+    "a.periods": "MJD,P,error\n60000.1,0.0047,2e-9\n60001.3,0.0047001,2e-9,-3.2,0.5\n",
     "a.events": "0.5\n1.25\n2.75\n",
     "ddplan.txt": "  Low DM    High DM     dDM  DownSamp   #DMs  WorkFract\n" +
       "    0.000    100.000    0.50       1     200    1\n" +

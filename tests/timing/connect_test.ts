@@ -10,7 +10,9 @@ const SKY = "RAJ 18:30:00 1\nDECJ -10:00:00 1\nPEPOCH 60010\nDM 50\nF1 0 1\n";
 export const SLOW = `${SKY}F0 2.7 1 1e-5\n`;
 export const BINARY =
   `${SKY}F0 211.3 1 2e-4\nBINARY ELL1\nPB 0.83 1 2e-5\nA1 1.4 1 0.01\nTASC 60010.2 1 0.001\n`;
-export const DENSE_DAYS = [0, 0.1, 0.2, 1, 1.15, 2.05, 3.1, 5, 8.1, 13, 20.05, 31, 45];
+const ECCENTRIC =
+  `${SKY}F0 44.1 1 1e-5\nBINARY DD\nPB 0.83 1 2e-5\nA1 2.4 1 0.002\nT0 60010.2 1 3e-4\nECC 0.3 1 3e-4\nOM 57 1 0.1\nOMDOT 0 1\n`;
+const DENSE_DAYS = [0, 0.1, 0.2, 1, 1.15, 2.05, 3.1, 5, 8.1, 13, 20.05, 31, 45];
 
 /** Four pulses on each day from a pulsar that is off the ephemeris by about its errors. */
 export function connectTrial(seed, parText, days, { errorTurns = 0.003, wanderTurns = 0 } = {}) {
@@ -51,9 +53,12 @@ export function connectTrial(seed, parText, days, { errorTurns = 0.003, wanderTu
 const SEEDS = [1000, 1001];
 
 test("well spaced observations are connected, with the true count of turns", () => {
+  // Ten terms take more observations than seven.
+  const moreDays = [...DENSE_DAYS, 0.45, 2.3, 4.2, 6.3, 10.2, 16.3, 25.1, 37.2];
+  const cases = [[`${SLOW}F2 0 1\n`, DENSE_DAYS], [BINARY, DENSE_DAYS], [ECCENTRIC, moreDays]];
   for (const seed of SEEDS) {
-    for (const par of [SLOW, BINARY]) {
-      const { doubt, isMiscounted, outliers } = connectTrial(seed, par, DENSE_DAYS);
+    for (const [par, days] of cases) {
+      const { doubt, isMiscounted, outliers } = connectTrial(seed, par, days);
       assert.deepEqual([doubt, isMiscounted, outliers], [null, false, []]);
     }
   }

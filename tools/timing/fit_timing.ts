@@ -24,6 +24,7 @@ export const fitTiming: Tool = defineRunTool({
     "Connect phase and fit an ephemeris to arrival times, given or measured in raw data. If turns cannot be counted, says when to observe next.",
   profiles: ["survey", "periodic"],
   needs: { programs: [EITHER_TIMING_PROGRAM] },
+  isHeavy: true,
   files: {
     par_file: file(openPar, ".par, as from presto_fit_orbit"),
     tim_files: optional(fileList(openTim, ".tim")),

@@ -56,11 +56,13 @@ function toArrivalTime(fields: Fields): ArrivalTime | null {
   const [frequencyMhz, mjd, errorUs, turns, dm, ...offsetsS] = [...needed, ...optional] as number[];
   const { day, fraction } = epochOf(fields.mjd!.trim());
   const delayS = frequencyMhz && dispersionDelayS(dm, frequencyMhz, Infinity);
+  const laterS = offsetsS.reduce((sum, seconds) => sum + seconds, -delayS);
+  if (!Number.isFinite(laterS)) return null;
   const given = { day: mjd < EARLIEST_MJD ? day + MJD_OF_1966 : day, fraction };
   return {
     name: fields.name?.trim() ?? "",
     frequencyMhz,
-    time: epochAfter(given, offsetsS.reduce((sum, seconds) => sum + seconds, -delayS)),
+    time: epochAfter(given, laterS),
     errorUs,
     site: fields.site!,
     flags: turns ? { ...flags, "-padd": String(turns) } : flags,

@@ -8,6 +8,10 @@ import { likelySpinDownPerS } from "../orbit/steady_spin.ts";
 import type { Terms } from "./phase_shift.ts";
 
 const BEAM_DEG = 0.25;
+// Relativity turns a one-day orbit of two neutron stars this fast.
+const ADVANCE_DEG_YR = 0.4;
+// Timing noise changes a young pulsar's spin-down far sooner than its age would.
+const SPIN_DOWN_CHANGE_S = 1e10;
 // Formal errors are often too small.
 const ERROR_ALLOWANCE = 3;
 /** The term that is fitted in place of one that the programs are not given. */
@@ -33,6 +37,7 @@ function roughErrors(terms: Terms): Record<string, number> {
   // Tides leave a short orbit rounder than a long one.
   const epsError = 1e-4 * Math.min(30, Math.max(1, orbitDays)) +
     Math.hypot(of("EPS1"), of("EPS2")) / 10;
+  const spinDown = of("F0") * likelySpinDownPerS(1 / of("F0")) + Math.abs(of("F1")) / 10;
   return {
     F0: 1e-4 * of("F0"),
     ...{ TASC: orbitDays / 100, T0: orbitDays / 100, A1: of("A1") / 50 },
@@ -40,7 +45,9 @@ function roughErrors(terms: Terms): Record<string, number> {
     DM: Math.max(1, of("DM") / 50),
     ...{ EPS1: epsError, EPS2: epsError, ECC: 0.01, OM: 4 },
     ...{ RAJ: across(of("DECJ")) / 15, DECJ: BEAM_DEG, ELONG: across(of("ELAT")), ELAT: BEAM_DEG },
-    F1: of("F0") * likelySpinDownPerS(1 / of("F0")) + Math.abs(of("F1")) / 10,
+    F1: spinDown,
+    OMDOT: ADVANCE_DEG_YR * orbitDays ** (-5 / 3) / (1 - of("ECC") ** 2),
+    F2: (spinDown + Math.abs(of("F1"))) / SPIN_DOWN_CHANGE_S,
   };
 }
 

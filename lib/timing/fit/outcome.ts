@@ -36,7 +36,7 @@ export const timingOutcomeShape = {
   parameters: z.record(
     z.string(),
     z.object({ value: z.union([z.number(), z.string()]), error: z.number().nullable() }),
-  ).describe("In the units of a .par"),
+  ).describe("In the units of tempo2's .par"),
   held: z.array(z.string()).describe("Terms that the data cannot fix yet"),
   next_mjd: z.number().nullable().describe("When to observe, if not connected"),
 };
@@ -50,7 +50,7 @@ function isConnected(
 }
 
 function warningsOf(par: Par, solution: TimingSolution): string[] {
-  const { model, residuals, reducedChi2, connection: { doubt, held, numObservations } } = solution;
+  const { model, residuals, reducedChi2, held, connection: { doubt, numObservations } } = solution;
   const outliers = residuals.filter(({ stretch }) => !stretch).map(({ mjd }) => mjd.toFixed(5));
   const ephemeris = par.lines.text("EPHEM");
   const doubts = [
@@ -111,11 +111,11 @@ export async function publishTiming(
     connection.doubt ? file.given : artifactPath(run.id, par_file),
   );
   const parameters = Array.from(errors, ([key, error]) => {
-    const text = formatValue(key, model.terms.get(key)!, model.program);
+    const text = formatValue(key, model.terms.get(key)!, "tempo2");
     const value = text.includes(":") ? text : Number(text);
     return [key, {
       value,
-      error: error && Number((error / errorUnit(key, model.program)).toPrecision(3)),
+      error: error && Number((error / errorUnit(key, "tempo2")).toPrecision(3)),
     }];
   });
   return {
@@ -131,7 +131,7 @@ export async function publishTiming(
     rms_us: Number(solution.rmsUs.toPrecision(5)),
     reduced_chi2: solution.reducedChi2 && Number(solution.reducedChi2.toPrecision(4)),
     parameters: Object.fromEntries(parameters),
-    held: connection.held,
+    held: solution.held,
     next_mjd: connection.doubt?.nextMjd ?? null,
   };
 }

@@ -76,10 +76,10 @@ export function phaseShiftFrom(from: Terms, arrival: Arrival): (to: Terms) => nu
   const [pathS, orbitS] = [pathDelayS(from, arrival), orbitDelayS(from, barycentricMjd)];
   const sinceS = (barycentricMjd - from.get("PEPOCH")!) * SECONDS_PER_DAY - orbitS;
   return (to) => {
-    const change = (key: string): number => to.get(key)! - from.get(key)!;
+    const change = (key: string): number => (to.get(key) ?? 0) - (from.get(key) ?? 0);
     const longerS = pathDelayS(to, arrival) - pathS;
     const laterS = longerS + orbitDelayS(to, barycentricMjd - longerS / SECONDS_PER_DAY) - orbitS;
-    return sinceS * (change("F0") + change("F1") * sinceS / 2) -
+    return sinceS * (change("F0") + sinceS * (change("F1") / 2 + sinceS * change("F2") / 6)) -
       (to.get("F0")! + to.get("F1")! * sinceS) * laterS;
   };
 }

@@ -34,6 +34,8 @@ export interface TimingSolution {
   model: TimingModel;
   /** Of every term that was asked for, also those that were held. */
   errors: Map<string, number | null>;
+  /** Those of them that were not fitted. */
+  held: string[];
   jumps: Jump[];
   /** In order of time, as are the residuals. */
   toas: ArrivalTime[];
@@ -196,6 +198,7 @@ export async function solveTiming(
   return {
     ...{ model, toas, connection },
     errors: new Map(wanted.map((key) => [key, errorOf(key)])),
+    held: wanted.filter((key) => !fitted.includes(key)),
     jumps: fittedJumps(found, jumps),
     residuals: toas.map((toa) => ({
       mjd: mjdOf(toa.time),

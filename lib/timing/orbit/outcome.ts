@@ -97,6 +97,7 @@ function orbitSolution({ elements, errors, chi2 }: OrbitFit): Solution {
           ["T0", orbit.periastronMjd!, Math.hypot(nodeError, turnsError * days)],
           ["ECC", orbit.eccentricity, eccentricityError],
           ["OM", orbit.periastronDeg, 360 * turnsError],
+          ["OMDOT", 0],
         ]
         : [["TASC", nodeMjd, nodeError], ["EPS1", 0], ["EPS2", 0]]) satisfies Term[],
     ],

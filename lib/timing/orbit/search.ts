@@ -40,10 +40,10 @@ function shareToldApart(fits: OrbitFit[], errorS: number, mjd: number): number {
 
 export function searchOrbits(periods: MeasuredPeriod[]): OrbitSearch {
   const numValues = periods.length + periods.filter(({ acceleration }) => acceleration).length;
-  if (numValues < LEAST_VALUES.circular) {
+  if (numValues < LEAST_VALUES.circular || new Set(periods.map(({ mjd }) => mjd)).size < 3) {
     throw invalidArgument(
       `the period changes, but ${numValues} measurements cannot fix an orbit`,
-      `Observe again: it takes ${LEAST_VALUES.circular} periods and accelerations, and most often ten.`,
+      `Observe again: it takes ${LEAST_VALUES.circular} periods and accelerations at three times or more, and most often ten.`,
     );
   }
   const scan = new OrbitScan(periods);
