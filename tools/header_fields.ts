@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { bottomChannelMhz, durationS } from "../lib/observation/observation.ts";
-import { formatSexagesimal, type SkyPosition } from "../lib/observation/sky.ts";
+import { positionFields } from "../lib/observation/sky.ts";
 import type { Values } from "./define.ts";
 import { maybeText } from "./parameters.ts";
 import type { Recording } from "../lib/formats/recording.ts";
@@ -9,13 +9,6 @@ import { mjdOf } from "../lib/observation/epoch.ts";
 /** Without the digits that only rounding made. */
 export function tidy(value: number, digits = 13): number {
   return Number(value.toPrecision(digits));
-}
-
-export function positionFields(position: SkyPosition | null): Record<"ra" | "dec", string | null> {
-  return {
-    ra: position && formatSexagesimal(position.raDeg / 15),
-    dec: position && formatSexagesimal(position.decDeg),
-  };
 }
 
 export const headerShape = {

@@ -16,8 +16,6 @@ export interface Draft
       Omit<StoredCandidate, "candidate_type" | "method" | "dm" | "snr_or_sigma" | "dm_curve">
     > {
   findings: Finding[];
-  /** When a folded pulse near mid-observation peaks at the top of the band, from the file's start. */
-  pulseTimeS?: number;
   /** Other signals that it explains, and that are listed only on request. */
   absorbed?: Draft[];
   /** Writes its fold or its burst to a path, which ends in `suffix`. */

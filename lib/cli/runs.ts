@@ -1,10 +1,9 @@
 import { integerFrom } from "../config/value_types.ts";
-import { quote } from "../errors.ts";
+import { listSome, quote } from "../errors.ts";
 import type { Manifest } from "../runs/manifest.ts";
 import { RunStore } from "../runs/store.ts";
 import { toRunRow } from "../runs/summaries.ts";
 import { openHome } from "./connect.ts";
-import { pruneRuns } from "./runs_prune.ts";
 import { replayRun } from "./runs_replay.ts";
 import {
   formatTable,
@@ -15,6 +14,72 @@ import {
   printWarnings,
   usageError,
 } from "./terminal.ts";
+import { parseNumber } from "../formats/text.ts";
+import { findPrunable, type Prunable, prune } from "../runs/prune.ts";
+
+const SIZE_UNITS = { b: 1, k: 1e3, m: 1e6, g: 1e9, t: 1e12 };
+const AGE_UNITS = { d: 1, h: 1 / 24, w: 7 };
+
+/** A number with one of the units; with none, the first. */
+function parseAmount(
+  flag: string,
+  text: string | undefined,
+  units: Record<string, number>,
+): number | undefined {
+  if (text === undefined) return undefined;
+  const [, digits, unit] = /^([\d.]+) ?([a-z]?)b?$/.exec(text.toLowerCase()) ?? [];
+  const amount = (parseNumber(digits) ?? NaN) * units[unit || Object.keys(units)[0]];
+  if (amount >= 0) return amount;
+  const allowed = Object.keys(units).join(", ");
+  throw usageError(`${flag} is ${quote(text)}; give a number and one of the units ${allowed}`);
+}
+
+const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;
+
+function toRow({ runId, tool, bytes, paths }: Prunable): string[] {
+  return [runId, tool, megabytes(bytes), listSome(paths)];
+}
+
+async function pruneRuns(args: string[], store: RunStore): Promise<number> {
+  const { values } = parseFlags(args, {
+    "older-than": { type: "string" },
+    "keep-under": { type: "string" },
+    yes: { type: "boolean" },
+    json: { type: "boolean" },
+  }, 0);
+  const olderThanDays = parseAmount("--older-than", values["older-than"], AGE_UNITS);
+  const keepUnderBytes = parseAmount("--keep-under", values["keep-under"], SIZE_UNITS);
+  const hasRule = olderThanDays !== undefined || keepUnderBytes !== undefined;
+  if (values.yes && !hasRule) {
+    throw usageError("deleting needs --older-than 30d or --keep-under 100G");
+  }
+  const warnings: string[] = [];
+  const found = await findPrunable(
+    store,
+    hasRule ? { olderThanDays, keepUnderBytes } : { olderThanDays: 0 },
+    warnings,
+  );
+  printWarnings(warnings);
+  if (!values.json && found.length > 0) {
+    print(formatTable([["Run", "Tool", "Size", "Intermediates"], ...found.map(toRow)]));
+  }
+  const runs: Prunable[] = [];
+  for (const one of found) if (!values.yes || await prune(store, one)) runs.push(one);
+  const bytes = runs.reduce((sum, one) => sum + one.bytes, 0);
+  if (values.json) {
+    printJson({
+      deleted: values.yes ?? false,
+      bytes,
+      runs: runs.map(({ runId, ...rest }) => ({ run_id: runId, ...rest })),
+      warnings,
+    });
+  } else if (values.yes) print(`Freed ${megabytes(bytes)} in ${runs.length} run(s).`);
+  else {
+    const deleting = hasRule ? "--yes" : "--older-than 0 --yes";
+    print(`Nothing was deleted. ${deleting} would free ${megabytes(bytes)}.`);
+  }
+  return 0;
+}
 
 const SHOWN_PRODUCTS = 20;
 

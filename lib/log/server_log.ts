@@ -6,8 +6,7 @@ import { jsonLine, stamp, textLine, type TimedEvent, toRecord } from "./records.
 import { Redactor } from "./redaction.ts";
 import { removeOldStarts, RotatingLog } from "./server_files.ts";
 import { writeStderr } from "./stderr.ts";
-import { toTimelineEntry } from "./timeline.ts";
-import { type FolderUpdate, updateWorkflowFolder } from "./workflow_folder.ts";
+import { type FolderUpdate, toTimelineEntry, updateWorkflowFolder } from "./timeline.ts";
 import { LOG_LEVELS } from "../config/variables.ts";
 import { settlesWithin } from "../waiting.ts";
 import type { Log, LogEvent } from "./events.ts";

@@ -1,4 +1,4 @@
-const DEGREE = Math.PI / 180;
+import { DEGREE } from "../signal/constants.ts";
 
 export interface SkyPosition {
   raDeg: number;
@@ -77,4 +77,15 @@ export function galacticDeg(position: SkyPosition): { longitude: number; latitud
     longitude: (LONGITUDE_OF_CELESTIAL_POLE_DEG - bearingDeg + 360) % 360,
     latitude: 90 - separationDeg(GALACTIC_POLE, position),
   };
+}
+
+/** Zeros for none, as the files of PRESTO and SIGPROC have it. */
+export function formatPosition(position: SkyPosition | null): { ra: string; dec: string } {
+  const { raDeg = 0, decDeg = 0 } = position ?? {};
+  return { ra: formatSexagesimal(raDeg / 15), dec: formatSexagesimal(decDeg) };
+}
+
+/** For a result, which says where there is none. */
+export function positionFields(position: SkyPosition | null): Record<"ra" | "dec", string | null> {
+  return position ? formatPosition(position) : { ra: null, dec: null };
 }

@@ -1,10 +1,10 @@
 import { quote } from "../errors.ts";
 import { durationS } from "../observation/observation.ts";
 import { writePsrfitsPadding } from "../formats/raw/psrfits_padding.ts";
-import { readFiller, readObservation } from "../formats/raw/raw_data.ts";
+import { joinObservations, readFiller, readObservation } from "../formats/raw/raw_data.ts";
 import { SIGPROC_BLOCK_SAMPLES } from "../formats/raw/sigproc.ts";
 import { writeFilterbank } from "../formats/raw/sigproc_writer.ts";
-import type { InputFile } from "../runs/path_guard.ts";
+import { type InputFile, PathGuard } from "../runs/path_guard.ts";
 import type { Run } from "../runs/run.ts";
 import { sweepS } from "../signal/dedispersion/dispersion.ts";
 import type { Recording } from "../formats/recording.ts";
@@ -135,4 +135,10 @@ export async function stageRawData(
   const pad = (path: string): Promise<void> => writePadding(run, path, parts.at(-1)!, padding);
   if (padding > 0) names.push(await run.files.stageWritten(`raw-padding.${suffix}`, pad));
   return { names, ...lengths };
+}
+
+/** One observation from its parts, by the paths that tools take. */
+export async function openParts(guard: PathGuard, given: string[]): Promise<Recording> {
+  const read = async (path: string) => readObservation((await guard.resolve(path)).path);
+  return joinObservations(await Promise.all(given.map(read)));
 }

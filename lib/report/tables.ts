@@ -9,7 +9,7 @@ import {
   type Observation,
   observedBand,
 } from "../observation/observation.ts";
-import { formatSexagesimal } from "../observation/sky.ts";
+import { positionFields } from "../observation/sky.ts";
 import { SECONDS_PER_DAY, UNIX_EPOCH_MJD } from "../signal/constants.ts";
 
 const PLAUSIBLE_SIGMA = 7;
@@ -40,10 +40,8 @@ const CSV_COLUMNS = [
 function pointingRecord(
   seen?: Observation,
 ): Record<string, unknown> & { mjd_start: number | null } {
-  const position = seen?.position ?? null;
   return {
-    ra: position && formatSexagesimal(position.raDeg / 15),
-    dec: position && formatSexagesimal(position.decDeg),
+    ...positionFields(seen?.position ?? null),
     beam: seen?.beam ?? null,
     mjd_start: seen && mjdOf(seen.start) || null,
     top_freq_mhz: seen?.topChannelMhz || null,

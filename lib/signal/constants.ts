@@ -5,3 +5,4 @@ export const MAX_DOPPLER = 1.05e-4;
 /** Of a Gaussian. */
 export const FWHM_PER_SIGMA = 2 * Math.sqrt(2 * Math.LN2);
 export const UNIX_EPOCH_MJD = 40_587;
+export const DEGREE = Math.PI / 180;

@@ -3,7 +3,7 @@ import { formatRatio } from "../candidates/harmonics.ts";
 import { fitDm, fitSpin, spinHzAt } from "../candidates/known_fit.ts";
 import type { KnownSource } from "../formats/timing/catalogue.ts";
 import {
-  formatSexagesimal,
+  formatPosition,
   galacticDeg,
   separationDeg,
   type SkyPosition,
@@ -52,8 +52,7 @@ function describe(known: KnownSource, { position: centre, mjd }: Query): Catalog
   const { longitude, latitude } = galacticDeg(position);
   return {
     ...{ name, alias },
-    ra: formatSexagesimal(position.raDeg / 15),
-    dec: formatSexagesimal(position.decDeg),
+    ...formatPosition(position),
     gl_deg: digits(longitude, 6),
     gb_deg: digits(latitude, 5),
     separation_arcmin: digits(centre && 60 * separationDeg(centre, position), 3),

@@ -3,7 +3,7 @@ import { candidateSchema } from "../candidates/candidate.ts";
 import { giverSchema, standingLabel } from "../candidates/opinions.ts";
 import { VERDICT_ORDER } from "../candidates/verdicts.ts";
 import { observedBand } from "../observation/observation.ts";
-import { formatSexagesimal, galacticDeg } from "../observation/sky.ts";
+import { galacticDeg, positionFields } from "../observation/sky.ts";
 import { SPEED_OF_LIGHT_M_S } from "../signal/constants.ts";
 import type { Detection } from "./detection.ts";
 import { steadyShare } from "./matching.ts";
@@ -131,8 +131,7 @@ export function sourceRecord(source: Source, sefdJy?: number): SourceRecord {
     verdict,
     reasons: reasonsOf(source, dayCount),
     snr: detections[0].candidate.snr_or_sigma,
-    ra: position && formatSexagesimal(position.raDeg / 15),
-    dec: position && formatSexagesimal(position.decDeg),
+    ...positionFields(position),
     position_error_arcmin: digits(placement && 60 * placement.errorDeg, 2),
     gl_deg: digits(galactic?.longitude, 6),
     gb_deg: digits(galactic?.latitude, 5),

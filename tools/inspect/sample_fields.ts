@@ -9,8 +9,9 @@ import {
 } from "../../lib/formats/presto/series_summary.ts";
 import { readSigprocHeader } from "../../lib/formats/raw/sigproc_header.ts";
 import { badFile } from "../../lib/formats/text.ts";
+import { positionFields } from "../../lib/observation/sky.ts";
 import { findSideFile, requireLengthOf } from "../../lib/presto/series.ts";
-import { headerFields, positionFields, tidy } from "../header_fields.ts";
+import { headerFields, tidy } from "../header_fields.ts";
 import { type Fields, frameName, type Inspection } from "./inspection.ts";
 import { highChannelMhz } from "../../lib/formats/presto/rising_band.ts";
 import type { Recording } from "../../lib/formats/recording.ts";

@@ -4,10 +4,11 @@ import { readPolycos } from "../../lib/formats/timing/polycos.ts";
 import { extent } from "../../lib/formats/pulses/pulse_groups.ts";
 import { parseNumber, wordsOf } from "../../lib/formats/text.ts";
 import { mjdOf } from "../../lib/observation/epoch.ts";
+import { positionFields } from "../../lib/observation/sky.ts";
 import { openTim } from "../../lib/presto/tim_input.ts";
 import { SECONDS_PER_DAY } from "../../lib/signal/constants.ts";
-import { positionFields, tidy } from "../header_fields.ts";
-import { type Fields, type Inspection } from "./inspection.ts";
+import { tidy } from "../header_fields.ts";
+import type { Fields, Inspection } from "./inspection.ts";
 
 export async function parFields({ file, warnings }: Inspection): Promise<Fields> {
   const par = await readPar(file.path);

@@ -6,8 +6,12 @@ import { openAccel } from "../../lib/presto/accel.ts";
 import { putFoldInOwnFrame } from "../../lib/presto/barycentred_input.ts";
 import { openPar } from "../../lib/presto/fold_ephemeris.ts";
 import { markFoldsIfSynthetic } from "../../lib/presto/fold_files.ts";
-import { openRawOrSeries, stageFoldInput } from "../../lib/presto/fold_input.ts";
-import { profileBins, refinementFlags } from "../../lib/presto/fold_options.ts";
+import {
+  openRawOrSeries,
+  profileBins,
+  refinementFlags,
+  stageFoldInput,
+} from "../../lib/presto/fold_input.ts";
 import { openMask } from "../../lib/presto/mask.ts";
 import { keepAllAs, safeStem, stemOf } from "../../lib/presto/names.ts";
 import { convertPostscript } from "../../lib/presto/postscript.ts";
@@ -62,6 +66,7 @@ export const prepfold: Tool = defineRunTool({
     barycenter,
     output_prefix: outputPrefix("fold"),
   },
+  echoes: ["output_prefix"],
   result: {
     period_s: z.number().describe("Measured, at the start of the observation"),
     period_error_s: maybeNumber,
@@ -73,7 +78,6 @@ export const prepfold: Tool = defineRunTool({
     seconds_folded: z.number(),
     frame: z.string(),
     measured: measuredFoldSchema.describe("Refined and vetted as in a search"),
-    output_prefix: z.string(),
     pfd_file: z.string(),
     ps_file: maybeText,
     bestprof_file: z.string(),
@@ -134,7 +138,6 @@ export const prepfold: Tool = defineRunTool({
       ),
       frame,
       measured,
-      output_prefix,
       pfd_file,
       ps_file: kept.find((name) => name.endsWith(".ps")) ?? null,
       bestprof_file: `${pfd_file}.bestprof`,

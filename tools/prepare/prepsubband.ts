@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { invalidArgument } from "../../lib/errors.ts";
 import { keepDedispersed, requireSweepFits, seriesLength } from "../../lib/presto/dedispersion.ts";
-import { subbandCount } from "../../lib/presto/fold_options.ts";
 import { keepsTimes } from "../../lib/presto/barycentred_input.ts";
+import { subbandCount } from "../../lib/presto/fold_input.ts";
 import { chooseFrame } from "../../lib/presto/frame.ts";
 import { openMask, requireMaskFits, stageMask } from "../../lib/presto/mask.ts";
 import { stemOf, toFlags } from "../../lib/presto/names.ts";

@@ -71,21 +71,17 @@ export const injectSignal: Tool = defineRunTool({
   needs: null,
   files: { input_file: optional(file(openRawData, "Raw data")) },
   input,
+  echoes: ["period_s", "time_s", "dm", "snr", "seed"],
   result: {
     fil_file: z.string(),
     synthetic: z.boolean(),
-    period_s: maybeNumber,
-    time_s: maybeNumber,
-    dm: z.number(),
-    snr: z.number(),
     snr_after_clipping: z.number(),
     width_s: z.number(),
     acceleration_m_s2: maybeNumber,
-    seed: z.int(),
   },
   check: (args) => void signalOf(args, args.input_file?.observation ?? DEFAULT_SIMULATION),
   async run(args, run) {
-    const { input_file, period_s, time_s, dm, snr, seed } = args;
+    const { input_file, period_s, snr, seed } = args;
     const signal = signalOf(args, input_file?.observation ?? DEFAULT_SIMULATION);
     run.manifest.synthetic = true;
     // Written aside first, so that a cancelled run leaves no half file among its products.
@@ -107,14 +103,9 @@ export const injectSignal: Tool = defineRunTool({
     return {
       fil_file: FIL_FILE,
       synthetic: true,
-      period_s: period_s ?? null,
-      time_s: time_s ?? null,
-      dm,
-      snr,
       snr_after_clipping,
       width_s: signal.widthS,
       acceleration_m_s2: period_s === undefined ? null : args.acceleration_m_s2,
-      seed,
     };
   },
 });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CodedError } from "../../lib/errors.ts";
+import { CodedError, whichApply } from "../../lib/errors.ts";
 import { type Inf, readInf } from "../../lib/formats/presto/inf.ts";
 import { durationS } from "../../lib/observation/observation.ts";
 import { orbitAt, type Par, spinPeriodAtS } from "../../lib/formats/timing/par.ts";
@@ -119,12 +119,12 @@ export const binaryInfo: Tool = defineTool({
     const { par: given } = par_file;
     const orbit = inf_file ? orbitAt(given, Number(inf_file.inf.epochMjd)) : given.orbit;
     call.warnings.push(...given.lines.warnings);
-    const notes: [boolean, string][] = [
+    const notes = whichApply([
       [!given.isBinary, "The ephemeris has no orbit."],
       [given.isBinary && !orbit, "Velocities need both PB (or FB0) and A1."],
       [Boolean(orbit), "Periods are barycentric: the Earth's motion adds up to 1 part in 10000."],
       [Boolean(inf_file) && orbit?.periastronMjd === null, "Orbital phases need T0 or TASC."],
-    ];
+    ]);
     const drawn = { ...par_file, par: { ...given, orbit } };
     return {
       par_file: par_file.file.given,
@@ -141,7 +141,7 @@ export const binaryInfo: Tool = defineTool({
         ...orbit && inf_file && describeObservation(given, orbit, inf_file.inf),
       },
       plot_files: make_plot && orbit ? [await savePlot(call, drawn, inf_file)] : [],
-      notes: notes.filter(([applies]) => applies).map(([, note]) => note),
+      notes,
     };
   },
 });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { invalidArgument, quote } from "../../lib/errors.ts";
+import { invalidArgument, quote, whichApply } from "../../lib/errors.ts";
 import type { Pfd } from "../../lib/formats/folds/pfd.ts";
 import { formatProfile } from "../../lib/formats/folds/profile.ts";
 import { safeStem, stemOf } from "../../lib/presto/names.ts";
@@ -50,7 +50,7 @@ function snrOf({ cube, best }: Pfd): number {
 }
 
 function warnOfDoubts(run: Run, pfd: Pfd, snrPerToa: number, numMissing: number): void {
-  const doubts: [boolean, string][] = [
+  run.warn(...whichApply([
     [
       snrPerToa < LEAST_SNR,
       `Each TOA rests on an S/N of about ${snrPerToa.toFixed(1)}, and may be that of noise.`,
@@ -64,8 +64,7 @@ function warnOfDoubts(run: Run, pfd: Pfd, snrPerToa: number, numMissing: number)
       siteOf(pfd) === null,
       `The site of ${quote(pfd.telescope)} is not known: put its code in place of "unknown".`,
     ],
-  ];
-  for (const [applies, doubt] of doubts) if (applies) run.warn(doubt);
+  ]));
 }
 
 export const getToas: Tool = defineRunTool({
@@ -82,11 +81,9 @@ export const getToas: Tool = defineRunTool({
     num_subbands: count,
     gaussian_width: z.number().min(1e-6).max(1).optional().describe("FWHM in turns"),
   },
+  echoes: ["pfd_file", "num_subints", "num_subbands"],
   result: {
-    pfd_file: z.string(),
     template_file: z.string(),
-    num_subints: z.int(),
-    num_subbands: z.int(),
     num_toas: z.int(),
     snr_per_toa: z.number(),
     toa_lines: texts.describe("Site, MHz, MJD, error in us"),
@@ -126,10 +123,7 @@ export const getToas: Tool = defineRunTool({
     // A line that begins with "C" is a comment to tempo2.
     const tim = `FORMAT 1\n${lines.map((line) => ` ${line}\n`).join("")}`;
     return {
-      pfd_file: file.given,
       template_file: template_file?.file.given ?? `gaussian_width=${gaussian_width}`,
-      num_subints,
-      num_subbands,
       num_toas: toas.length,
       snr_per_toa,
       toa_lines: site?.code ? toas.map((toa) => princetonLine(toa, site.code!)) : lines,

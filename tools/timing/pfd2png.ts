@@ -14,8 +14,8 @@ export const pfd2png: Tool = defineRunTool({
   profiles: ["review_qc"],
   needs: null,
   files: { pfd_file: file(openFold, ".pfd") },
+  echoes: ["pfd_file"],
   result: {
-    pfd_file: z.string(),
     png_file: z.string(),
     ps_file: maybeText,
     period_s: z.number(),
@@ -26,7 +26,6 @@ export const pfd2png: Tool = defineRunTool({
     const { drawFold } = await import("../../lib/report/plots/index.ts");
     const { png, summary } = await drawFold(pfd, { isSynthetic: run.manifest.synthetic });
     return {
-      pfd_file: file.given,
       png_file: await run.files.writeArtifact(`${safeStem(stemOf(file.name))}.pfd.png`, png),
       ps_file: null,
       period_s: 1 / pfd.best.frequencyHz,

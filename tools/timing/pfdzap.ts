@@ -48,8 +48,8 @@ export const pfdzap: Tool = defineRunTool({
     axis: z.enum(["parts", "subbands"]).default("parts").describe("Subband 0 is the lowest"),
     output_prefix: outputPrefix("pfdzap"),
   },
+  echoes: ["pfd_file"],
   result: {
-    pfd_file: z.string(),
     output_pfd_file: z.string(),
     zap_commands_file: z.string(),
     reduced_chi2_before: z.number(),
@@ -75,7 +75,6 @@ export const pfdzap: Tool = defineRunTool({
     const commands = zap_commands.map((command) => `${command.trim()}\n`).join("");
     const total = axis === "parts" ? pfd.cube.numParts : pfd.cube.numSubbands;
     return {
-      pfd_file: pfd_file.file.given,
       output_pfd_file: name,
       zap_commands_file: await run.files.writeArtifact(`${output_prefix}.zap`, commands),
       reduced_chi2_before: bestProfile(pfd).reducedChi2,

@@ -15,7 +15,6 @@ import {
   type Observation,
 } from "../../observation/observation.ts";
 import { epochAfter, epochOf, mjdOf } from "../../observation/epoch.ts";
-import { dispersionDelayS } from "../../signal/dedispersion/dispersion.ts";
 import { type FoldErrors, foldErrors } from "../../signal/folding/fold_errors.ts";
 import { snrAmongCells, type Spread, spreadOver } from "../../signal/folding/fold_spread.ts";
 import { meanOf } from "../../signal/statistics/robust.ts";
@@ -195,16 +194,12 @@ export class MeasuredFold {
 
   /** The fields of a candidate that the fold measures. */
   measurements(observation: Observation): Partial<Draft> {
-    const { refined: { pulse, trial: best }, errors, sums: { lengthS, cube } } = this;
+    const { refined: { pulse }, errors, sums: { lengthS } } = this;
     const trial = this.#reportedTrial();
-    const { frequencyHz, timeS } = this.signal;
+    const { frequencyHz } = this.signal;
     const toAcceleration = (drift: number): number | null =>
       this.#drifts ? SPEED_OF_LIGHT_M_S * drift / frequencyHz : null;
-    const meanDrift = best.frequencyDerivativeHzS + this.#driftByMiddle / 3;
-    const midTurns = lengthS / 2 * (best.frequencyHz + meanDrift * lengthS / 4);
-    const topDelayS = hasBand(observation)
-      ? dispersionDelayS(best.dm, cube.subbandMhz.at(-1)!, observation.topChannelMhz)
-      : 0;
+
     return {
       dm: trial.dm,
       dm_error: errors.dm,
@@ -219,7 +214,7 @@ export class MeasuredFold {
       band_mhz: hasBand(observation)
         ? [bottomChannelMhz(observation), observation.topChannelMhz]
         : null,
-      pulseTimeS: timeS + (pulse.phase - midTurns % 1) / this.midFrequencyHz - topDelayS,
+
       evidence: { suffix: ".pfd", write: (path) => writePfd(path, { ...this.pfd, best: trial }) },
     };
   }

@@ -7,7 +7,7 @@ import {
 } from "../../signal/pulses/waterfall.ts";
 import type { Mask } from "../presto/mask.ts";
 import { durationS } from "../../observation/observation.ts";
-import { formatSexagesimal } from "../../observation/sky.ts";
+import { formatPosition } from "../../observation/sky.ts";
 import { type Spd, type SpdEvent, writeSpd } from "./spd.ts";
 import { mjdOf } from "../../observation/epoch.ts";
 import type { Recording } from "../recording.ts";
@@ -75,8 +75,7 @@ export async function cutSpd(observation: Recording, burst: BurstCut): Promise<S
     dataFile: basename(observation.files[0]),
     sourceName: observation.sourceName,
     telescope: observation.telescope,
-    ra: formatSexagesimal((position?.raDeg ?? 0) / 15),
-    dec: formatSexagesimal(position?.decDeg ?? 0),
+    ...formatPosition(position),
     startMjd: mjdOf(observation.start),
     observationS: durationS(observation),
     ...{ sampleTimeS, dm, timeS, widthS, swept },

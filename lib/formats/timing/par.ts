@@ -1,11 +1,10 @@
 import { basename } from "path";
-import { SECONDS_PER_DAY } from "../../signal/constants.ts";
+import { DEGREE, SECONDS_PER_DAY } from "../../signal/constants.ts";
 import { type Orbit, velocityAmplitudeKmS } from "../../signal/motion/orbit.ts";
 import { ParLines } from "./par_lines.ts";
 import { parseSexagesimal, type SkyPosition } from "../../observation/sky.ts";
 import { readText } from "../text.ts";
 
-const DEGREE = Math.PI / 180;
 const OBLIQUITY = 84_381.406 / 3600 * DEGREE;
 // No pulsar slows this fast, so a larger P1 is in TEMPO's unit of 1e-15.
 const LARGEST_PLAIN_P1 = 1e-7;

@@ -4,12 +4,17 @@ import { readJson, removeTree, writeJson } from "../../files.ts";
 import { settlesWithin } from "../../waiting.ts";
 import { type Claim, endpointKey, exclusive, urlKey } from "../operations/claim.ts";
 import type { Resource } from "../operations/journal.ts";
+import {
+  containerState,
+  localImageId,
+  removeContainer,
+  startContainer,
+} from "../process/containers.ts";
 import { identitySchema, isAlive, stopTree } from "../process/identity.ts";
 import { awaitReadiness, portAnswers, urlAnswers } from "../services/ready.ts";
 import { blocked, digestOf } from "../terms.ts";
 import type { Workspace } from "../workspace.ts";
 import { browserLogPath, cdpEndpoint, profileDir, startChromium } from "./chromium.ts";
-import { containerState, localImageId, removeContainer, startContainer } from "./container.ts";
 
 const HANDSHAKE_S = 5;
 

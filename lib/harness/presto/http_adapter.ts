@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { CodedError } from "../../errors.ts";
 import { connectOverHttp } from "../../mcp/http_client.ts";
-import type { Trial } from "./adapter_kit.ts";
-import { inject } from "./searching.ts";
+import { inject, type Trial } from "./adapter_kit.ts";
 
 const stateSchema = z.object({ token: z.string() });
 const authRequestSchema = z.object({

@@ -3,8 +3,7 @@ import { readJson } from "../../files.ts";
 import { injectionSchema, sensitivitySchema } from "../../formats/sensitivity.ts";
 import type { Connection } from "../../mcp/client.ts";
 import { writeSimulatedFilterbank } from "../../search/simulation/simulated_file.ts";
-import type { Trial } from "./adapter_kit.ts";
-import { search } from "./searching.ts";
+import { search, type Trial } from "./adapter_kit.ts";
 
 export const RECOVERY_FILE = "recovery.json";
 

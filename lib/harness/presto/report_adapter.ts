@@ -1,8 +1,7 @@
 import { basename, dirname, join, resolve } from "path";
 import type { Page } from "playwright-core";
 import { listFilesUnder } from "../../files.ts";
-import type { Trial } from "./adapter_kit.ts";
-import { type Found, inject, search } from "./searching.ts";
+import { type Found, inject, search, type Trial } from "./adapter_kit.ts";
 
 // The report's folder is handed to the browser under this address, which no name server knows.
 const FOLDER_URL = "http://report.invalid/";

@@ -1,6 +1,5 @@
 import { CodedError } from "../../errors.ts";
 import type { Candidate } from "../../candidates/candidate.ts";
-import type { Trial } from "./adapter_kit.ts";
 import {
   checkNear,
   type Found,
@@ -8,7 +7,8 @@ import {
   search,
   type SeededSignal,
   signalSchema,
-} from "./searching.ts";
+  type Trial,
+} from "./adapter_kit.ts";
 
 const DM_TOLERANCE = 3;
 const TIME_TOLERANCE_S = 0.005;

@@ -1,7 +1,7 @@
 import { join } from "path";
 import { messageOf } from "../../errors.ts";
 import { removeTree } from "../../files.ts";
-import { workflowLogDir } from "../../log/workflow_folder.ts";
+import { workflowLogDir } from "../../log/timeline.ts";
 import type { Run } from "../../runs/run.ts";
 import type { Services } from "../../runs/services.ts";
 import { byInterest } from "../../candidates/listed.ts";
@@ -112,58 +112,41 @@ async function publishAll(
   { settings, store }: Services,
 ): Promise<void> {
   const { bundle, policy, findings, inputFile } = report;
-  const { waterfalls, maxPictures = DEFAULT_MAX_PICTURES, isSelfContained = false } = request;
+  const { waterfalls, handOver, maxPictures = DEFAULT_MAX_PICTURES } = request;
+  const embeds = request.isSelfContained ?? false;
+  if (policy.export_visual_png) {
+    const { publishVisuals } = await import("./visuals.ts");
+    await bundle.step("visuals", () => publishVisuals(report, settings, maxPictures));
+  }
+  if (waterfalls) {
+    const { publishWaterfalls } = await import("./waterfalls.ts");
+    await bundle.step("waterfalls", () => publishWaterfalls(report, settings, waterfalls));
+  }
+  if (handOver) {
+    const { HAND_OVERS } = await import("../hand_over/index.ts");
+    await bundle.step(handOver, () => HAND_OVERS[handOver](report, settings));
+  }
+  if (policy.export_report_html || policy.export_waterfall_png) {
+    await bundle.step("candidate folders", () => publishCandidateFolders(report));
+  }
+  if (policy.export_original_presto_outputs) {
+    await bundle.step("original products", () => publishRawProducts(report));
+  }
   const csv = (): string => formatCandidatesCsv(bundle.id, inputFile, findings.candidates);
-  const steps: [string, boolean, () => Promise<unknown>][] = [
+  const files: [MainFile, string, boolean, () => string | Promise<string>][] = [
+    ["candidates_csv", "candidates.csv", policy.export_candidates_csv, csv],
+    ["summary_json", "summary.json", policy.export_summary_json, () => json(summarise(report))],
     [
-      "visuals",
-      policy.export_visual_png,
-      async () =>
-        await (await import("./visuals.ts")).publishVisuals(report, settings, maxPictures),
-    ],
-    [
-      "waterfalls",
-      waterfalls !== undefined,
-      async () =>
-        await (await import("./waterfalls.ts")).publishWaterfalls(report, settings, waterfalls!),
-    ],
-    [
-      "candidate folders",
-      policy.export_report_html || policy.export_waterfall_png,
-      () => publishCandidateFolders(report),
-    ],
-    ["original products", policy.export_original_presto_outputs, () => publishRawProducts(report)],
-    [
-      "candidates.csv",
-      policy.export_candidates_csv,
-      () => bundle.publish("candidates_csv", "candidates.csv", csv()),
-    ],
-    [
-      "summary.json",
-      policy.export_summary_json,
-      () => bundle.publish("summary_json", "summary.json", json(summarise(report))),
-    ],
-    [
+      "report_html",
       "report.html",
       policy.export_report_html,
-      async () =>
-        bundle.publish(
-          "report_html",
-          "report.html",
-          await renderPage(report, store, isSelfContained),
-        ),
+      () => renderPage(report, store, embeds),
     ],
-    [
-      "report.md",
-      policy.export_report_markdown,
-      () => bundle.publish("report_md", "report.md", formatMarkdown(report)),
-    ],
+    ["report_md", "report.md", policy.export_report_markdown, () => formatMarkdown(report)],
   ];
-  for (const [name, isWanted, work] of steps) if (isWanted) await bundle.step(name, work);
-  const { handOver } = request;
-  if (!handOver) return;
-  const { HAND_OVERS } = await import("../hand_over/index.ts");
-  await bundle.step(handOver, () => HAND_OVERS[handOver](report, settings));
+  for (const [kind, name, isWanted, content] of files) {
+    if (isWanted) await bundle.step(name, async () => bundle.publish(kind, name, await content()));
+  }
 }
 
 /** Writes one folder under outputs/, with what the policy asks for. */

@@ -2,8 +2,8 @@ import type { Settings } from "../../config/settings.ts";
 import { invalidArgument, quote } from "../../errors.ts";
 import { type Mask, readMask } from "../../formats/presto/mask.ts";
 import { durationS } from "../../observation/observation.ts";
-import { joinObservations, readObservation } from "../../formats/raw/raw_data.ts";
 import { badFile } from "../../formats/text.ts";
+import { openParts } from "../../presto/raw_data.ts";
 import { PathGuard } from "../../runs/path_guard.ts";
 import { MAX_DOPPLER, SECONDS_PER_DAY } from "../../signal/constants.ts";
 import { byInterest, type Listed } from "../../candidates/listed.ts";
@@ -59,13 +59,12 @@ async function openData(
   { input_file, source_run_id }: Listed,
   given: Recording | undefined,
 ): Promise<Recording> {
-  const guard = new PathGuard(settings);
   const paths = searches.find(({ stored }) => stored.runId === source_run_id)?.stored
     .input_files;
-  const read = async (path: string): Promise<Recording> =>
-    await readObservation((await guard.resolve(path)).path);
-  const own = await Promise.all((paths ?? (input_file ? [input_file] : [])).map(read))
-    .then(joinObservations).catch(() => null);
+  const parts = paths ?? (input_file ? [input_file] : []);
+  const own = parts.length > 0
+    ? await openParts(new PathGuard(settings), parts).catch(() => null)
+    : null;
   const found = observationsByRun.get(source_run_id);
   // The start of a series is all that can be compared with its raw data.
   const isOther = (data: Recording): boolean => {

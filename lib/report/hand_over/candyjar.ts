@@ -8,7 +8,7 @@ import {
   type Observation,
   observedBand,
 } from "../../observation/observation.ts";
-import { formatSexagesimal, galacticDeg } from "../../observation/sky.ts";
+import { formatPosition, galacticDeg } from "../../observation/sky.ts";
 import { orSkipped } from "../../runs/run_folders.ts";
 import { SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
 import { drawListed } from "../drawing.ts";
@@ -27,13 +27,6 @@ function plain(text: string): string {
   return text.replace(/[^\w+./:\\-]+/g, "_").replace(/(utc|pointing)_(?=start|id)/g, "$1-");
 }
 
-function positionOf({ position }: Observation): { ra: string; dec: string } {
-  return {
-    ra: formatSexagesimal((position?.raDeg ?? 0) / 15),
-    dec: formatSexagesimal(position?.decDeg ?? 0),
-  };
-}
-
 function utcSecondOf({ observation }: Handed): string {
   return utcOf(mjdOf(observation.start)).slice(0, 19);
 }
@@ -43,7 +36,8 @@ function formatMetafile(beams: NamedBeam[]): string {
   const [{ observation: first }] = beams;
   const { numChannels, channelWidthMhz } = observedBand(first);
   const target = (seen: Observation): string =>
-    [plain(seen.sourceName) || "unknown", "radec", ...Object.values(positionOf(seen))].join(",");
+    [plain(seen.sourceName) || "unknown", "radec", ...Object.values(formatPosition(seen.position))]
+      .join(",");
   const radiusDeg = beamWidthDeg(first) / 2;
   return JSON.stringify({
     ...{ project_name: "presto-mcp", sb_id: beams[0].runId, output_dir: "" },
@@ -66,7 +60,11 @@ function beamColumns(beam: NamedBeam): Row {
       beam_name: beam.name,
       source_name: plain(observation.sourceName) || "unknown",
     },
-    ...{ ...positionOf(observation), gl: longitude.toFixed(4), gb: latitude.toFixed(4) },
+    ...{
+      ...formatPosition(observation.position),
+      gl: longitude.toFixed(4),
+      gb: latitude.toFixed(4),
+    },
     ...{ mjd_start: mjdOf(observation.start), utc_start: utcSecondOf(beam) },
     ...{ pepoch: middleMjdOf(observation), tobs: durationS(observation) },
     filterbank_path: plain(beam.inputFiles[0]),

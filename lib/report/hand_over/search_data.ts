@@ -1,11 +1,11 @@
 import { byInterest, type Listed } from "../../candidates/listed.ts";
 import type { Settings } from "../../config/settings.ts";
-import { joinObservations, readObservation } from "../../formats/raw/raw_data.ts";
 import type { Recording } from "../../formats/recording.ts";
 import { badFile } from "../../formats/text.ts";
 import { epochAfter, mjdOf } from "../../observation/epoch.ts";
 import { durationS, type Frame, hasBand, type Observation } from "../../observation/observation.ts";
 import { findTelescope } from "../../observation/telescopes.ts";
+import { openParts } from "../../presto/raw_data.ts";
 import { PathGuard } from "../../runs/path_guard.ts";
 import { orSkipped } from "../../runs/run_folders.ts";
 import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
@@ -53,12 +53,7 @@ export function openSearched(
   { runId, inputFiles }: Handed,
 ): Promise<Recording | null> {
   return orSkipped(`the raw data of ${runId}`, bundle.warnings, async () => {
-    const files = await Promise.all(
-      inputFiles.map((given) => new PathGuard(settings).resolve(given)),
-    );
-    const data = joinObservations(
-      await Promise.all(files.map(({ path }) => readObservation(path))),
-    );
+    const data = await openParts(new PathGuard(settings), inputFiles);
     if (hasBand(data)) return data;
     throw badFile(data.files[0], "is a time series");
   });

@@ -20,7 +20,7 @@ import {
   withoutCopies,
 } from "../../runs/run_folders.ts";
 import { IMAGE_NAME, readImage } from "../plots/image_file.ts";
-import { fromPng, type Picture } from "../plots/picture.ts";
+import type { Picture } from "../plots/picture.ts";
 import { matchesGlob } from "./glob.ts";
 
 interface PdfSelection {
@@ -77,7 +77,7 @@ function productExhibit(product: Product): Exhibit {
     candidate: null,
     draw: async () =>
       DRAWABLE_NAME.test(name) || name.endsWith(".singlepulse")
-        ? fromPng((await drawProduct(product, folder, options)).png)
+        ? (await drawProduct(product, folder, options)).picture
         : (await readImage(path)).picture,
   };
 }
@@ -88,7 +88,7 @@ function candidateExhibits({ settings }: Services, findings: Findings): Exhibit[
       candidate.evidence?.name ?? candidate.source_candidate_id
     }`,
     candidate,
-    draw: async () => fromPng((await drawListed(settings, findings, candidate)).png),
+    draw: async () => (await drawListed(settings, findings, candidate)).picture,
   }));
 }
 

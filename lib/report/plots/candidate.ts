@@ -1,11 +1,12 @@
 import { CodedError } from "../../errors.ts";
 import type { StoredCandidate } from "../../candidates/candidate.ts";
 import { readPfd } from "../../formats/folds/pfd.ts";
-import { isRawData, joinObservations, readObservation } from "../../formats/raw/raw_data.ts";
+import { isRawData } from "../../formats/raw/raw_data.ts";
 import { readSpd } from "../../formats/pulses/spd.ts";
 import { cutSpd } from "../../formats/pulses/spd_cut.ts";
+import { openParts } from "../../presto/raw_data.ts";
 import { openTimeSeries } from "../../presto/series.ts";
-import type { InputFile, PathGuard } from "../../runs/path_guard.ts";
+import type { PathGuard } from "../../runs/path_guard.ts";
 import { drawBurst } from "./burst.ts";
 import { box, dataFact, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import { drawFold } from "./fold.ts";
@@ -15,6 +16,7 @@ import {
   factsOf,
   measuredText,
   periodText,
+  type Range,
   rangeOf,
   tellFacts,
   timeText,
@@ -83,20 +85,15 @@ async function drawFromData(
   { inputFiles, guard }: CandidateSource,
   options: PlotOptions,
 ): Promise<Plot> {
-  const files: InputFile[] = [];
-  for (const given of inputFiles) files.push(await guard.resolve(given));
+  const first = await guard.resolve(inputFiles[0]);
   const [timeS, widthS] = [time_sec ?? 0, width_sec ?? 0];
-  if (!await isRawData(files[0].path)) {
-    const { inf } = await openTimeSeries(files[0], guard);
+  if (!await isRawData(first.path)) {
+    const { inf } = await openTimeSeries(first, guard);
     const reachS = SERIES_REACH_WIDTHS * Math.max(widthS, inf.sampleTimeS);
-    return await drawSeries(files[0].path, inf, {
-      ...options,
-      windowS: [timeS - reachS, timeS + reachS],
-    });
+    const windowS: Range = [timeS - reachS, timeS + reachS];
+    return await drawSeries(first.path, inf, { ...options, windowS });
   }
-  const observation = joinObservations(
-    await Promise.all(files.map((file) => readObservation(file.path))),
-  );
+  const observation = await openParts(guard, inputFiles);
   const events = dm_curve.map(([dm, sigma]) => ({ dm, sigma, timeS, widthS }));
   return await drawBurst(
     await cutSpd(observation, { timeS, widthS, dm, sigma: snr_or_sigma, bandMhz, events }),

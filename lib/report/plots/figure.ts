@@ -45,6 +45,7 @@ export interface Plot {
   png: Uint8Array;
   /** What it shows, with its key numbers. */
   summary: string;
+  picture: Picture;
   drawing: Drawing;
   thumbnail(maxWidth?: number): Uint8Array;
 }
@@ -73,7 +74,13 @@ export function toPlot(picture: Picture, summary: string, shapes?: Shape[]): Plo
   const { width, height } = picture;
   shapes ??= [{ name: "image", attributes: { x: 0, y: 0, width, height }, picture }];
   const drawing = { width, height, shapes };
-  return { png, summary, drawing, thumbnail: (maxWidth = 480) => toPng(shrink(picture, maxWidth)) };
+  return {
+    png,
+    summary,
+    picture,
+    drawing,
+    thumbnail: (maxWidth = 480) => toPng(shrink(picture, maxWidth)),
+  };
 }
 
 /** A page of panels under a title. Content begins at y = 80. */

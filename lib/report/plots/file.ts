@@ -25,8 +25,7 @@ import { DM_UNIT, type Fact, figures, periodText, type Range } from "./numbers.t
 import { drawOrbit } from "./orbit.ts";
 import { drawProfile } from "./profile.ts";
 import { drawEvents, drawGroups, drawPeriodsAndDms } from "./scatter.ts";
-import { drawSeries } from "./series.ts";
-import { drawSpectrum } from "./spectrum.ts";
+import { drawSeries, drawSpectrum } from "./series.ts";
 import { cutWindow, drawWaterfall, requireWindowInside } from "./waterfall.ts";
 
 // Each keeps a look at raw data within seconds.

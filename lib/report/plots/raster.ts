@@ -15,9 +15,9 @@ export type Rows = ArrayLike<number>[];
 
 export interface Raster {
   rows: Rows;
-  /** Neighbouring cells are averaged until there are no more than these. */
+  /** Neighbouring rows are averaged until there are no more than these. */
   maxRows?: number;
-  maxColumns?: number;
+
   /** The values that the colours cover; by default, the noise and what is to be seen above it. */
   range?: Range;
   /** The level of what is to be seen. Anything brighter, such as interference, is clipped. */
@@ -61,7 +61,7 @@ export function paint(
   const perCell = (count: number, pixels: number, most = Infinity): number =>
     Math.ceil(count / Math.min(most, pixels / LEAST_CELL_PIXELS));
   const rowsPerCell = perCell(numRows, box.height, raster.maxRows);
-  const columnsPerCell = perCell(numColumns, box.width, raster.maxColumns);
+  const columnsPerCell = perCell(numColumns, box.width);
   const rows = coarsen(raster.rows, rowsPerCell, columnsPerCell);
   const [low, high] = raster.range ?? noiseRange(rows, raster.peak);
   const lines = rows.map((row) => {

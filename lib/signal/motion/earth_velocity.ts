@@ -9,9 +9,8 @@ import {
   SiderealTime,
   Vector,
 } from "astronomy-engine";
-import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../constants.ts";
+import { DEGREE, SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../constants.ts";
 
-const DEGREE = Math.PI / 180;
 const J2000_MJD = 51_544.5;
 const EARTH_RADIANS_S = 7.292_115e-5;
 /** The days on which UTC fell another second behind TT, which it trailed by 42.184 s in 1972. */

@@ -1,9 +1,8 @@
 import { fromEcliptic } from "../../formats/timing/par.ts";
-import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
+import { DEGREE, SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
 import { dispersionDelayS } from "../../signal/dedispersion/dispersion.ts";
 import { type Orbit, orbitFromNode, orbitStateAt } from "../../signal/motion/orbit.ts";
 
-const DEGREE = Math.PI / 180;
 const J2000_MJD = 51_544.5;
 const OBLIQUITY = 23.4393 * DEGREE;
 const [AU_LT_S, EARTH_FROM_MOONS_BARYCENTRE_LT_S] = [499.005, 0.01558];

@@ -1,7 +1,7 @@
 import { sweepS } from "../../../signal/dedispersion/dispersion.ts";
 import type { FoldCube, FoldTrial } from "../../../signal/folding/fold_cube.ts";
 import { bottomChannelMhz } from "../../../observation/observation.ts";
-import { formatSexagesimal } from "../../../observation/sky.ts";
+import { formatPosition } from "../../../observation/sky.ts";
 import { type PeriodTerms, type Pfd, samplesFolded } from "./layout.ts";
 import { mjdOf } from "../../../observation/epoch.ts";
 import type { FilterbankHeader } from "../../raw/sigproc_writer.ts";
@@ -77,8 +77,7 @@ export function newPfd(fold: NewPfd): Pfd {
     candidate: fold.candidate ?? `${(1000 * terms[0]).toFixed(2)}ms_Cand`,
     telescope: header.telescope,
     plotDevice: `${fold.fileName}.ps/CPS`,
-    ra: formatSexagesimal((header.position?.raDeg ?? 0) / 15),
-    dec: formatSexagesimal(header.position?.decDeg ?? 0),
+    ...formatPosition(header.position),
     numChannels: header.numChannels,
     lowChannelMhz: bottomChannelMhz(header),
     channelWidthMhz: header.channelWidthMhz,
