@@ -1,9 +1,7 @@
 import { fourierFold } from "./advanced/fourier_fold.ts";
 import { searchBin } from "./advanced/search_bin.ts";
 import { stacksearch } from "./advanced/stacksearch.ts";
-import { downsampleFilterbank } from "./convert/downsample_filterbank.ts";
-import { fbTruncate } from "./convert/fb_truncate.ts";
-import { psrfits2fil } from "./convert/psrfits2fil.ts";
+import { downsampleFilterbank, fbTruncate, psrfits2fil } from "./convert/conversion.ts";
 import { listDataFiles } from "./core/list_data_files.ts";
 import { readfile } from "./core/readfile.ts";
 import {

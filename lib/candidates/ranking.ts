@@ -2,8 +2,7 @@ import { epochAfter, mjdOf } from "../observation/epoch.ts";
 import { durationS, type Frame, type Observation } from "../observation/observation.ts";
 import type { StoredCandidate } from "./candidate.ts";
 import { ID_PREFIXES } from "./listed.ts";
-import { type Draft, reasonsOf, VERDICT_ORDER, verdictOf } from "./verdicts.ts";
-import { doubts, rejects } from "./verdicts.ts";
+import { doubts, type Draft, reasonsOf, rejects, VERDICT_ORDER, verdictOf } from "./verdicts.ts";
 
 /** For each candidate: a bright pulsar has thousands of pulses. */
 const MAX_MERGED = 500;
@@ -13,8 +12,8 @@ export interface Ranked {
   draft: Draft;
 }
 
-function digits(value: number | null | undefined, count: number): number | null {
-  return typeof value === "number" ? Number(value.toPrecision(count)) : null;
+export function digits(value: number | null | undefined, count: number): number | null {
+  return Number.isFinite(value) ? Number(value!.toPrecision(count)) : null;
 }
 
 /** Reasons give it to a tenth. Rounded twice, 14.451 would be 14.5 there and 14.4 in a table. */

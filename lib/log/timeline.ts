@@ -17,7 +17,7 @@ const entrySchema = z.object({
 });
 export type TimelineEntry = z.infer<typeof entrySchema>;
 
-export const timelineSchema = z.object({ run_id: z.string(), entries: z.array(entrySchema) });
+const timelineSchema = z.object({ run_id: z.string(), entries: z.array(entrySchema) });
 
 /** A call's plain arguments, as a person would read them in a table. */
 function describeInput(input: unknown): string {

@@ -57,7 +57,7 @@ function digest(text: string): Uint8Array {
   return createHash("sha256").update(text).digest();
 }
 
-export function checkBearer({ authorization }: IncomingHttpHeaders, token: string): Refusal | null {
+function checkBearer({ authorization }: IncomingHttpHeaders, token: string): Refusal | null {
   const given = /^Bearer +(.*)$/i.exec(authorization ?? "")?.[1] ?? "";
   // Digests have one length, so the time taken says nothing about the token's either.
   if (token === "" || timingSafeEqual(digest(given), digest(token))) return null;

@@ -7,6 +7,9 @@ export const MAX_CHANNELS = 2 ** 18;
 export const frameSchema = z.enum(["topocentric", "barycentric"]);
 export type Frame = z.infer<typeof frameSchema>;
 
+export const frameName = (isBarycentric: boolean): Frame =>
+  isBarycentric ? "barycentric" : "topocentric";
+
 /** Raw data or a time series, which is data of one channel. Parsing a Recording gives this. */
 export const observationSchema = z.object({
   /** In order of time. */

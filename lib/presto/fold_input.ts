@@ -19,7 +19,7 @@ export function subbandCount(numChannels: number, most: number = MAX_SUBBANDS): 
 }
 
 /** prepfold silently drops the blocks that do not fill a part, so pick the count that drops fewest. */
-export function partCount(numBlocks: number, preferred = 32): number {
+function partCount(numBlocks: number, preferred = 32): number {
   if (numBlocks <= 1.5 * preferred) return Math.max(1, numBlocks);
   const cost = (count: number): number =>
     numBlocks % count / numBlocks + 1e-4 * Math.abs(count - preferred);

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { type Beam, gapS, toBeam, WIDE_DUTY_CYCLE } from "../candidates/beams/beam.ts";
 import { type Candidate, candidateSchema } from "../candidates/candidate.ts";
+import { digits } from "../candidates/ranking.ts";
 import type { StoredSearch } from "../candidates/stored_search.ts";
 import { falseAlarmChance, foldTrials, strongSnr } from "../candidates/thresholds.ts";
 import { invalidArgument } from "../errors.ts";
@@ -14,7 +15,6 @@ import type { SearchPlan } from "../search/planning/search_plan.ts";
 import { beamWidthDeg } from "../observation/beam.ts";
 import { type Detection, earthDoppler, toDetection } from "./detection.ts";
 import { driftShare, isAtSameDm, isNear, matchSpins, ORBIT, steadyShare } from "./matching.ts";
-import { digits } from "./record.ts";
 import { idOf } from "./source.ts";
 
 export const confirmationShape = {

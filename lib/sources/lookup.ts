@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { formatRatio } from "../candidates/harmonics.ts";
 import { fitDm, fitSpin, spinHzAt } from "../candidates/known_fit.ts";
+import { digits } from "../candidates/ranking.ts";
 import type { KnownSource } from "../formats/timing/catalogue.ts";
 import {
   formatPosition,
@@ -8,7 +9,6 @@ import {
   separationDeg,
   type SkyPosition,
 } from "../observation/sky.ts";
-import { digits } from "./record.ts";
 
 /** A period that is asked for has been rounded. */
 const ASKED_PERIOD_SHARE = 2e-4;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { candidateSchema } from "../candidates/candidate.ts";
 import { giverSchema, standingLabel } from "../candidates/opinions.ts";
+import { digits } from "../candidates/ranking.ts";
 import { VERDICT_ORDER } from "../candidates/verdicts.ts";
 import { observedBand } from "../observation/observation.ts";
 import { galacticDeg, positionFields } from "../observation/sky.ts";
@@ -41,10 +42,6 @@ export const sourceSchema = z.object({
   ),
 });
 export type SourceRecord = z.infer<typeof sourceSchema>;
-
-export function digits(value: number | null | undefined, count: number): number | null {
-  return Number.isFinite(value) ? Number(value!.toPrecision(count)) : null;
-}
 
 export function labelOf({ detections }: Source): ReturnType<typeof standingLabel> {
   return standingLabel(...detections.flatMap(({ candidate }) => candidate.opinions ?? []));

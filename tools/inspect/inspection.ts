@@ -14,10 +14,6 @@ export interface Inspection {
 
 export type Fields = Record<string, unknown>;
 
-export function frameName(isBarycentric: boolean): string {
-  return isBarycentric ? "barycentric" : "topocentric";
-}
-
 /** By its run's record, or by the mark that a copied fold keeps. A source name can also tell. */
 export async function isMarkedSynthetic(
   file: InputFile,

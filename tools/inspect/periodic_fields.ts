@@ -1,13 +1,13 @@
 import { readAccel, readCandRecords } from "../../lib/formats/presto/accel.ts";
 import { readBestprof } from "../../lib/formats/folds/bestprof.ts";
 import { readInf } from "../../lib/formats/presto/inf.ts";
-import { durationS } from "../../lib/observation/observation.ts";
+import { durationS, frameName } from "../../lib/observation/observation.ts";
 import { bestProfile, foldDm, readPfd } from "../../lib/formats/folds/pfd.ts";
 import { readTemplate } from "../../lib/formats/folds/profile.ts";
 import { tidySexagesimal } from "../../lib/observation/sky.ts";
 import { tidy } from "../header_fields.ts";
 import { accelRow } from "../periodic/accelsearch.ts";
-import { type Fields, frameName, type Inspection, LISTED } from "./inspection.ts";
+import { type Fields, type Inspection, LISTED } from "./inspection.ts";
 import { highChannelMhz } from "../../lib/formats/presto/rising_band.ts";
 
 /** `period_s` is barycentric where the fold has such a period, as for a .bestprof. */

@@ -1,5 +1,5 @@
 import { type Inf, readInf, realSamples } from "../../lib/formats/presto/inf.ts";
-import { durationS } from "../../lib/observation/observation.ts";
+import { durationS, frameName } from "../../lib/observation/observation.ts";
 import { readRawHeader } from "../../lib/formats/raw/raw_data.ts";
 import { readFloats } from "../../lib/formats/presto/series.ts";
 import {
@@ -12,7 +12,7 @@ import { badFile } from "../../lib/formats/text.ts";
 import { positionFields } from "../../lib/observation/sky.ts";
 import { findSideFile, requireLengthOf } from "../../lib/presto/series.ts";
 import { headerFields, tidy } from "../header_fields.ts";
-import { type Fields, frameName, type Inspection } from "./inspection.ts";
+import type { Fields, Inspection } from "./inspection.ts";
 import { highChannelMhz } from "../../lib/formats/presto/rising_band.ts";
 import type { Recording } from "../../lib/formats/recording.ts";
 

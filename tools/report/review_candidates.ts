@@ -1,7 +1,5 @@
-import { join } from "path";
 import { z } from "zod";
 import { CodedError } from "../../lib/errors.ts";
-import { HTML, NOTHING, TABLES, VISUALS } from "../../lib/report/bundle/policy.ts";
 import { plural } from "../../lib/report/plots/numbers.ts";
 import { findFolders } from "../../lib/runs/run_folders.ts";
 import { VIEWER_URI } from "../../lib/runs/uris.ts";
@@ -13,8 +11,6 @@ import { maybeText } from "../parameters.ts";
 import { runIds } from "./define_bundle.ts";
 
 const LISTED_SOURCES = 10;
-/** The answer waits for them. */
-const MAX_PICTURES = 30;
 
 // deno-fmt-ignore
 const briefSchema = sourceSchema.pick({
@@ -32,16 +28,10 @@ function headlineOf(sources: Source[]): string {
 }
 
 async function writeReport(call: Call, run_ids: string[]): Promise<string> {
-  const { writeBundle } = await import("../../lib/report/bundle/bundle.ts");
-  const { output_dir, report_html, errors } = await writeBundle(call, {
-    tool: "review_candidates",
-    folders: await findFolders(call.store, { run_ids }, call.warnings),
-    policy: { ...NOTHING, ...TABLES, ...VISUALS, ...HTML },
-    warnings: call.warnings,
-    maxPictures: MAX_PICTURES,
-  });
-  if (report_html) return join(output_dir, report_html);
-  throw new CodedError("REPORT_FAILED", errors.join(" "), "Mend what it names, and call again.");
+  const { writePage } = await import("../../lib/report/search_report.ts");
+  const { store, warnings } = call;
+  const folders = await findFolders(store, { run_ids }, warnings);
+  return (await writePage(call, { tool: "review_candidates", folders, warnings })).path;
 }
 
 export const reviewCandidates: Tool = defineTool({

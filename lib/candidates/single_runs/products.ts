@@ -1,21 +1,18 @@
 import { readAccel } from "../../formats/presto/accel.ts";
 import { readBestprof } from "../../formats/folds/bestprof.ts";
 import { plainName } from "../../formats/gzip.ts";
-import { type Inf, readInf } from "../../formats/presto/inf.ts";
+import { readInf } from "../../formats/presto/inf.ts";
 import { RANK, readGroups } from "../../formats/pulses/pulse_groups.ts";
 import { readSinglepulse } from "../../formats/pulses/singlepulse.ts";
 import { endsWithSyntheticMark } from "../../formats/synthetic.ts";
 import { badFile, parseNumber, readText } from "../../formats/text.ts";
+import { frameName } from "../../observation/observation.ts";
 import type { Listed } from "../listed.ts";
 import { fileNamed, type RunFile, type RunFolder } from "../../runs/run_folders.ts";
 
 type Needed = "candidate_type" | "source_stage" | "snr_or_sigma" | "native_rank";
 type Measured = Pick<Listed, Needed> & Partial<Listed>;
 type Reader = (file: RunFile, folder: RunFolder) => Promise<Measured[]>;
-
-function frameOf({ isBarycentred }: Inf): string {
-  return isBarycentred ? "barycentric" : "topocentric";
-}
 
 const singlePulses: Reader = async ({ name, path }, folder) => {
   const infFile = fileNamed(folder, plainName(name).replace(/\.singlepulse$/, ".inf"));
@@ -33,7 +30,7 @@ const singlePulses: Reader = async ({ name, path }, folder) => {
       time_sec: event.timeS,
       sample: event.sample,
       width_bins: event.widthSamples,
-      raw_metadata: inf ? { frame: frameOf(inf) } : {},
+      raw_metadata: inf ? { frame: frameName(inf.isBarycentred) } : {},
       width_sec: sampleTimeS && Number((event.widthSamples * sampleTimeS).toPrecision(5)),
     };
   });
@@ -54,7 +51,7 @@ const accelerations: Reader = async ({ name, path }, folder) => {
     raw_metadata: {
       num_harmonics: found.numHarmonics,
       summed_power: found.summedPower,
-      frame: frameOf(inf),
+      frame: frameName(inf.isBarycentred),
     },
     spanS: inf.numSamples * inf.sampleTimeS,
   }));

@@ -10,7 +10,7 @@ export const ENGINES = ["docker", "podman"] as const;
 type EngineName = typeof ENGINES[number];
 
 /** Null where the engine's command is not installed. */
-export async function askEngine(args: string[], engine?: EngineName): Promise<Finished | null> {
+async function askEngine(args: string[], engine?: EngineName): Promise<Finished | null> {
   const program = await firstOnPath(...engine ? [engine] : ENGINES);
   return program ? await runShort([program, ...args], inheritedEnvironment()) : null;
 }

@@ -26,7 +26,7 @@ export async function chatSteps(t, { page, server, night, crowded }) {
     await shows("#headline", "5 sources, 3 of them strong, from 7 candidates.");
     await becomes(pictureWidth, 1200);
     assert.deepEqual(await frame.locator("#detail-reasons li").allTextContents(), REASONS);
-    await shows("#detail-commands pre", /prepfold -o fold1/);
+    await shows("#detail-commands pre", /accelsearch d0_DM50.000.fft/);
     await frame.click("#detail-title");
     await press("j", "j", "4", "n");
     await selects("sp-0002");

@@ -173,11 +173,11 @@ export async function nightSteps(t, { page, server, night, reportPath }) {
     await pick(PULSAR);
     await shows(
       "#detail-commands pre",
-      /^prepsubband .*\naccelsearch d0_DM50.000.fft\nprepfold -o fold1 .*$/,
+      /^prepsubband .*\naccelsearch d0_DM50.000.fft$/,
     );
     await page.click("#detail-facts a");
     assert.ok(await isInSight(`#run-${night[0]} summary`));
-    assert.equal((await page.innerText(`#run-${night[0]} pre`)).split("\n").length, 63);
+    assert.equal((await page.innerText(`#run-${night[0]} pre`)).split("\n").length, 61);
   });
 
   await t.step(

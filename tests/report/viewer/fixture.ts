@@ -35,17 +35,16 @@ const BEAMS = [
   })],
 ];
 
-/** As the PRESTO engine plans a batch of 30 DMs, and one fold. */
-function plansOf(frequencyHz) {
+/** As the PRESTO engine plans a batch of 30 DMs. */
+function plansOf() {
   const task = (name, argv, after) => ({ name, after, commands: [{ argv }] });
   const stems = Array.from({ length: 60 }, (_, at) => `d0_DM${(at + 1).toFixed(3)}`);
-  const fold = (name, hz) => task(name, ["prepfold", "-o", name, "-f", String(hz), "-dm", "50"]);
+
   return {
     "dm-1": [
       task("d0", ["prepsubband", "-lodm", "1", "-numdms", "60", "-o", "d0"]),
       ...stems.map((stem) => task(stem, ["accelsearch", `${stem}.fft`], ["d0"])),
     ],
-    "folds-1": [fold("fold0", 2 * frequencyHz), fold("fold1", frequencyHz)],
   };
 }
 
@@ -78,7 +77,7 @@ export async function writeNight(home) {
     return runId;
   });
   await Deno.mkdir(home.path("runs", runIds[0], "batches"));
-  for (const [name, tasks] of Object.entries(plansOf(BEAMS[0][0].frequency_hz))) {
+  for (const [name, tasks] of Object.entries(plansOf())) {
     const path = home.path("runs", runIds[0], "batches", `${name}.json`);
     await Deno.writeTextFile(path, JSON.stringify({ tasks }));
   }
