@@ -82,15 +82,20 @@ export class Run {
     return this.#stage.name;
   }
 
-  /** What is done so far took no time, as after a resume. */
-  restartPace(): void {
+  /** What is done so far, or up to this share of the stage, took no time, as after a resume. */
+  restartPace(share?: number): void {
+    if (share !== undefined) this.#reachedPercent = this.#percentAt(share);
     this.#paceStart = { percent: this.#reachedPercent, ms: performance.now() };
+  }
+
+  #percentAt(share: number): number {
+    const { fromPercent, toPercent } = this.#stage;
+    return fromPercent + (toPercent - fromPercent) * Math.min(1, share);
   }
 
   /** `share` is that of the stage's work, where its items differ in size. */
   reportProgress(stage: string, done: number, total: number, share = done / total || 0): void {
-    const { fromPercent, toPercent } = this.#stage;
-    const reached = fromPercent + (toPercent - fromPercent) * Math.min(1, share);
+    const reached = this.#percentAt(share);
     const hasBegunAgain = reached < this.#reachedPercent;
     this.#reachedPercent = reached;
     if (hasBegunAgain) this.restartPace();

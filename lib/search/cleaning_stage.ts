@@ -41,8 +41,7 @@ export async function cleanForSearch(run: Run, job: SearchJob): Promise<Cleaned>
     const stamps = await stampsOf(run, files);
     await checkpoints.save("cleaning", { taken, realShares: [...realShares], files, stamps });
   }
-  run.reportProgress(run.stageName, 1, 1);
-  if (earlier) run.restartPace();
+  if (earlier) run.restartPace(1);
   const share = shareTaken(cleaned.taken);
   if (share >= HEAVY_SHARE) {
     run.warn(

@@ -45,6 +45,7 @@ async function cleaningRun(home) {
     signal: new AbortController().signal,
     beginStage() {},
     reportProgress() {},
+    restartPace() {},
   };
   await Deno.mkdir(run.files.artifactsDir);
   const source = { observation: await readObservation(path) };
