@@ -17,7 +17,6 @@ export const UNLISTED_IN_SURVEY: string[] = [
   "inspect_artifacts",
   "inject_signal",
   "compare_periods",
-  "export_candidates_csv",
 ];
 
 export function isListed(tool: InProfiles & { name: string }, profile: Profile): boolean {

@@ -127,7 +127,7 @@ function searchSection({ stored, candidates, sensitivity }: Search, masks: MaskS
   const { coverage, engine, input_files, observation, runId } = stored;
   const strongCount = candidates.filter(({ verdict }) => verdict === "strong").length;
   const seconds = `${figures(coverage.seconds_searched, 4)} s`;
-  const masked = `${figures(coverage.pct_masked, 3)}%`;
+  const masked = `${figures(coverage.pct_masked, 2)}%`;
   return {
     name: input_files.join(", "),
     brief: `${strongCount} strong of ${candidates.length}; DM ${dmRange(coverage)}; ${seconds}; ` +
@@ -164,7 +164,7 @@ function chainSection(
       ["Dedispersed at", range],
       ["Mask", masks.length === 0 && "none among these runs"],
       ...masks.flatMap((mask): [string, string][] => [
-        ["Mask", `${mask.file} covers ${figures(mask.pct_masked, 3)}%`],
+        ["Mask", `${mask.file} covers ${figures(mask.pct_masked, 2)}%`],
         ...maskFacts(mask),
       ]),
       ["Runs", plural(folders.length, "single run")],

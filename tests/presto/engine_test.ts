@@ -3,6 +3,8 @@ import { formatInf, parseInf } from "../../lib/formats/presto/inf.ts";
 import { cleanRecording } from "../../lib/search/cleaning/clean.ts";
 import { shareTaken } from "../../lib/search/cleaning/taken.ts";
 import { isPresto6OrLater } from "../../lib/presto/frame.ts";
+import { readTasks } from "../../lib/runs/commands.ts";
+import { ownCommands } from "../../lib/search/engines/presto/own_commands.ts";
 import { prestoEngine } from "../../lib/search/engines/presto/engine.ts";
 import { Random } from "../../lib/signal/statistics/random.ts";
 import { assertNear } from "../support/assertions.ts";
@@ -58,6 +60,13 @@ prestoTest("the engine finds and times what was injected, and leaves nothing", a
     assertNear(near(wide.timeS).sigma, 14, 3);
     assertNear(near(wide.timeS).widthS, 0.07, 0.035);
     assert.ok(found.pulses.every((hit) => Math.abs(hit.timeS - 11) < 0.3 || hit.timeS > 33.3));
+    const tasks = await readTasks(run.files.runDir);
+    const commandsOf = (dm, frequency_hz) =>
+      ownCommands({ dm, frequency_hz, dm_curve: [], method: null }, tasks).map((argv) =>
+        argv.join(" ")
+      ).join("\n");
+    assert.match(commandsOf(50, best.frequencyHz), /^prep[^]*\naccelsearch .*_DM50\.0+\D/);
+    assert.match(commandsOf(120, null), /^prep[^]*pulses\.py .*_DM120\.0/);
     const left = await Array.fromAsync(Deno.readDir(run.files.scratchDir));
     assert.deepEqual(left.filter((entry) => entry.isDirectory), []);
   });

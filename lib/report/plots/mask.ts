@@ -56,7 +56,7 @@ export function drawMask(
   const percent = options.percentMasked ??
     100 * maskedFraction(mask, intervals.length * mask.intervalSamples);
   const told =
-    `${figures(percent, 3)}% of ${intervals.length} intervals of ${timeText(intervalS)} ` +
+    `${figures(percent, 2)}% of ${intervals.length} intervals of ${timeText(intervalS)} ` +
     `by ${numChannels} channels is masked; channels masked throughout: ${zappedChannels.length}`;
   const hasStats = stats?.numChannels === numChannels;
   const subtitle = told + (hasStats && zappedChannels.length ? " (red dots)" : "");

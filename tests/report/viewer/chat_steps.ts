@@ -18,6 +18,14 @@ export async function chatSteps(t, { page, server, night, crowded }) {
     assert.ok((await client.listTools()).tools.length <= 24);
   });
 
+  await t.step("a client without Apps gets the list and a report", async () => {
+    const { sources, report_html } = await server.call("review_candidates", {
+      run_ids: [night[2]],
+    });
+    assert.deepEqual(sources.map((one) => [one.known_source, one.label]), [["B1828-11", "known"]]);
+    assert.match(await Deno.readTextFile(report_html), /"known":"B1828-11"/);
+  });
+
   await t.step("in a chat a label is stored at once, and the model is told", async () => {
     const { frame, seen, result } = await show({ run_ids: night });
     const { shows, selects, press, pictureWidth } = controlsOf(page, frame);

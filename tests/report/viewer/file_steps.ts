@@ -228,6 +228,20 @@ export async function nightSteps(t, { page, server, night, reportPath }) {
     assert.deepEqual([one.person_label, one.label_note], ["known", "=très net j1"]);
   });
 
+  await t.step("a label that the first release left in the browser still shows", async () => {
+    const kept = {
+      label: "noise",
+      note: "old",
+      labelled_by: "Ben",
+      labelled_at: "2026-01-02T00:00:00Z",
+    };
+    const entry = [`presto-mcp:label:${night[1]}:sp-0003`, JSON.stringify(kept)];
+    await page.evaluate(([key, value]) => localStorage.setItem(key, value), entry);
+    await reload();
+    await pick(BURSTS[2]);
+    await shows("#detail-facts", /noise, by Ben, 2026-01-02.*old \(by Ben\)/);
+  });
+
   await t.step("it fits a narrow window", async () => {
     await page.setViewportSize({ width: 360, height: 700 });
     assert.ok(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"));

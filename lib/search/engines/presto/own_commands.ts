@@ -1,6 +1,8 @@
 import type { StoredCandidate } from "../../../candidates/candidate.ts";
 import type { RecordedTask } from "../../../runs/commands.ts";
 
+/** The other methods run in the server. Older searches name no method. */
+const RUN_BY_PRESTO = ["fourier", "single_pulse", null];
 const SERIES_NAME = /_DM(\d+\.\d+)(\.dat)?$/;
 
 type Found = Pick<StoredCandidate, "method" | "frequency_hz" | "dm_curve"> & { dm: number | null };
@@ -30,6 +32,6 @@ function searchTasks({ dm, dm_curve, frequency_hz }: Found, tasks: RecordedTask[
 
 /** Those of a search's commands that found one candidate. The built-in engine has none. */
 export function ownCommands(candidate: Found, tasks: RecordedTask[]): string[][] {
-  if (candidate.method === "fast_folding") return [];
+  if (!RUN_BY_PRESTO.includes(candidate.method)) return [];
   return searchTasks(candidate, tasks).flatMap(({ commands }) => commands.map(({ argv }) => argv));
 }
