@@ -1,10 +1,11 @@
 // The tutorial's data: a night of four beams, and ten days of following up its binary pulsar.
+import { EclipticGeoMoon, KM_PER_AU } from "astronomy-engine";
 import { join } from "path";
 import { beamGain } from "../../observation/beam.ts";
 import { epochOf } from "../../observation/epoch.ts";
 import { separationDeg, shifted, type SkyPosition } from "../../observation/sky.ts";
 import { findTelescope } from "../../observation/telescopes.ts";
-import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
+import { SECONDS_PER_DAY, SPEED_OF_LIGHT_M_S, UNIX_EPOCH_MJD } from "../../signal/constants.ts";
 import { barycentricDelayS } from "../../signal/motion/earth_velocity.ts";
 import { orbitFromNode, orbitStateAt } from "../../signal/motion/orbit.ts";
 import type { Burst, Pulsar } from "../../signal/simulation/injection.ts";
@@ -48,12 +49,21 @@ const INTERFERENCE = {
 const RADAR: Pulsar = { periodS: 0.2718, dm: 0, widthS: 0.01, snr: 25 };
 const LIGHTNING: Burst = { timeS: 12.3, dm: 0, widthS: 0.004, snr: 30 };
 
+const EARTH_AND_MOON_OVER_MOON = 82.3;
+
+/** How far the Moon moves the Earth north of the ecliptic, which that model leaves out. */
+function northwardsS(mjd: number): number {
+  const { dist, lat } = EclipticGeoMoon(new Date((mjd - UNIX_EPOCH_MJD) * SECONDS_PER_DAY * 1000));
+  const moonM = 1000 * KM_PER_AU * dist * Math.sin(lat * Math.PI / 180);
+  return -moonM / EARTH_AND_MOON_OVER_MOON / SPEED_OF_LIGHT_M_S;
+}
+
 /** The pulsar's phase in the pulse that reaches the telescope then. */
 function turnsAt(mjd: number, afterS: number): number {
   const { position, periodS, orbitDays, semiMajorAxisLtS } = DEMO_PULSAR;
   const orbit = orbitFromNode(orbitDays * SECONDS_PER_DAY, semiMajorAxisLtS, NIGHT_MJD, [0, 0]);
   const { siteM } = findTelescope(TELESCOPE)!;
-  const timeS = (mjd - NIGHT_MJD) * SECONDS_PER_DAY + afterS +
+  const timeS = (mjd - NIGHT_MJD) * SECONDS_PER_DAY + afterS + northwardsS(mjd) +
     barycentricDelayS(position, mjd + afterS / SECONDS_PER_DAY, siteM);
   return (timeS - orbitStateAt(orbit, NIGHT_MJD + timeS / SECONDS_PER_DAY).delayS) / periodS;
 }
