@@ -41,24 +41,26 @@ export async function judgeSearches(
   });
 }
 
+/** Refuses with `code` a run that is not of the kind wanted, or that has not succeeded. */
+export function requireFinishedSearch(manifest: Manifest, code: string, isOfKind: boolean): void {
+  const { run_id, tool, status } = manifest;
+  const refusal = (cause: string, remedy: string): CodedError =>
+    new CodedError(code, `${run_id} ${cause}`, remedy);
+  if (!isOfKind) throw refusal(`is a run of ${tool}`, "Give the run id of a presto_search.");
+  if (status === "SUCCESS") return;
+  const again = tool === "search" ? "with it as resume_run_id" : "again";
+  throw isUnfinished(manifest)
+    ? refusal("is still running", "Wait for it with presto_wait_for_run.")
+    : refusal("did not finish", `Call presto_${tool} ${again}.`);
+}
+
 /** Refuses a run that has no list, since an empty one would read as "nothing found". */
 export async function readSearchCandidates(
   services: Reader,
   runId: string,
 ): Promise<JudgedSearch> {
   const manifest = await services.store.read(runId);
-  const refusal = (cause: string, remedy: string): CodedError =>
-    new CodedError("NO_CANDIDATES", `${runId} ${cause}`, remedy);
-  if (!listsCandidates(manifest)) {
-    throw refusal(`is a run of ${manifest.tool}`, "Give the run id of a presto_search.");
-  }
-  if (isUnfinished(manifest)) {
-    throw refusal("is still running", "Wait for it with presto_wait_for_run.");
-  }
-  if (manifest.status !== "SUCCESS") {
-    const again = manifest.tool === "search" ? "with it as resume_run_id" : "again";
-    throw refusal("did not finish", `Call presto_${manifest.tool} ${again}.`);
-  }
+  requireFinishedSearch(manifest, "NO_CANDIDATES", listsCandidates(manifest));
   return await readOwnCandidates(services, manifest);
 }
 

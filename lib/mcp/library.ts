@@ -10,6 +10,7 @@ import {
   ListResourceTemplatesRequestSchema,
   McpError,
   ReadResourceRequestSchema,
+  type ReadResourceResult,
 } from "@modelcontextprotocol/sdk/types.js";
 import { renderPrompt } from "../../prompts/render.ts";
 import { PROMPTS } from "../../prompts/index.ts";
@@ -39,6 +40,19 @@ async function orProtocolError<T>(backend: Backend, work: () => T | Promise<T>):
   }
 }
 
+async function readResource(uri: string, backend: Backend): Promise<ReadResourceResult> {
+  const resource = RESOURCES.find((known) => matchUri(known, uri));
+  if (!resource) {
+    const remedy = "See the resource templates.";
+    throw new CodedError("RESOURCE_NOT_FOUND", `there is no resource ${quote(uri)}`, remedy);
+  }
+  const content = await resource.read(matchUri(resource, uri)!, backend);
+  const { mimeType } = content;
+  if ("bytes" in content) return { contents: [{ uri, mimeType, blob: content.bytes.toBase64() }] };
+  const text = resource.mimeType === JSON_TYPE ? backend.respell(content.text) : content.text;
+  return { contents: [{ uri, mimeType, text }] };
+}
+
 function serveResources(server: Server, backend: Backend): void {
   const described = RESOURCES.map(({ read: _, ...description }) => description);
   server.setRequestHandler(
@@ -53,24 +67,7 @@ function serveResources(server: Server, backend: Backend): void {
   }));
   server.setRequestHandler(
     ReadResourceRequestSchema,
-    ({ params: { uri } }) =>
-      orProtocolError(backend, async () => {
-        const resource = RESOURCES.find((known) => matchUri(known, uri));
-        if (!resource) {
-          throw new CodedError(
-            "RESOURCE_NOT_FOUND",
-            `there is no resource ${quote(uri)}`,
-            "See the resource templates.",
-          );
-        }
-        const content = await resource.read(matchUri(resource, uri)!, backend);
-        const { mimeType } = content;
-        if ("bytes" in content) {
-          return { contents: [{ uri, mimeType, blob: content.bytes.toBase64() }] };
-        }
-        const text = resource.mimeType === JSON_TYPE ? backend.respell(content.text) : content.text;
-        return { contents: [{ uri, mimeType, text }] };
-      }),
+    ({ params: { uri } }) => orProtocolError(backend, () => readResource(uri, backend)),
   );
 }
 

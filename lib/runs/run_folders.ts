@@ -5,7 +5,7 @@ import { sha256OfFile } from "../hashing.ts";
 import { listsCandidates, type Manifest, manifestSchema } from "./manifest.ts";
 import { splitRelativePath } from "./path_guard.ts";
 import { isRunId } from "./run_id.ts";
-import type { RunStore } from "./store.ts";
+import { noSuchRun, type RunStore } from "./store.ts";
 
 /** Folders of a run that hold its work in progress, not its results. */
 const WORKING_FOLDERS = ["scratch", "batches"];
@@ -131,9 +131,7 @@ export async function findFolders(
     throw invalidArgument("no runs were named", "Give run_ids (see presto_list_runs) or workdir.");
   }
   for (const runId of run_ids) {
-    if (await isPlainFolder(store.path(runId))) continue;
-    const remedy = "Take a run id from presto_list_runs.";
-    throw new CodedError("RUN_NOT_FOUND", `there is no run ${quote(runId)}`, remedy);
+    if (!await isPlainFolder(store.path(runId))) throw noSuchRun(runId);
   }
   const ids = new Set([
     ...await withSearchesOfFolders(store, run_ids, warnings),

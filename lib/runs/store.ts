@@ -67,10 +67,7 @@ export class RunStore {
 
   async #readAsStored(runId: string): Promise<Manifest> {
     const file = this.path(runId, "manifest.json");
-    if (!await statPlainFile(file)) {
-      const remedy = "Take a run id from presto_list_runs.";
-      throw new CodedError("RUN_NOT_FOUND", `there is no run ${quote(runId)}`, remedy);
-    }
+    if (!await statPlainFile(file)) throw noSuchRun(runId);
     const parsed = manifestSchema.safeParse(await readJson(file));
     if (!parsed.success) {
       const [{ path, message }] = parsed.error.issues;
@@ -151,4 +148,9 @@ export class RunStore {
   listArtifacts(runId: string): Promise<string[]> {
     return listPlainFiles(this.path(runId, "artifacts"));
   }
+}
+
+export function noSuchRun(runId: string): CodedError {
+  const remedy = "Take a run id from presto_list_runs.";
+  return new CodedError("RUN_NOT_FOUND", `there is no run ${quote(runId)}`, remedy);
 }

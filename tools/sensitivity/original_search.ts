@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { invalidArgument } from "../../lib/errors.ts";
-import { isUnfinished, type Manifest } from "../../lib/runs/manifest.ts";
+import type { Manifest } from "../../lib/runs/manifest.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
-import { readSearchCandidates } from "../../lib/candidates/search_candidates.ts";
+import {
+  readSearchCandidates,
+  requireFinishedSearch,
+} from "../../lib/candidates/search_candidates.ts";
 import type { Limits } from "../../lib/sandbox/batch.ts";
 import { loadEngines } from "../../lib/search/engines/index.ts";
 import { planSearch } from "../../lib/search/planning/plan.ts";
@@ -21,18 +24,6 @@ export interface ReopenedSearch extends OriginalSearch {
   occupied: Occupied;
 }
 
-function requireFinishedSearch(manifest: Manifest): void {
-  const { run_id, tool, status } = manifest;
-  if (tool !== "search") {
-    throw invalidArgument(`${run_id} is a run of ${tool}`, "Give the run id of a presto_search.");
-  }
-  if (status !== "SUCCESS") {
-    throw isUnfinished(manifest)
-      ? invalidArgument(`${run_id} is still running`, "Wait for it with presto_wait_for_run.")
-      : invalidArgument(`${run_id} did not finish`, "Call presto_search with resume_run_id.");
-  }
-}
-
 /** A finished search's data and plan, from its record. */
 export async function reopenSearch(
   runId: string,
@@ -40,7 +31,7 @@ export async function reopenSearch(
   limits: Limits,
 ): Promise<ReopenedSearch> {
   const manifest = await call.jobs.manifest(runId);
-  requireFinishedSearch(manifest);
+  requireFinishedSearch(manifest, "INVALID_ARGUMENT", manifest.tool === "search");
   const guard = new PathGuard(call.settings);
   await requireSameInputs(manifest, guard, "Search it again, and measure that search.");
   const parameters = { files: searchFiles, input: searchInput };
