@@ -49,6 +49,7 @@ testWith(NEEDS_PACK, "the packed file", async (t) => {
     assert.deepEqual(await configured(scratch.path("link")), {
       command: file,
       args: ["--directory", join(env.HOME, "presto-mcp")],
+      env: { PRESTO_TOOL_PROFILE: "survey" },
     });
     assert.deepEqual((await Deno.stat(unpacked("deno"))).ctime, before.ctime);
   });
