@@ -110,7 +110,7 @@ function anchorsOf(page) {
 }
 
 test("every relative link of the manual resolves, and the README lists every page", () => {
-  const pages = find("docs/*.md");
+  const pages = find("docs/**/*.md");
   const links = ["README.md", ...pages].flatMap((page) =>
     [...read(page).matchAll(/\]\((?!\w+:)([^)#]*)#?([^)]*)\)/g)].map(([, path, anchor]) => (
       { page, target: path ? beside(page, path) : page, anchor }

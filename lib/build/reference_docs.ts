@@ -108,7 +108,7 @@ function settingsPage(): string[] {
     ) => [code(name), defaultText && code(defaultText), type.allowed, meaning]);
   return [
     "# Settings",
-    "Settings come from the environment and from the `.env` in [the home](install.md#the-home); the environment wins. Relative folders start from the home.",
+    "Settings come from the environment and from the `.env` in [the home](../how-to/install.md#the-home); the environment wins. Relative folders start from the home.",
     "In `.env`, `${NAME}` is filled in, as is `$NAME` at the start of a path or after a `/`. A misspelt setting gives a warning.",
     "A bad value stops the server with status 2 and names the variable. " +
     "Where the Python server let an unknown word pass (switches, profile, log level, network), it gives a warning instead.",
@@ -147,10 +147,10 @@ function promptsPage(): string[] {
 export function referenceDocs(): Record<string, string> {
   const page = (blocks: string[]): string => `${[GENERATED, ...blocks].join("\n\n")}\n`;
   return {
-    "docs/tools.md": page(toolsPage()),
-    "docs/settings.md": page(settingsPage()),
-    "docs/resources.md": page(resourcesPage()),
-    "docs/prompts.md": page(promptsPage()),
+    "docs/reference/tools.md": page(toolsPage()),
+    "docs/reference/settings.md": page(settingsPage()),
+    "docs/reference/resources.md": page(resourcesPage()),
+    "docs/reference/prompts.md": page(promptsPage()),
     "lib/mcp/catalogue.json": renderCatalogue(TOOLS),
     ".env.example": renderEnvExample(),
   };

@@ -1,4 +1,4 @@
-// Writes which tools passed the PRESTO tests into docs/compatibility.md, a column for each argument.
+// Writes which tools passed the PRESTO tests into the manual, a column for each argument.
 import { basename, join } from "path";
 import { TOOLS } from "../../tools/index.ts";
 import { parseFlags, print, usageError } from "../cli/terminal.ts";
@@ -6,7 +6,7 @@ import { CHECKOUT_DIR } from "../config/installation.ts";
 import { type Column, compatibilityTable, parseRecords, withTable } from "./compatibility_table.ts";
 import { runTask, temporaryFolder } from "./task.ts";
 
-const PAGE = join(CHECKOUT_DIR, "docs", "compatibility.md");
+const PAGE = join(CHECKOUT_DIR, "docs", "reference", "compatibility.md");
 const RECORD_SUFFIX = ".jsonl";
 
 async function readColumn(file: string, title = basename(file, RECORD_SUFFIX)): Promise<Column> {

@@ -42,7 +42,7 @@ function variable<T>(
   return { name: `PRESTO_${suffix}`, type, defaultText, meaning, lenientText };
 }
 
-/** Every setting. The Settings type, .env.example and docs/settings.md derive from this table. */
+/** Every setting. The Settings type, .env.example and the settings page derive from this table. */
 // deno-fmt-ignore
 export const VARIABLES = {
   runtime: variable("RUNTIME", oneOf(["docker", "podman", "apptainer", "bwrap", "host"]), "docker",

@@ -1,4 +1,4 @@
-/** The survey beam of docs/performance.md, and a search of it through the server. */
+/** The survey beam of docs/explanation/performance.md, and a search of it through the server. */
 import { existsSync } from "node:fs";
 import { writeFilterbank } from "../../lib/formats/raw/sigproc_writer.ts";
 import { countsFor, DEFAULT_SIMULATION } from "../../lib/search/simulation/simulated_file.ts";

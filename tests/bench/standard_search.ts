@@ -1,4 +1,4 @@
-/** The standard search of docs/performance.md: through `search`, and as typed by hand. */
+/** The standard search of the performance page: through `search`, and as typed by hand. */
 import pLimit from "p-limit";
 import { ifFound } from "../../lib/files.ts";
 import { readAccel } from "../../lib/formats/presto/accel.ts";

@@ -30,7 +30,9 @@ test("of a test that was run again, the last line counts", () => {
 });
 
 test("the table replaces what stands between the page's markers", async () => {
-  const page = await Deno.readTextFile(new URL("../../docs/compatibility.md", import.meta.url));
+  const page = await Deno.readTextFile(
+    new URL("../../docs/reference/compatibility.md", import.meta.url),
+  );
   const once = withTable(page, "FIRST");
   assert.equal(withTable(once, "SECOND"), once.replace("FIRST", "SECOND"));
   assert.throws(() => withTable("no markers", "TABLE"), /lacks the markers/);

@@ -15,7 +15,7 @@ import { startServer } from "../support/server.ts";
 import { test } from "../support/tiers.ts";
 
 const MIB = 2 ** 20;
-const PAGE = await Deno.readTextFile(new URL("../../docs/limits.md", import.meta.url));
+const PAGE = await Deno.readTextFile(new URL("../../docs/reference/limits.md", import.meta.url));
 
 /** The figure in the page's row that begins so. */
 function stated(row) {

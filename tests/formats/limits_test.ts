@@ -1,4 +1,4 @@
-// The rows of docs/limits.md that are not sizes of whole files; tests/faults has those.
+// The rows of docs/reference/limits.md that are not sizes of whole files; tests/faults has those.
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { readEventTimes, readTim } from "../../lib/formats/timing/arrival_times.ts";
@@ -13,7 +13,7 @@ import { writeSamples } from "../fuzz/samples.ts";
 import { makeHome } from "../support/home.ts";
 import { test } from "../support/tiers.ts";
 
-const PAGE = await Deno.readTextFile(new URL("../../docs/limits.md", import.meta.url));
+const PAGE = await Deno.readTextFile(new URL("../../docs/reference/limits.md", import.meta.url));
 const RECORD_BYTES = 2880;
 
 function stated(row) {
