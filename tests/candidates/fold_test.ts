@@ -34,6 +34,8 @@ function foldOf({ seed = 1, snr, hz = 10, driftHzS = 0, dm = 50, gainAt = () => 
   return new MeasuredFold(pfd, start);
 }
 
+const FAINT_FOLDS = Array.from({ length: 200 }, (_, at) => foldOf({ seed: at + 1, snr: 12 }));
+
 function judged(signal) {
   const findings = vetFold({ fold: foldOf(signal), logTrials: Math.log(1e7) });
   return [verdictOf(findings), reasonsOf(findings)[0]].join(": ");
@@ -49,15 +51,20 @@ test("refinement climbs from the fold's own values to the pulsar's", () => {
 });
 
 test("the truth lies within two stated errors in 90 to 99% of folds", () => {
-  const folds = Array.from({ length: 200 }, (_, at) => foldOf({ seed: at + 1, snr: 12 }));
   for (
     const errorsOff of [
       (fold) => (fold.midFrequencyHz - 10) / fold.errors.frequencyHz,
       (fold) => (fold.refined.trial.dm - 50) / fold.errors.dm,
     ]
   ) {
-    const within = folds.filter((fold) => Math.abs(errorsOff(fold)) <= 2).length;
+    const within = FAINT_FOLDS.filter((fold) => Math.abs(errorsOff(fold)) <= 2).length;
     assert.ok(within >= 180 && within <= 198, `${within} of 200`);
+  }
+});
+
+test("chance never puts the noise of a low harmonic under that of the high ones", () => {
+  for (const { refined: { matcher: { noise } } } of FAINT_FOLDS) {
+    assert.ok(Math.min(...noise) >= Math.min(SUBBANDS, noise.at(-1)) - 1e-9);
   }
 });
 

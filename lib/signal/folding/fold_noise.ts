@@ -9,7 +9,7 @@ const LEAST_PARTS = 4;
 const POOLED_RATIO = 1.3;
 /** A measured level replaces the white one when it is this many of its errors away. */
 const CLEAR_SIGMAS = 2.5;
-/** A median of fewer powers often comes out far too low, and red noise never falls towards 0 Hz. */
+/** Noise never falls towards 0 Hz, but a median of few powers often does, and so inflates the S/N. */
 const LEAST_TRUSTED_POWERS = 60;
 /** A fold that shares samples among bins damps the high harmonics, their signal with their noise. */
 const LEAST_SHARE_OF_WHITE = 0.4;
@@ -38,9 +38,10 @@ function measureNoise(parts: Harmonics[], white: number, keptShares: number[]): 
     const measured = median(pooled) / Math.LN2;
     const isClear = Math.abs(Math.log(measured / white)) * Math.LN2 >
       CLEAR_SIGMAS / Math.sqrt(pooled.length);
+    const above: number | undefined = noise[last + 1];
     const least = pooled.length < LEAST_TRUSTED_POWERS
-      ? noise[last + 1] ?? white
-      : LEAST_SHARE_OF_WHITE * white;
+      ? above ?? white
+      : Math.min(white, above ?? LEAST_SHARE_OF_WHITE * white);
     noise.fill(Math.max(least, isClear ? measured : white), first, last + 1);
     last = first - 1;
   }
