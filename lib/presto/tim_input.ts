@@ -29,14 +29,18 @@ export async function openTim(
   if (opened.has(file.path)) throw badFile(file.name, "is included twice", "Remove one INCLUDE.");
   opened.add(file.path);
   const tim = await readTim(file.path);
-  const parts: TimInput[] = [tim];
-  for (const name of tim.includes) {
+  const own = { ...tim };
+  const parts: TimInput[] = [own];
+  for (const { name, jump } of tim.includes) {
     const included = await guard.sibling(file, () => name);
     if (!included) {
       const remedy = "Put it there, or remove the line. Its path counts from the including file.";
       throw badFile(file.name, `includes ${quote(name)}, which is not there`, remedy);
     }
-    parts.push(await openTim(included, guard, opened));
+    const { toas, warnings } = await openTim(included, guard, opened);
+    const isEnclosed = (toa: ArrivalTime): boolean => jump > 0 && !toa.jump;
+    own.toas = own.toas.concat(toas.filter(isEnclosed).map((toa) => ({ ...toa, jump })));
+    parts.push({ toas: toas.filter((toa) => !isEnclosed(toa)), warnings });
   }
   return mergeTims(parts);
 }

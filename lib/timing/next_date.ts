@@ -1,3 +1,5 @@
+import { UNIX_EPOCH_MJD } from "../signal/constants.ts";
+
 const SIDEREAL_DAY = 0.997_269_57;
 // A source is taken to be up for two hours either side of where it was once observed.
 // Whole hours would share aliases with whole days.
@@ -15,8 +17,12 @@ export function chooseNextMjd(observedMjds: number[], merit: (mjd: number) => nu
   return dates[Math.max(0, merits.findIndex((found) => found >= enough))];
 }
 
-/** As "MJD 60000.25 (2023-02-25 06:00 UTC)". */
+/** As "MJD 60000.25 (2023-02-25 06:00 UTC)". It follows the last observation, however old that is. */
 export function tellDate(mjd: number): string {
-  const iso = new Date(Math.round((mjd - 40_587) * 1440) * 60_000).toISOString();
-  return `MJD ${mjd} (${iso.slice(0, 10)} ${iso.slice(11, 16)} UTC)`;
+  const date = new Date(Math.round((mjd - UNIX_EPOCH_MJD) * 1440) * 60_000),
+    iso = date.toISOString();
+  const passed = date.getTime() < Date.now()
+    ? ", which has passed: use archived data, or observe anew with gaps that grow from an hour to days"
+    : "";
+  return `MJD ${mjd} (${iso.slice(0, 10)} ${iso.slice(11, 16)} UTC${passed})`;
 }

@@ -69,9 +69,11 @@ testWith(
 
     const isJumped = (_, at) => at % 5 === 1;
     const spoilt = lines.with(30, later(lines[30], 0.004));
+    const jumped = spoilt.filter(isJumped).map((line) => later(line, 0.008));
+    await server.home.write("jumped.tim", jumped.join("\n"));
     const fit = await fitLines([
       ...spoilt.filter((...one) => !isJumped(...one)),
-      ...["JUMP", ...spoilt.filter(isJumped).map((line) => later(line, 0.008)), "JUMP"],
+      ...["JUMP", "INCLUDE jumped.tim", "JUMP"],
     ]);
     assertSolution(fit.result, 2);
     assert.deepEqual([fit.result.num_outliers, fit.result.num_jumps], [1, 1]);
@@ -81,10 +83,14 @@ testWith(
     );
     assertNear(Number(jumpS), -0.008, 3e-5);
 
+    const parted = await fitLines([...lines.slice(0, 45), "JUMP", ...lines.slice(45), "JUMP"]);
+    assert.equal(parted.result.connected, false);
+    assert.match(parted.warnings.join(), /no turns are counted across the given JUMP/);
+
     const sparse = await fitLines(lines.filter((_, at) => at % 9 === 0));
     assert.equal(sparse.result.connected, false);
     assert.ok(sparse.result.next_mjd > 54_000 && sparse.result.num_jumps > 0);
-    assert.match(sparse.hint, /Observe at MJD/);
+    assert.match(sparse.hint, /Observe at MJD.*which has passed/);
     assert.match(await viewText(server, sparse.run_id), /NOT connected/);
   },
 );

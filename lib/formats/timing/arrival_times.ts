@@ -20,8 +20,8 @@ const UNAPPLIED_COMMANDS = /^(PHA[12]|DITHER|SIM|ZAWGT|EMAP|T2EFAC|T2EQUAD)$/;
 
 export interface TimFile {
   toas: ArrivalTime[];
-  /** The names in its INCLUDE lines. */
-  includes: string[];
+  /** Its INCLUDE lines, each with the pair of JUMP lines that encloses it. */
+  includes: { name: string; jump: number }[];
   warnings: string[];
 }
 
@@ -49,6 +49,7 @@ export async function readTim(path: string): Promise<TimFile> {
   let [skipsUntil, numJumpLines] = ["", 0];
   for (const { line, lineNumber, words } of rowsOf(text)) {
     const [command, value] = [words[0].toUpperCase(), parseNumber(words[1])];
+    const jump = numJumpLines % 2 * Math.ceil(numJumpLines / 2);
     const toa = line.length > MAX_LINE_LENGTH
       ? null
       : parseToaLine(lines[lineNumber - 1].split("#")[0], commands.FORMAT === 1);
@@ -59,13 +60,19 @@ export async function readTim(path: string): Promise<TimFile> {
       doubts.add("has lines that begin with C, which are comments to tempo2: they are left out");
     } else if (toa) {
       const used = applyCommands(toa, commands);
-      if (used) toas.push({ ...used, jump: numJumpLines % 2 * Math.ceil(numJumpLines / 2) });
+      if (used) toas.push({ ...used, jump });
     } else if (command === "END") break;
     else if (command === "SKIP") skipsUntil = "NOSKIP";
     else if (command === "HEAD") skipsUntil = "TOA";
     else if (command === "JUMP" && words.length === 1) numJumpLines++;
-    else if (command === "INCLUDE" && words[1]) includes.push(words[1]);
-    else if (UNAPPLIED_COMMANDS.test(command)) doubts.add(`has ${command}, which is not applied`);
+    else if (command === "INCLUDE" && words[1]) {
+      includes.push({ name: words[1], jump });
+      const pending = Object.entries({ ...commands, FORMAT: 0 })
+        .filter(([key, value]) => value !== UNSET[key as keyof Commands]);
+      for (const [key] of pending) {
+        doubts.add(`has ${key}, which is not applied to what it includes`);
+      }
+    } else if (UNAPPLIED_COMMANDS.test(command)) doubts.add(`has ${command}, which is not applied`);
     else if (Object.hasOwn(commands, command) && value !== null) {
       const key = command as keyof Commands;
       commands[key] = value + (key === "TIME" || key === "PHASE" ? commands[key] : 0);

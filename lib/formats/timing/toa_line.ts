@@ -97,7 +97,7 @@ export function formatToaLine(
 ): string {
   const numbers = [frequencyMhz.toFixed(6), formatMjd(time, 15), Number(errorUs.toPrecision(6))];
   const words = [
-    name.replace(/\s/g, "_") || "toa",
+    name.replace(/[\s#]/g, "_") || "toa",
     ...numbers,
     site,
     ...Object.entries(flags).flat(),

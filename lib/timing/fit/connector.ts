@@ -6,7 +6,7 @@ import { type CountedTurns, countTurns, type Gap, type PhasePoint } from "./coun
 import type { FreeTerm } from "./free_terms.ts";
 import { type Arrival, observerLtS, phaseShiftFrom, type Terms } from "./phase_shift.ts";
 
-const OBSERVATION_GAP_DAYS = 1 / 24;
+export const OBSERVATION_GAP_DAYS = 1 / 24;
 const DERIVATIVE_STEP = 1e-4;
 const [MOST_STEPS, MOST_ROUNDS] = [4, 30];
 // A prediction that misses by more shows that the errors are too small for this model.

@@ -17,6 +17,7 @@ import { artifactPath } from "../../runs/uris.ts";
 import { tellDate } from "../next_date.ts";
 import { fitsWell } from "../orbit/steady_spin.ts";
 import { formatJump } from "./jumps.ts";
+import { OBSERVATION_GAP_DAYS } from "./connector.ts";
 import type { TimingSolution } from "./solve.ts";
 
 const NOISE_MODEL = /^((T2)?E(FAC|QUAD)|ECORR|TN\w+|RNAMP)$/;
@@ -42,28 +43,43 @@ export const timingOutcomeShape = {
 };
 type Outcome = z.infer<z.ZodObject<typeof timingOutcomeShape>>;
 
-/** Jumps that the user keeps round most observations leave nothing to connect. */
-function isConnected(
-  { connection: { doubt, stretches, numObservations } }: TimingSolution,
-): boolean {
-  return !doubt && 2 * stretches.length <= numObservations;
+/** Why the turns are not all counted; null if they are. */
+function findBreak(
+  { doubt, stretches, numObservations }: TimingSolution["connection"],
+): string | null {
+  if (doubt) {
+    const counts = doubt.numCountings > 1
+      ? `${doubt.numCountings} or more counts of turns fit`
+      : "no count of turns is sure";
+    return `${counts} across a gap of ${doubt.gapDays.toPrecision(3)} days. ` +
+      "The gaps in doubt keep their jumps.";
+  }
+  if (numObservations === 1) return "there is only one observation.";
+  if (2 * stretches.length > numObservations) {
+    return "the given JUMPs part most observations. Remove them to try.";
+  }
+  const spans = stretches.map((pulses) =>
+    [pulses[0], pulses.at(-1)!].map((one) => one.barycentricMjd)
+  );
+  const firstMjd = Math.min(...spans.flat());
+  // A fitted jump takes up any count of turns, so some stretch must reach into each later one.
+  const [unreached] = spans.find(([start]) =>
+    start > firstMjd &&
+    !spans.some(([from, to]) => from < start && to + OBSERVATION_GAP_DAYS > start)
+  ) ?? [];
+  return unreached
+    ? `no turns are counted across the given JUMP before MJD ${unreached.toFixed(2)}. ` +
+      "Remove it, or hold it at its known value."
+    : null;
 }
 
 function warningsOf(par: Par, solution: TimingSolution): string[] {
-  const { model, residuals, reducedChi2, held, connection: { doubt, numObservations } } = solution;
+  const { model, residuals, reducedChi2, held, connection } = solution;
+  const broken = findBreak(connection);
   const outliers = residuals.filter(({ stretch }) => !stretch).map(({ mjd }) => mjd.toFixed(5));
   const ephemeris = par.lines.text("EPHEM");
   const doubts = [
-    doubt &&
-    `Phase is not connected: ${
-      doubt.numCountings > 1
-        ? `${doubt.numCountings} or more counts of turns fit`
-        : "no count of turns is sure"
-    } across a gap of ${doubt.gapDays.toPrecision(3)} days. The gaps in doubt keep their jumps.`,
-    !doubt && !isConnected(solution) &&
-    (numObservations === 1
-      ? "Phase is not connected: there is only one observation."
-      : "Phase is not connected: the given JUMPs part most observations. Remove them to try."),
+    broken && `Phase is not connected: ${broken}`,
     outliers.length > 0 &&
     `Outliers were left out, and are comments in the .tim: MJD ${listSome(outliers, 10)}.`,
     held.length > 0 &&
@@ -119,7 +135,7 @@ export async function publishTiming(
     }];
   });
   return {
-    connected: isConnected(solution),
+    connected: findBreak(connection) === null,
     par_file,
     tim_file: await run.files.writeArtifact(`${stem}.tim`, `FORMAT 1\n${lines.join("")}${mark}`),
     residuals_file: await run.files.writeArtifact(RESIDUALS_FILE, formatResiduals(residuals)),
