@@ -31,6 +31,10 @@ export function standingLabel(...all: Opinions[]): (Opinion & { given_by: Giver 
   )[0];
 }
 
+export function isDismissal(opinion?: Opinion): boolean {
+  return /^(noise|interference|rfi)$/i.test(opinion?.label ?? "");
+}
+
 /** As results and exports give them. The first four are of the label that counts. */
 export const labelRecordSchema = z.object({
   label: z.string().nullable(),

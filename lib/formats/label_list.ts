@@ -63,6 +63,8 @@ function readViewerRow(cells: Cells, refuse: Refuse): Reading[] {
   const { note, noted_by = labelled_by, noted_at = note && labelled_at } = cells;
   const reading = {
     ...(label || labelled_at) && { label, labelled_by, labelled_at: time(labelled_at) },
+    // In candidates.csv, a note without an author was typed into the file.
+    ...cells.label_note && cells.noted_by === "" && { note: cells.label_note },
     ...(note || noted_at) && { note, noted_by, noted_at: time(noted_at) },
   };
   const texts = Object.values(reading);

@@ -1,9 +1,10 @@
 import { beamWidthDeg } from "../observation/beam.ts";
+import { mjdOf } from "../observation/epoch.ts";
 import {
   type Beam,
   dmReach,
+  receivedS,
   type Sighting,
-  startS,
   WIDE_DUTY_CYCLE,
 } from "../candidates/beams/beam.ts";
 import { withFinding } from "../candidates/beams/coincidence.ts";
@@ -27,8 +28,10 @@ export interface Detection {
   candidate: Sighting;
   /** That of its own search. Grouping goes by this, so that later runs do not undo it. */
   ownVerdict: Sighting["verdict"];
-  /** Of a burst, or at which a period holds; NaN if the data give no date. */
+  /** Of a burst at the telescope, or at which a period holds; NaN if the data give no date. */
   mjd: number;
+  /** The same in seconds. Data without a date count from their start. */
+  timeS: number;
   /** Null for a burst. */
   spin: Spin | null;
   dmReach: number;
@@ -60,13 +63,16 @@ function spinOf(beam: Beam, candidate: Sighting, mjd: number): Spin {
 
 export function toDetection(beam: Beam, own: Sighting, finding?: Finding): Detection {
   const { frequency_hz, time_sec, epoch_mjd } = own;
-  const mjd = frequency_hz !== null && epoch_mjd ||
-    (startS(beam) + (time_sec ?? beam.spanS / 2)) / SECONDS_PER_DAY;
+  const startMjd = beam.observation && mjdOf(beam.observation.start) || NaN;
+  const mjd = frequency_hz === null
+    ? receivedS(beam, time_sec!) / SECONDS_PER_DAY
+    : epoch_mjd || startMjd + beam.spanS / 2 / SECONDS_PER_DAY;
   return {
     beam,
     candidate: withFinding(own, finding),
     ownVerdict: own.verdict,
     mjd,
+    timeS: mjd ? mjd * SECONDS_PER_DAY : time_sec ?? 0,
     spin: frequency_hz === null ? null : spinOf(beam, own, mjd),
     dmReach: dmReach(beam, own),
     widthDeg: beam.observation ? beamWidthDeg(beam.observation) : 0,

@@ -11,7 +11,8 @@ const SPIN_DOWN_PER_S = 1.3e-11;
 const MAX_RATIO_TERM = 8;
 /** The share of all periods that a harmonic's tolerance may take in, or it is too easily met. */
 const MAX_HARMONIC_CHANCE = 0.01;
-const SAME_BURST_S = 0.01;
+/** Light takes 43 ms to cross the Earth, and barycentring is undone no better. */
+const SAME_BURST_S = { oneClock: 0.01, twoClocks: 0.055 };
 /** Where only a DM links two signals, it must be well measured and the beams must overlap. */
 const DM_ALONE = { reach: 5, share: 0.15, beamWidths: 1.5 };
 
@@ -67,10 +68,12 @@ export function matchSpins(a: Detection, b: Detection): { ratio: Ratio; cost: nu
 /** One burst, seen in two beams or bands, or by two searches. */
 export function isSameBurst(a: Detection, b: Detection): boolean {
   const dm = (a.candidate.dm + b.candidate.dm) / 2;
-  const apartS = (a.mjd - b.mjd) * SECONDS_PER_DAY - delayS(a, dm) + delayS(b, dm);
+  const apartS = a.timeS - b.timeS - delayS(a, dm) + delayS(b, dm);
   const bandsS = Math.abs(delayS(a, a.dmReach) - delayS(b, a.dmReach));
   const widthsS = (a.candidate.width_sec ?? 0) + (b.candidate.width_sec ?? 0);
-  return Math.abs(apartS) <= SAME_BURST_S + widthsS + bandsS;
+  const [here, there] = [a.beam.observation, b.beam.observation];
+  const isOneClock = here?.telescope === there?.telescope && here?.frame === there?.frame;
+  return Math.abs(apartS) <= SAME_BURST_S[isOneClock ? "oneClock" : "twoClocks"] + widthsS + bandsS;
 }
 
 /** For a burst and another burst, or a burst and a pulsar, that are at the same DM. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { candidateSchema } from "../candidates/candidate.ts";
-import { giverSchema, standingLabel } from "../candidates/opinions.ts";
+import { giverSchema, isDismissal, standingLabel } from "../candidates/opinions.ts";
 import { digits } from "../candidates/ranking.ts";
 import { VERDICT_ORDER } from "../candidates/verdicts.ts";
 import { observedBand } from "../observation/observation.ts";
@@ -43,8 +43,13 @@ export const sourceSchema = z.object({
 });
 export type SourceRecord = z.infer<typeof sourceSchema>;
 
+/** A person's before a model's. What is said of a weak detection does not undo a strong one's label. */
 export function labelOf({ detections }: Source): ReturnType<typeof standingLabel> {
-  return standingLabel(...detections.flatMap(({ candidate }) => candidate.opinions ?? []));
+  const byVerdict = Map.groupBy(detections, ({ candidate }) => candidate.verdict);
+  const labels = [...byVerdict.values()].flatMap((alike) =>
+    standingLabel(...alike.flatMap(({ candidate }) => candidate.opinions ?? [])) ?? []
+  );
+  return labels.find(({ given_by }) => given_by === "person") ?? labels[0];
 }
 
 /** The radiometer equation. */
@@ -59,7 +64,7 @@ function fluxMjy({ beam, candidate }: Detection, sefdJy: number): number | null 
 
 /** The range of its speed along the line of sight; 0 where its period is steady. */
 function swingKmS({ best, detections }: Source): number {
-  const spins = detections.filter(({ spin }) => spin);
+  const spins = detections.filter(({ spin }) => spin && best.spin);
   const shifts = spins.map(({ spin }) => spin!.hz / best.spin!.hz - 1);
   if (spins.every((one, at) => Math.abs(shifts[at]) <= steadyShare(one, best))) return 0;
   return (Math.max(...shifts) - Math.min(...shifts)) * SPEED_OF_LIGHT_M_S / 1000;
@@ -105,8 +110,9 @@ function reasonsOf(source: Source, dayCount: number): string[] {
   ].filter((reason) => typeof reason === "string");
 }
 
-function nextStep({ verdict, kind }: Source, dayCount: number, isKnown: boolean): string | null {
-  if (verdict === "interference") return null;
+function nextStep(source: Source, dayCount: number, isKnown: boolean): string | null {
+  const { verdict, kind } = source;
+  if (verdict === "interference" || isDismissal(labelOf(source))) return null;
   if (verdict === "weak") return "presto_confirm_candidate on another observation can settle it.";
   const look = "Look at it with presto_view";
   if (kind === "periodic" && dayCount > 1) return "presto_fit_orbit, then presto_fit_timing.";
@@ -120,8 +126,9 @@ export function sourceRecord(source: Source, sefdJy?: number): SourceRecord {
   const { id, kind, verdict, best, detections, position, placement } = source;
   const galactic = position && galacticDeg(position);
   const dayCount = splitInTime(detections).length;
-  const known_source =
-    detections.find((one) => one.candidate.known_source)?.candidate.known_source ?? null;
+  // A burst is named by its DM alone, which a new pulsar may share with a known one.
+  const known_source = detections.filter(({ spin }) => !spin === !best.spin)
+    .map(({ candidate }) => candidate.known_source).find(Boolean) ?? null;
   return {
     source_id: id,
     kind,

@@ -1,7 +1,6 @@
 import { place, type Placement } from "../candidates/beams/falloff.ts";
 import type { Verdict } from "../candidates/verdicts.ts";
 import type { SkyPosition } from "../observation/sky.ts";
-import { SECONDS_PER_DAY } from "../signal/constants.ts";
 import { median } from "../signal/statistics/robust.ts";
 import { type BurstPeriod, findBurstPeriod } from "./burst_period.ts";
 import { byMerit, delayS, type Detection, earthDoppler } from "./detection.ts";
@@ -9,7 +8,7 @@ import { isSameBurst, matchSpins } from "./matching.ts";
 
 export const MAX_PERIOD_CHANCE = 0.01;
 /** Within this a pulsar is taken to keep its strength, so that pointings can be compared. */
-const SITTING_DAYS = 0.25;
+const SITTING_S = 6 * 3600;
 
 /** One thing on the sky, or one interfering signal at one pointing. */
 export interface Source {
@@ -40,11 +39,11 @@ export function idOf({ beam, candidate }: Detection): string {
 /** In runs of time: each holds what is `isClose` to the one before it. */
 export function splitInTime(
   detections: Detection[],
-  isClose: (a: Detection, b: Detection) => boolean = (a, b) => b.mjd - a.mjd < SITTING_DAYS,
+  isClose: (a: Detection, b: Detection) => boolean = (a, b) => b.timeS - a.timeS < SITTING_S,
 ): Detection[][] {
   const runs: Detection[][] = [];
   const undispersed = (one: Detection): number =>
-    one.mjd - delayS(one, detections[0].candidate.dm) / SECONDS_PER_DAY;
+    one.timeS - delayS(one, detections[0].candidate.dm);
   for (const one of detections.toSorted((a, b) => undispersed(a) - undispersed(b))) {
     const last = runs.at(-1);
     if (last && isClose(last.at(-1)!, one)) last.push(one);
@@ -54,12 +53,12 @@ export function splitInTime(
 }
 
 function atFundamental(one: Detection, best: Detection): Detection {
-  if (!one.spin || one === best) return one;
+  if (!one.spin || !best.spin || one === best) return one;
   // Two that matched a third need not match each other, as at the far ends of an orbit.
   const { hz, errorHz } = one.spin;
-  const rough = hz > best.spin!.hz
-    ? Math.round(hz / best.spin!.hz)
-    : 1 / Math.round(best.spin!.hz / hz);
+  const rough = hz > best.spin.hz
+    ? Math.round(hz / best.spin.hz)
+    : 1 / Math.round(best.spin.hz / hz);
   const ratio = matchSpins(one, best)?.ratio;
   const harmonic = ratio ? ratio.n / ratio.m : rough;
   return { ...one, spin: { ...one.spin, hz: hz / harmonic, errorHz: errorHz / harmonic } };
@@ -69,16 +68,14 @@ function periodOfBursts(bursts: Detection[], dm: number): BurstPeriod | null {
   if (bursts.length < 3) return null;
   const [best] = bursts.toSorted(byMerit);
   const precisionS = median(bursts.map(({ candidate }) => candidate.width_sec ?? 0)) / 2;
-  const timeS = (one: Detection): number =>
-    (one.mjd - best.mjd) * SECONDS_PER_DAY - delayS(one, dm);
+  const timeS = (one: Detection): number => one.timeS - best.timeS - delayS(one, dm);
   const strong = bursts.filter(({ candidate }) => candidate.verdict === "strong");
   // One weak burst that is noise would spoil the fit.
   const sets = strong.length < bursts.length ? [bursts, strong] : [bursts];
   const [found] = sets.flatMap((set) => findBurstPeriod(set.map(timeS), precisionS || 1e-3) ?? [])
     .sort((a, b) => a.chance - b.chance);
   if (!found) return null;
-  const isTopocentric = best.beam.observation?.frame === "topocentric";
-  const doppler = isTopocentric && earthDoppler(best.beam, best.mjd) || 1;
+  const doppler = earthDoppler(best.beam, best.mjd) ?? 1;
   return {
     ...found,
     periodS: found.periodS / doppler,
@@ -89,7 +86,9 @@ function periodOfBursts(bursts: Detection[], dm: number): BurstPeriod | null {
 export function toSource(members: Detection[]): Source {
   const ranked = members.toSorted(byMerit);
   const { verdict } = ranked[0].candidate;
-  const best = ranked.find(({ spin }) => spin) ?? ranked[0];
+  // A period that other beams have rejected must not take the verdict of a burst at its DM.
+  const best = ranked.find(({ spin, candidate }) => spin && candidate.verdict === verdict) ??
+    ranked[0];
   const detections = ranked.map((one) => atFundamental(one, best));
   const trusted = detections.filter(({ candidate }) =>
     candidate.verdict !== "interference" || verdict === "interference"

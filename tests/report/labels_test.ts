@@ -85,6 +85,15 @@ test("labels come back from files, and a person's stay apart from a model's", as
     assert.equal((await exported(run_id)).rows[0].labelled_by, "Ana");
   });
 
+  await t.step("a note that is typed into candidates.csv is kept", async () => {
+    const run_id = await fresh();
+    await server.call("label_candidate", { run_id, candidate_id: "per-0001", label: "noise" });
+    const table = await (await exported(run_id)).text("candidates.csv");
+    await give(table.replace(",noise,,", ",noise,seen in 2019,"), { labelled_by: "Ana" });
+    const [{ label_note, noted_by, label_given_by }] = (await exported(run_id)).rows;
+    assert.deepEqual([label_note, noted_by, label_given_by], ["seen in 2019", "Ana", "model"]);
+  });
+
   await t.step("CandyJar's classes are read by the names of its pictures", async () => {
     const run_id = await fresh();
     const rows = { "per-0001": "T1_CAND", "per-0002": "UNCAT", "sp-0001": "RFI" };

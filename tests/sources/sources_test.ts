@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { gapS } from "../../lib/candidates/beams/beam.ts";
 import { Survey } from "../../lib/candidates/beams/survey.ts";
 import { galacticDeg, separationDeg } from "../../lib/observation/sky.ts";
 import { siteVelocityOverC } from "../../lib/signal/motion/earth_velocity.ts";
@@ -6,6 +7,7 @@ import { Random } from "../../lib/signal/statistics/random.ts";
 import { findBurstPeriod } from "../../lib/sources/burst_period.ts";
 import { sourceRecord } from "../../lib/sources/record.ts";
 import { Sources } from "../../lib/sources/stored_sources.ts";
+import { pulsarOf } from "../../lib/timing/orbit/of_source.ts";
 import { beamAt, burst, pulsar } from "../report/support.ts";
 import { assertNear } from "../support/assertions.ts";
 import { test } from "../support/tiers.ts";
@@ -152,6 +154,57 @@ test("one burst seen in two bands is one burst", () => {
     beamAt(FIELD, [burst(1, { dm: 500.2, time_sec: 12.352 })], { topChannelMhz: 800 }),
   ]);
   assert.deepEqual([others.length, source.kind, source.bursts.length], [0, "burst", 1]);
+});
+
+test("one burst is no repeater for being seen from two sites, barycentred, or without a date", () => {
+  const seenAt = (time_sec, changes) => beamAt(FIELD, [burst(1, { dm: 500, time_sec })], changes);
+  const undated = { start: { day: 0, fraction: 0 } };
+  // tempo2 has the barycentre 202.555 s behind then, and PRESTO takes off the delay of DM 500.
+  const barycentred = {
+    ...{ frame: "barycentric", numChannels: 1, summedChannels: 256, dedispersedDm: 500 },
+    start: { day: 60_000, fraction: 0.25 + (-202.555 - 0.889) / 86_400 },
+  };
+  const pairs = [
+    [seenAt(50), seenAt(50.02, { telescope: "MeerKAT" })],
+    [seenAt(50), seenAt(50.004, barycentred)],
+    [seenAt(50, undated), seenAt(50, undated)],
+  ];
+  for (const pair of pairs) {
+    assert.deepEqual(sourcesOf(pair).map(({ kind, bursts }) => [kind, bursts.length]), [[
+      "burst",
+      1,
+    ]]);
+  }
+  assert.ok(gapS(...pairs[1]) < -59.9, "so neither can confirm the other");
+  const times = [5.2, 16.111, 34.296, 48.844];
+  const [rrat] = sourcesOf([
+    beamAt(FIELD, times.map((time_sec, at) => burst(at + 1, { time_sec })), undated),
+  ]);
+  assertNear(rrat.periodS, 3.637, 1e-4);
+  assert.match(sourceRecord(rrat).next_step, /observe again/);
+});
+
+test("a DM alone gives a pulsar no known name, and a burst no period of interference", () => {
+  const [unknown] = sourcesOf([beamAt(FIELD, [pulsar(1), burst(1, { known_source: "J1840-20" })])]);
+  assert.deepEqual([unknown.detections.length, sourceRecord(unknown).known_source], [2, null]);
+  const far = [60, -60].map((north) => beamAt(beside(0, north), [pulsar(1)]));
+  const [best] = sourcesOf([beamAt(FIELD, [pulsar(1), burst(1)]), ...far]);
+  assert.deepEqual([best.kind, best.verdict, best.periodS], ["burst", "strong", null]);
+});
+
+test("a person's dismissal of a detection or of a source is followed", () => {
+  const given = (label, day) => ({
+    opinions: { person: { label, labelled_by: "Ana", labelled_at: `2026-01-0${day}` } },
+  });
+  const day = (number, changes) => beamAt(FIELD, [msp(1, 0.005, changes)], onDay(60_000 + number));
+  const [kept] = sourcesOf([
+    day(0, given("promising", 1)),
+    day(1),
+    day(2, { verdict: "weak", ...given("noise", 2) }),
+  ]);
+  assert.deepEqual([kept.detections.length, sourceRecord(kept).label], [3, "promising"]);
+  assert.equal(pulsarOf(kept).periods.length, 2);
+  assert.equal(sourceRecord(sourcesOf([day(0, given("interference", 1))])[0]).next_step, null);
 });
 
 test("a period's chance is no smaller than that with which random times give it", () => {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { gzipSync } from "node:zlib";
 import { writeJson } from "../../lib/files.ts";
 import { burst, pulsar, readBundle, writeRun, writeSearch } from "../report/support.ts";
 import { assertNear } from "../support/assertions.ts";
@@ -119,12 +120,14 @@ test("search_folder: a bad file stops nothing, and a second call goes on from th
     start: { day: 60_010, fraction: 0 },
   });
   await home.write("night/b.fil", "cut");
+  await home.write("night/b2.fil.gz", gzipSync(await Deno.readFile(home.path("data/night/a.fil"))));
   await home.write("night/notes.txt", "no observation");
   await home.write("bad/x.fil", "cut");
   const args = { folder: "night/", engine: "builtin", dm_high: 50, mode: "periodic" };
 
   const { run_id, result, warnings } = await server.run("search_folder", args);
-  assert.deepEqual(result.failed.map((one) => one.input_file), ["night/b.fil"]);
+  assert.deepEqual(result.failed.map((one) => one.input_file), ["night/b.fil", "night/b2.fil.gz"]);
+  assert.match(result.failed[1].error, /unpack/i);
   assert.match(warnings.join(), /Not searched: night\/b\.fil/);
   const strong = result.sources.filter(({ verdict }) => verdict === "strong");
   assert.deepEqual(strong.map(({ detections }) => detections.length), [2]);

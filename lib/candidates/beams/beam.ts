@@ -2,7 +2,8 @@ import { z } from "zod";
 import { mjdOf } from "../../observation/epoch.ts";
 import { frameSchema, observationSchema, observedBand } from "../../observation/observation.ts";
 import { SECONDS_PER_DAY } from "../../signal/constants.ts";
-import { sweepS } from "../../signal/dedispersion/dispersion.ts";
+import { dispersionDelayS, sweepS } from "../../signal/dedispersion/dispersion.ts";
+import { barycentricDelayS } from "../../signal/motion/earth_velocity.ts";
 import { candidateSchema } from "../candidate.ts";
 import { type Opinions, opinionsSchema } from "../opinions.ts";
 import type { StoredSearch } from "../stored_search.ts";
@@ -48,9 +49,24 @@ export function toBeam(search: StoredSearch, labels: Map<string, Opinions>): Bea
   return beamSchema.parse({ ...search, frame, spanS, candidates });
 }
 
-/** In seconds from MJD 0; NaN if it is not known. */
-export function startS({ observation }: Beam): number {
-  return (observation && mjdOf(observation.start) || NaN) * SECONDS_PER_DAY;
+/** When a moment of the data reached the telescope, in seconds from MJD 0; NaN without a date. */
+export function receivedS({ observation }: Beam, sinceStartS: number): number {
+  if (!observation) return NaN;
+  const { start, frame, position, dedispersedDm, topChannelMhz } = observation;
+  const timeS = (mjdOf(start) || NaN) * SECONDS_PER_DAY + sinceStartS;
+  if (frame !== "barycentric" || !position || !timeS) return timeS;
+  const delayAt = (atS: number): number => barycentricDelayS(position, atS / SECONDS_PER_DAY, null);
+  // PRESTO dates a barycentred series at infinite frequency.
+  return timeS - delayAt(timeS - delayAt(timeS)) +
+    dispersionDelayS(dedispersedDm ?? 0, topChannelMhz || Infinity, Infinity);
+}
+
+// Every two beams may be compared, and the planets are slow to work out.
+const startsS = new WeakMap<Beam, number>();
+
+function startS(beam: Beam): number {
+  if (!startsS.has(beam)) startsS.set(beam, receivedS(beam, 0));
+  return startsS.get(beam)!;
 }
 
 /** From the end of one to the start of the other: negative if they overlap. */

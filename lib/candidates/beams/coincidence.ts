@@ -2,7 +2,7 @@ import { beamWidthDeg } from "../../observation/beam.ts";
 import { separationDeg, type SkyPosition } from "../../observation/sky.ts";
 import { MAX_DOPPLER } from "../../signal/constants.ts";
 import { type Finding, passes, rejects } from "../verdicts.ts";
-import { type Beam, dmReach, gapS, RELATED_BEAM_WIDTHS, type Sighting, startS } from "./beam.ts";
+import { type Beam, dmReach, gapS, receivedS, RELATED_BEAM_WIDTHS, type Sighting } from "./beam.ts";
 import { isFlat, place } from "./falloff.ts";
 
 const LEAST_POINTINGS = 3;
@@ -105,7 +105,7 @@ export function findCoincidences(beams: Beam[]): Map<string, Map<string, Finding
       // Barycentring shifts a terrestrial frequency either way.
       const shift = beam.frame === "barycentric" ? 2 * MAX_DOPPLER : 0;
       const [axis, at, tolerance] = frequency_hz === null
-        ? [bursts, startS(beam) + time_sec!, SAME_TIME_S + (width_sec ?? 0)]
+        ? [bursts, receivedS(beam, time_sec!), SAME_TIME_S + (width_sec ?? 0)]
         : [spins, frequency_hz, SAME_FREQUENCY_BINS / beam.spanS + shift * frequency_hz];
       if (Number.isNaN(at)) continue;
       axis.push({

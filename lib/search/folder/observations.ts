@@ -5,7 +5,8 @@ import { ifFound, isInside } from "../../files.ts";
 import { scanDataFolder } from "../../runs/data_files.ts";
 import { splitRelativePath } from "../../runs/path_guard.ts";
 
-export const OBSERVATION_SUFFIX = /\.(fil|fb|fits?|sf|psrfits|dat)$/i;
+/** A packed one cannot be searched, and must be seen to fail. */
+export const OBSERVATION_SUFFIX = /\.(fil|fb|fits?|sf|psrfits|dat)(\.(gz|bz2|xz|zst|zip))?$/i;
 
 /** Paths as tools take them, at any depth. A file that has several names is taken once. */
 export async function listObservations(

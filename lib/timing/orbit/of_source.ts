@@ -1,3 +1,4 @@
+import { isDismissal, standingLabel } from "../../candidates/opinions.ts";
 import { invalidArgument, quote } from "../../errors.ts";
 import type { MeasuredPeriod } from "../../formats/timing/periods.ts";
 import { SECONDS_PER_DAY } from "../../signal/constants.ts";
@@ -30,11 +31,14 @@ function toPeriod({ mjd, spin, candidate, beam }: Detection, leastShare: number)
 /** One period for each observation: further beams and searches of it would count its noise again. */
 export function pulsarOf({ id, detections, position, placement, dm }: Source): Pulsar {
   const usable = detections.filter(({ spin, mjd, candidate }) =>
-    spin?.isBarycentric && mjd && candidate.verdict !== "interference"
+    spin?.isBarycentric && mjd && candidate.verdict !== "interference" &&
+    !isDismissal(standingLabel(candidate.opinions ?? {}))
   );
   if (usable.length === 0) {
     throw invalidArgument(
-      `${quote(id)} has no periodic detection with a position and a date that is not interference`,
+      `${
+        quote(id)
+      } has no periodic detection with a position and a date that is not interference or noise`,
       "Choose another source, or give periods_file.",
     );
   }
