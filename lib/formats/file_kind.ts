@@ -1,10 +1,9 @@
 import { readHead } from "../files.ts";
 import { isBestprofText } from "./folds/bestprof.ts";
 import { isGzip, plainName, readContent } from "./gzip.ts";
-import { isFits } from "./raw/fits.ts";
+import { findRawFormat, RAW_NAME } from "./raw/formats.ts";
 import { isGroupsText } from "./pulses/pulse_groups.ts";
 import { statsBytes } from "./presto/rfi_stats.ts";
-import { isSigproc } from "./raw/sigproc_header.ts";
 import { isTimText } from "./timing/toa_line.ts";
 import { badFile, decodeText, rowsOf, SAVE_AS_UTF8 } from "./text.ts";
 
@@ -65,7 +64,7 @@ function isSinglepulse(sample: Sample): boolean {
 
 /** The first that fits wins. A name decides only where the content cannot. */
 const KINDS = {
-  raw: { fits: ({ head }) => isSigproc(head) || isFits(head), name: /\.(fil|fits?|sf|psrfits)$/ },
+  raw: { fits: ({ head }) => findRawFormat(head) !== undefined, name: RAW_NAME },
   png: { fits: startsWith("\x89PNG"), name: /\.png$/ },
   postscript: { fits: startsWith("%!PS") },
   spd: { fits: startsWith("PK\x03\x04"), name: /\.spd$/ },

@@ -14,7 +14,8 @@ export const frameName = (isBarycentric: boolean): Frame =>
 export const observationSchema = z.object({
   /** In order of time. */
   files: z.array(z.string()),
-  format: z.enum(["SIGPROC filterbank", "PSRFITS", "PRESTO time series"]),
+  /** As its reader names it: "SIGPROC filterbank", "PSRFITS", "PRESTO time series". */
+  format: z.string(),
   sourceName: z.string(),
   telescope: z.string(),
   instrument: z.string().optional(),

@@ -39,11 +39,11 @@ function prestoObstacle(
       return `${why}, which lacks the site ${quote(telescope)}`;
     }
   }
-  // PSRFITS may reach PRESTO as a SIGPROC working copy, so SIGPROC's limits hold for it too.
+  // Any format may reach PRESTO as a SIGPROC working copy, so SIGPROC's limits hold for it too.
   if (position && position.decDeg < 0 && position.decDeg > -1) {
     return "PRESTO drops the sign of a declination between 0 and -1 degree";
   }
-  if (format === "PSRFITS" && sigprocTelescopeId(telescope) < 0) {
+  if (format !== "SIGPROC filterbank" && sigprocTelescopeId(telescope) < 0) {
     return `a working copy could not name the telescope ${quote(telescope)}`;
   }
   return null;

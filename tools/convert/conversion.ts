@@ -102,7 +102,7 @@ export const psrfits2fil: Tool = defineRunTool({
     ...writtenShape,
   },
   check({ input_file: { file, observation } }) {
-    if (observation.format === "PSRFITS") return;
+    if (observation.format !== "SIGPROC filterbank") return;
     throw invalidArgument(`${quote(file.name)} is already a filterbank file`, "Use it as it is.");
   },
   async run({ input_file: { observation }, eight_bit, output_prefix }, run) {

@@ -65,9 +65,9 @@ export async function rawFields(inspection: Inspection): Promise<Fields> {
     num_samples: numSamples,
     num_polarisations: observation.numPolarisations,
     band_order: observation.isAscending ? "ascending" : "descending",
-    ...observation.format === "PSRFITS"
-      ? { samples_per_row: observation.blockSamples }
-      : await sigprocFields(inspection, observation),
+    ...observation.format === "SIGPROC filterbank"
+      ? await sigprocFields(inspection, observation)
+      : { samples_per_row: observation.blockSamples },
   };
 }
 

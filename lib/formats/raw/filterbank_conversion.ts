@@ -102,7 +102,7 @@ export async function copySigprocSpan(
 ): Promise<boolean> {
   const { format, numChannels, numPolarisations, bitsPerSample } = observation;
   const spectrumBytes = numChannels * numPolarisations * bitsPerSample / 8;
-  if (format === "PSRFITS" || !Number.isInteger(spectrumBytes)) return false;
+  if (format !== "SIGPROC filterbank" || !Number.isInteger(spectrumBytes)) return false;
   const { lengthBytes: headerBytes } = await readSigprocHeader(observation.files[0]);
   const header = await readHead(observation.files[0], headerBytes);
   const [startAt, countAt] = [valueOffset(header, "tstart"), valueOffset(header, "nsamples")];

@@ -3,10 +3,7 @@ import { CodedError, quote } from "../../errors.ts";
 import { readHead } from "../../files.ts";
 import { resampleSpectra } from "../../signal/interference/filler.ts";
 import { isGzip } from "../gzip.ts";
-import { isFits } from "./fits.ts";
-import { readPsrfits } from "./psrfits.ts";
-import { readSigproc } from "./sigproc.ts";
-import { isSigproc } from "./sigproc_header.ts";
+import { findRawFormat } from "./formats.ts";
 import { separationDeg } from "../../observation/sky.ts";
 import { badFile } from "../text.ts";
 import { secondsBetween } from "../../observation/epoch.ts";
@@ -23,15 +20,13 @@ const SETUP_KEYS = [
 ] as const;
 
 export async function isRawData(path: string): Promise<boolean> {
-  const head = await readHead(path, 16);
-  return isSigproc(head) || isFits(head);
+  return findRawFormat(await readHead(path, 16)) !== undefined;
 }
 
 /** The format is told by content, never by suffix. A SIGPROC file may have no samples. */
 export async function readRawHeader(path: string): Promise<Recording> {
-  const head = await readHead(path, 16);
-  if (isSigproc(head)) return await readSigproc(path);
-  if (isFits(head)) return await readPsrfits(path);
+  const head = await readHead(path, 16), format = findRawFormat(head);
+  if (format) return await format.read(path);
   if (isGzip(head)) throw badFile(path, "is compressed", "Unpack it first, with gunzip.");
   if (head.length > 0) throw badFile(path, "is neither SIGPROC filterbank nor PSRFITS");
   throw badFile(path, "is empty", "If it is a cloud placeholder, download it first.");

@@ -1,5 +1,6 @@
 import type { Settings } from "../../config/settings.ts";
 import { readInf } from "../../formats/presto/inf.ts";
+import { RAW_NAME } from "../../formats/raw/formats.ts";
 import type { Observation } from "../../observation/observation.ts";
 import type { Services } from "../../runs/services.ts";
 import type { Listed } from "../../candidates/listed.ts";
@@ -11,7 +12,6 @@ import type { Manifest } from "../../runs/manifest.ts";
 import type { RunStore } from "../../runs/store.ts";
 
 const RUN_PRODUCT = /(?:^|[/\\])(\d{8}T\d{6}Z-[A-Z2-7]{6})[/\\]artifacts[/\\]/;
-const RAW_DATA = /\.(fil|fits?|sf|psrfits)$/i;
 const MAX_CHAIN_LENGTH = 50;
 
 /** A run's main input as tools take it. The Python server kept it only as a container's path. */
@@ -31,7 +31,7 @@ export async function findOrigin(
     const input = mainInput(manifest);
     if (input === undefined) break;
     const parentId = RUN_PRODUCT.exec(input)?.[1];
-    if (!parentId || RAW_DATA.test(input)) return input;
+    if (!parentId || RAW_NAME.test(input)) return input;
     manifest = await store.readIfWhole(parentId, warnings);
   }
   return null;

@@ -10,7 +10,7 @@ const WORKER_MB = 100;
 const CELL_BYTES = 64;
 const START_SECONDS = 0.3;
 /** On one core of a recent server. Plain SIGPROC files are read straight into the kernels. */
-const NANOSECONDS_PER_VALUE = { "SIGPROC filterbank": 6, "PSRFITS": 18, "PRESTO time series": 30 };
+const NANOSECONDS_PER_VALUE = { sigproc: 6, decoded: 18, series: 30 };
 
 export function cleaningWorkers({ cpus, memoryMb }: Limits): number {
   return Math.max(1, Math.floor(Math.min(cpus, memoryMb / 2 / WORKER_MB)));
@@ -28,8 +28,9 @@ export function asCleaned(recording: Recording): Recording {
 
 export function cleaningSeconds(observation: Observation, limits: Limits): number {
   const { numChannels, numSamples, format } = observation;
-  return START_SECONDS +
-    numChannels * numSamples * NANOSECONDS_PER_VALUE[format] / 1e9 / cleaningWorkers(limits);
+  const { sigproc, decoded, series } = NANOSECONDS_PER_VALUE;
+  const each = !hasBand(observation) ? series : format === "SIGPROC filterbank" ? sigproc : decoded;
+  return START_SECONDS + numChannels * numSamples * each / 1e9 / cleaningWorkers(limits);
 }
 
 /** What a search needs, given what its engine does. The copy lasts throughout. */

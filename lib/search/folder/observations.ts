@@ -2,11 +2,15 @@ import { join } from "path";
 import type { Settings } from "../../config/settings.ts";
 import { CodedError, quote } from "../../errors.ts";
 import { ifFound, isInside } from "../../files.ts";
+import { RAW_SUFFIXES } from "../../formats/raw/formats.ts";
 import { scanDataFolder } from "../../runs/data_files.ts";
 import { splitRelativePath } from "../../runs/path_guard.ts";
 
 /** A packed one cannot be searched, and must be seen to fail. */
-export const OBSERVATION_SUFFIX = /\.(fil|fb|fits?|sf|psrfits|dat)(\.(gz|bz2|xz|zst|zip))?$/i;
+export const OBSERVATION_SUFFIX = new RegExp(
+  `\\.(${RAW_SUFFIXES.join("|")}|dat)(\\.(gz|bz2|xz|zst|zip))?$`,
+  "i",
+);
 
 /** Paths as tools take them, at any depth. A file that has several names is taken once. */
 export async function listObservations(

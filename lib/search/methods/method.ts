@@ -61,6 +61,7 @@ export interface Hits {
 
 /** A way to search: series in, hits out. It knows no engine, and judges nothing. */
 export interface Method<Settings = unknown> {
+  finds: "pulsars" | "bursts";
   settings: z.ZodType<Settings>;
   /** As in `Trials`. */
   allowanceSigma?: number;

@@ -2,10 +2,9 @@ import type { Recording } from "../../formats/recording.ts";
 import { durationS } from "../../observation/observation.ts";
 import { channelSmearS, sweepS } from "../../signal/dedispersion/dispersion.ts";
 import type { Burst } from "../../signal/simulation/injection.ts";
-import type { MethodName } from "../methods/index.ts";
+import { type MethodName, METHODS } from "../methods/index.ts";
 import type { SearchPlan } from "../planning/search_plan.ts";
 
-const PERIODIC_METHODS: MethodName[] = ["fourier", "fast_folding"];
 /** A burst's noise is measured beside it. */
 const CLEAR_WIDTHS = 10;
 
@@ -39,7 +38,7 @@ export function describeTarget(target: Target): string {
 /** Those of a plan's methods that look for pulsars, or else for bursts. */
 export function methodsFor({ batches }: SearchPlan, arePulsars: boolean): MethodName[] {
   return [...new Set(batches.flatMap(({ methods }) => methods))]
-    .filter((name) => PERIODIC_METHODS.includes(name) === arePulsars);
+    .filter((name) => METHODS[name].finds === (arePulsars ? "pulsars" : "bursts"));
 }
 
 /** How long a burst needs to itself, before it and after its sweep. */

@@ -23,6 +23,7 @@ export type BandLimitedSettings = z.infer<typeof settings>;
 
 /** Boxcars in seven quarters of the band, each of which overlaps half of the next. */
 export const bandLimited: Method<BandLimitedSettings> = {
+  finds: "bursts",
   settings,
   numParts: NUM_PARTS,
   plan(context) {

@@ -46,6 +46,7 @@ function dmPasses(
 
 /** Folds at every period, for slow pulsars and narrow pulses. */
 export const fastFolding: Method<FastFoldingSettings> = {
+  finds: "pulsars",
   settings: fastFoldingSettingsSchema,
   plan,
   dmPasses,

@@ -44,6 +44,7 @@ function plan(context: PlanContext): FollowUpSettings | null {
 
 /** Folds around a signal that was seen before. Its few trials let a fainter one count. */
 export const followUp: Method<FollowUpSettings> = {
+  finds: "pulsars",
   settings: followUpSettingsSchema,
   allowanceSigma: 1.5,
   plan,

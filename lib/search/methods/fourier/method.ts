@@ -75,6 +75,7 @@ function plan(context: PlanContext): FourierSettings | null {
 
 /** Sums of harmonics in the whitened spectrum. */
 export const fourier: Method<FourierSettings> = {
+  finds: "pulsars",
   settings: fourierSettingsSchema,
   plan,
   search: async (series, settings) => (await import("./search.ts")).searchSpectra(series, settings),

@@ -8,6 +8,7 @@ export type SinglePulseSettings = z.infer<typeof settings>;
 
 /** Boxcars on the whole band's series. */
 export const singlePulse: Method<SinglePulseSettings> = {
+  finds: "bursts",
   settings,
   plan({ wishes, observation, gaps }) {
     if (wishes.mode === "periodic") {
