@@ -1,8 +1,9 @@
-import type { Coverage, Gaps } from "../candidates/candidate.ts";
+import { brief, type Coverage, type Gaps } from "../candidates/candidate.ts";
 import { gapsOf, shareTaken, type Taken } from "./cleaning/taken.ts";
 import type { BatchResult } from "./engines/engine.ts";
 import type { SearchPlan } from "./planning/search_plan.ts";
-import { durationS, type Observation } from "../observation/observation.ts";
+import type { Recording } from "../formats/recording.ts";
+import { durationS } from "../observation/observation.ts";
 import { trialDms } from "./planning/dm_plan.ts";
 
 const round = (value: number): number => Number(value.toFixed(3));
@@ -25,10 +26,16 @@ function crowdedGaps(results: BatchResult[]): Gaps {
   }));
 }
 
+function unrecordedGaps({ parts = [], numSamples, sampleTimeS }: Recording): Gaps {
+  const missing = parts.reduce((left, part) => left - part.numSamples, numSamples);
+  if (parts.length === 0 || missing === 0) return [];
+  return [{ what: `${brief(missing * sampleTimeS)} s between the files`, why: "not recorded" }];
+}
+
 /** What was really searched, from the batches' own results. */
 export function coverageOf(
   plan: SearchPlan,
-  observation: Observation,
+  observation: Recording,
   results: BatchResult[],
   taken: Taken,
 ): Coverage {
@@ -36,14 +43,21 @@ export function coverageOf(
   // A method's own trials are coarser than the first method's, and span the same range.
   const finest = plan.batches.filter(({ methods }) => methods[0] === plan.batches[0].methods[0]);
   const failed = new Set(results.flatMap((result) => result.failed.map(({ dm }) => dm)));
-  const dms = finest.flatMap(trialDms).filter((dm) => dm >= dmRange.low && !failed.has(dm));
+  // The trial at DM 0 is no part of a higher range. The first of the range may be rounded down.
+  const dms = finest.filter(({ dmLow }) => dmLow > 0 || dmRange.low === 0).flatMap(trialDms)
+    .filter((dm) => !failed.has(dm));
   const topDm = dms.at(-1) ?? dmRange.low;
   const reached = results.filter((result, at) => result.failed.length < plan.batches[at].numDms);
   const seconds = Math.min(
     durationS(observation),
     ...reached.map((result) => result.secondsSearched),
   );
-  const found: Gaps = [...failedGaps(results), ...crowdedGaps(results), ...gapsOf(taken)];
+  const found: Gaps = [
+    ...failedGaps(results),
+    ...crowdedGaps(results),
+    ...unrecordedGaps(observation),
+    ...gapsOf(taken),
+  ];
   if (durationS(observation) - seconds > 0.001 * durationS(observation)) {
     found.push({
       what: `up to the last ${round(durationS(observation) - seconds)} s`,

@@ -85,7 +85,7 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
   );
 
   const results = await searchAllDms(run, sessions, batchSeconds, checkpoints);
-  const coverage = coverageOf(plan, observation, results, cleaned.taken);
+  const coverage = coverageOf(plan, job.source.observation, results, cleaned.taken);
   const failedCount = results.reduce((count, result) => count + result.failed.length, 0);
   if (failedCount > 0) warn(`${failedCount} DM trial(s) failed: see coverage.not_searched.`);
 

@@ -9,6 +9,8 @@ import { writeMaskFiles } from "../../lib/search/cleaning/mask_files.ts";
 import { gapsOf, realShareOf, shareTaken } from "../../lib/search/cleaning/taken.ts";
 import { countsFor, DEFAULT_SIMULATION } from "../../lib/search/simulation/simulated_file.ts";
 import { Pool } from "../../lib/search/workers/pool.ts";
+import { findFlatRuns } from "../../lib/signal/interference/blank_spectra.ts";
+import { Random } from "../../lib/signal/statistics/random.ts";
 import { CLEAN_LEVEL, CLEAN_SIGMA } from "../../lib/signal/interference/spectra.ts";
 import { Injector } from "../../lib/signal/simulation/injection.ts";
 import { simulate } from "../../lib/signal/simulation/simulation.ts";
@@ -166,3 +168,10 @@ test("the cleaner takes what is not the sky", (context) =>
       assertNear(taken.given, (1 + 2 / 6) / WIDTH, 0.001);
     },
   }));
+
+test("a flat run is a dropout in a series of noise, but not between counts of photons", () => {
+  const random = new Random(1);
+  const noise = new Float32Array(4096).map(() => random.gaussian());
+  assert.deepEqual(findFlatRuns(noise.slice().fill(0, 100, 163).fill(0, 1000)), [[1000, 4096]]);
+  for (const least of [1, 2, 3]) assert.deepEqual(findFlatRuns(noise.map((x) => +(x > least))), []);
+});

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { epochAfter } from "../../lib/observation/epoch.ts";
+import { DEFAULT_SIMULATION } from "../../lib/search/simulation/simulated_file.ts";
 import { assertNear } from "../support/assertions.ts";
 import { onlyStrong } from "../support/search_cases.ts";
 import { startServer } from "../support/server.ts";
@@ -58,6 +60,17 @@ test("search plans, refuses and lists", async (t) => {
     for (const [args, expected] of refusals) {
       assert.match(await server.refusal("search", { engine: "builtin", ...args }), expected);
     }
+  });
+
+  await t.step("coverage names a gap between two files", async () => {
+    const part = { ...SMALL, numSamples: 4000, sampleTimeS: 1e-3 };
+    const start = epochAfter(DEFAULT_SIMULATION.start, 5);
+    const { result } = await server.run("search", {
+      ...{ engine: "builtin", mode: "single_pulse", dm_high: 0 },
+      input_file: await server.home.simulate("first.fil", part),
+      more_input_files: [await server.home.simulate("second.fil", { ...part, start, seed: 2 })],
+    });
+    assert.ok(result.coverage.not_searched.some(({ what }) => what === "1 s between the files"));
   });
 
   await t.step("a short file says which DMs its sweep left out", async () => {

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { SPEED_OF_LIGHT_M_S } from "../../lib/signal/constants.ts";
 import { assertNear } from "./assertions.ts";
+import { pulseAt, SERIES_INF, writeSeries } from "./series.ts";
 import { NEEDS_PUBLIC_DATA, testWith } from "./tiers.ts";
 
 export const INTERFERENCE = {
@@ -78,6 +79,18 @@ export function declareSearchCases({ engine, needs, start, noiseSeeds }) {
       assertNear(pulsar.dm, 112.38, 0.01);
     },
   );
+
+  searchTest("a dropout in a time series is named, and is no burst", {}, async (search, home) => {
+    const signal = (timeS) => pulseAt(timeS / 0.1537, 0.04);
+    const radio = { ...SERIES_INF.radio, dm: 56.7123454 };
+    const input_file = await writeSeries(home, "cut", { numSamples: 2 ** 14, signal, radio });
+    const bytes = await Deno.readFile(home.path("data", input_file));
+    await home.write(input_file, bytes.fill(0, 4 * 6000, 4 * 10096));
+    const found = await search({ input_file, zmax: 0, max_folds: 2 });
+    assertNear(onlyStrong(found).period_sec, 0.1537, 1e-4);
+    assert.equal(found.result.coverage.pct_masked, 25);
+    assert.equal(found.result.coverage.num_dms, 1);
+  });
 
   searchTest(
     "a pulsar and a late burst are found under interference",

@@ -12,12 +12,13 @@ import { epochAfter } from "../../observation/epoch.ts";
 import { hasBand, observationSchema } from "../../observation/observation.ts";
 import type { Run } from "../../runs/run.ts";
 import type { Workspace } from "../../runs/workspace.ts";
+import { blockStart, cellGrid } from "../../signal/interference/cells.ts";
 import { Pool } from "../workers/pool.ts";
 import type { Report } from "../workers/report.ts";
 import { type CleanerJob, type CleanerResult, cleanSpectra } from "./cleaner.ts";
 import { cleaningWorkers } from "./costs.ts";
 import type { CleaningMode } from "./modes.ts";
-import { shareTaken } from "./taken.ts";
+import { samplesInSpans, shareTaken } from "./taken.ts";
 
 const USELESS_SHARE = 0.99;
 
@@ -38,11 +39,21 @@ export interface Cleaned extends CleanerResult {
   recording: Recording;
 }
 
-async function cleanSeries(pool: Pool, job: CleanerJob): Promise<CleanerResult> {
-  const { numMended, isConstant } = await pool.run("cleanSeries", job);
+async function cleanSeries(pool: Pool, job: CleanerJob, whole: Recording): Promise<CleanerResult> {
+  const realSamples = Math.min(whole.numSamples, job.source.numSamples);
+  const { numMended, isConstant, dropouts } = await pool.run("cleanSeries", {
+    ...job,
+    realSamples,
+  });
+  const grid = cellGrid({ ...job.source, numSamples: realSamples });
+  const dropped = samplesInSpans(grid, dropouts);
+  const dropout = dropped.reduce((sum, count) => sum + count, 0) / realSamples;
   return {
-    taken: isConstant ? { dead: 1 } : { absurd: numMended / job.source.numSamples },
-    realShares: Float32Array.of(1),
+    taken: isConstant ? { dead: 1 } : { absurd: numMended / job.source.numSamples, dropout },
+    realShares: Float32Array.from(
+      dropped,
+      (count, at) => 1 - count / (blockStart(grid, at + 1) - blockStart(grid, at)),
+    ),
     foundMask: null,
   };
 }
@@ -79,8 +90,9 @@ export async function writeCleanCopy(
       await Deno.writeFile(path, header);
       const copy = { path, offset: header.length, numChannels };
       const job = { source, copy, mode, givenMask: mask };
-      result =
-        await (hasBand(recording) ? cleanSpectra(pool, job, report) : cleanSeries(pool, job));
+      result = await (hasBand(recording)
+        ? cleanSpectra(pool, job, report)
+        : cleanSeries(pool, job, recording));
       requireSomethingLeft(recording, result);
     });
   }

@@ -2,6 +2,8 @@
 const MIN_BLANK_VALUES = 64;
 /** With fewer channels, a run of equal values may be real: photon counts, say. */
 const MIN_CHANNELS = 4;
+/** Sparse counts hardly ever differ from their neighbours so often in a row. */
+const CHANGING_SAMPLES = 3;
 
 /** The first sample, and the one after the last. */
 export type Span = [number, number];
@@ -31,4 +33,24 @@ export function findBlankRuns(spectra: Float32Array, numChannels: number): Span[
     first = at + 1;
   }
   return runs;
+}
+
+/**
+ * The same in a time series. It has none unless most of its other samples keep changing: between counts
+ * of photons, a run of equal values is real.
+ */
+export function findFlatRuns(series: Float32Array): Span[] {
+  const runs: Span[] = [];
+  let [numOutside, numChanging, streak] = [series.length, 0, 0];
+  for (let at = 1, first = 0; at <= series.length; at++) {
+    if (series[at] === series[first]) continue;
+    if (at - first >= MIN_BLANK_VALUES) {
+      runs.push([first, at]);
+      numOutside -= at - first;
+    }
+    streak = at - first > 1 ? 0 : streak + 1;
+    if (streak >= CHANGING_SAMPLES) numChanging++;
+    first = at;
+  }
+  return 2 * numChanging > numOutside ? runs : [];
 }
