@@ -103,7 +103,7 @@ test("search plans, refuses and lists", async (t) => {
       const list = (filters) =>
         server.call("list_candidates", { run_id: found.run_id, ...filters });
       assert.deepEqual((await list({ min_snr: 20, min_dm: 30, max_period_s: 0.05 })).candidates, [
-        onlyStrong(found),
+        { ...onlyStrong(found), person_label: null, model_label: null, label_note: null },
       ]);
       assert.equal((await list({ min_snr: 20, max_dm: 20 })).total, 0);
       assert.deepEqual(await list({ verdict: "strong", offset: 1 }), {
