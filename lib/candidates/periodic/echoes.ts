@@ -23,7 +23,7 @@ export interface PeriodicSignal {
 }
 
 /** The most that a harmonic keeps of its amplitude when it is smeared over that many of its turns. */
-export function sideLobe(turns: number): number {
+function sideLobe(turns: number): number {
   return Math.min(1, 1 / (Math.PI * Math.abs(turns)));
 }
 

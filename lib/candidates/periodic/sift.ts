@@ -67,7 +67,7 @@ function splitLine(line: PeriodicDetection[], observation: Observation): HitGrou
 }
 
 /** The ratio of two hits at one DM, if it is closer to a simple one than chance would bring it. */
-export function ratioOf(
+function ratioOf(
   weak: PeriodicHit,
   strong: PeriodicHit,
   observation: Observation,

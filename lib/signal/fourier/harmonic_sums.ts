@@ -35,7 +35,7 @@ export const MAX_COARSE_PEAKS = 4000;
 /** Of the top harmonic, between trials; accelsearch's. */
 export const DRIFT_STEPS: Drift = { z: 2, w: 20 };
 /** Rows of powers that do not fit in this are made again when they are next needed. */
-export const MAX_ROWS_BYTES = 256 * 2 ** 20;
+const MAX_ROWS_BYTES = 256 * 2 ** 20;
 
 /** A peak in the sum of the powers at a fundamental, which the tone describes, and its harmonics. */
 export interface HarmonicPeak extends Tone {

@@ -5,7 +5,7 @@ import { median } from "../statistics/robust.ts";
 const BLOCK_S = 0.1;
 const MIN_BLOCK_SAMPLES = 64;
 /** Bounds the memory: longer or wider data get longer blocks. */
-export const MAX_CELLS = 2 ** 22;
+const MAX_CELLS = 2 ** 22;
 export const MAX_MEDIAN_ROWS = 256;
 const MAX_MEDIAN_VALUES = 21;
 

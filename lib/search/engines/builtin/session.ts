@@ -38,7 +38,8 @@ export class BuiltinSession implements EngineSession {
   async searchDms(batches: DmBatch[], hooks: Hooks): Promise<void> {
     if (batches.length === 0) return;
     const { run, plan } = this.job;
-    const scratchPath = await run.files.stagingPath(`${batches[0].name}.series`);
+    // One name, so that a resumed search takes no disk beside what a killed one left.
+    const scratchPath = await run.files.stagingPath("dedispersed.series");
     for (const round of roundsOf(this.#source, { ...plan, batches }, run.limits)) {
       await this.#searchRound(round, scratchPath, hooks);
     }

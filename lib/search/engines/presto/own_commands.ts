@@ -1,8 +1,9 @@
 import type { StoredCandidate } from "../../../candidates/candidate.ts";
 import type { RecordedTask } from "../../../runs/commands.ts";
+import { ENGINES } from "../index.ts";
 
 /** The other methods run in the server. Older searches name no method. */
-const RUN_BY_PRESTO = ["fourier", "single_pulse", null];
+const RUN_BY_PRESTO: (string | null)[] = [...ENGINES.presto.methods, null];
 const SERIES_NAME = /_DM(\d+\.\d+)(\.dat)?$/;
 
 type Found = Pick<StoredCandidate, "method" | "frequency_hz" | "dm_curve"> & { dm: number | null };
