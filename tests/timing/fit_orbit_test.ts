@@ -73,6 +73,9 @@ test("an orbit comes back from scattered periods, also from a spreadsheet, with 
   const saved = await fitText(asSavedOnWindows(`MJD;P (s);error\n${asRows(periods, ";")};;\n`));
   assert.deepEqual(saved.result, fit.result);
 
+  const few = await fitText(asRows(periods.slice(0, 6)));
+  assert.match(few.warnings.join(), /circular orbits only.* 2 more/);
+
   const steady = await fitText(asRows(measure(1000, { ...CIRCLE, axisLtS: 0 }, DAYS, 2e-9)));
   assert.equal(steady.result.solutions[0].pb_days, null);
   assertNear(steady.result.solutions[0].period_s, CIRCLE.spinS, 2e-9);

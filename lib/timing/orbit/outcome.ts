@@ -150,7 +150,7 @@ function solve(
     );
     return { solutions: [steadySolution(steady)], nextMjd: null };
   }
-  const { fits, degreesOfFreedom, shortestDays, nextMjd } = searchOrbits(periods);
+  const { fits, degreesOfFreedom, shortestDays, numLacking, nextMjd } = searchOrbits(periods);
   const [{ chi2, elements: [, days] }] = fits;
   const doubts = [
     nextMjd && `${fits.length} orbits fit about equally well, so the first may be an alias.`,
@@ -159,6 +159,9 @@ function solve(
         chi2.toPrecision(3)
       } for ${degreesOfFreedom} degrees ` +
       "of freedom): it may be wrong, or a period or its error is. The errors were enlarged to match.",
+    numLacking &&
+    "So few measurements fit circular orbits only, and an eccentric one would give a wrong orbital " +
+      `period. It takes ${numLacking} more to tell.`,
     days > spanDays(periods) &&
     "The periods cover less than one orbit, so its errors are only rough.",
     shortestDays > 0.011 && `Orbits under ${shortestDays.toPrecision(2)} days were not tried.`,

@@ -20,6 +20,8 @@ export interface OrbitSearch {
   fits: OrbitFit[];
   degreesOfFreedom: number;
   shortestDays: number;
+  /** How many more periods or accelerations it takes before eccentric orbits are tried. */
+  numLacking: number;
   /** When one more period would tell the aliases apart. */
   nextMjd: number | null;
 }
@@ -84,6 +86,7 @@ export function searchOrbits(periods: MeasuredPeriod[]): OrbitSearch {
     fits,
     degreesOfFreedom: freedom(fits[0]),
     shortestDays: scan.shortestDays,
+    numLacking: Math.max(0, LEAST_VALUES.eccentric - numValues),
     nextMjd: fits.length > 1
       ? chooseNextMjd(mjds, (mjd) => shareToldApart(fits, errorS, mjd))
       : null,
