@@ -80,6 +80,28 @@ export function declareSearchCases({ engine, needs, start, noiseSeeds }) {
     },
   );
 
+  searchTest(
+    "in a time series, a step and sparse counts are no bursts",
+    {},
+    async (search, home) => {
+      const strongTimes = async (name, change) => {
+        const input_file = await writeSeries(home, name, { numSamples: 2 ** 14, signal: () => 0 });
+        const samples = new Float32Array(
+          (await Deno.readFile(home.path("data", input_file))).buffer,
+        );
+        const sorted = samples.toSorted();
+        const [level, noise] = [sorted[2 ** 13], sorted[13784] - sorted[2 ** 13]];
+        const changed = samples.map((value, at) => change((value - level) / noise, at));
+        await home.write(input_file, new Uint8Array(changed.buffer));
+        const found = await search({ input_file, mode: "single_pulse" });
+        return strongOf(found).map((c) => Math.round(c.time_sec / SERIES_INF.sampleTimeS / 100));
+      };
+      const stepAndBurst = (value, at) => value + 6 * (at > 9100) + 7 * (Math.abs(at - 4000) < 3);
+      assert.deepEqual(await strongTimes("step", stepAndBurst), [40]);
+      assert.deepEqual(await strongTimes("counts", (value) => Number(value > 2.5)), []);
+    },
+  );
+
   searchTest("a dropout in a time series is named, and is no burst", {}, async (search, home) => {
     const signal = (timeS) => pulseAt(timeS / 0.1537, 0.04);
     const radio = { ...SERIES_INF.radio, dm: 56.7123454 };

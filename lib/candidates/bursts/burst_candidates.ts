@@ -4,10 +4,11 @@ import { hasBand } from "../../observation/observation.ts";
 import { sweepS } from "../../signal/dedispersion/dispersion.ts";
 import type { Detection, PulseHit } from "../detection.ts";
 import { strongSnr } from "../thresholds.ts";
-import { type Draft, judgeSnr, judgeTimeSeries, passes, verdictOf } from "../verdicts.ts";
+import { type Draft, judgeSnr, passes, verdictOf } from "../verdicts.ts";
 import { BurstVetter, draftOf } from "./burst_vetter.ts";
 import { PulseTrain } from "./pulsar_pulses.ts";
 import { groupPulses, type PulseGroup } from "./pulse_groups.ts";
+import { judgeSeriesPulse } from "./series_pulse.ts";
 
 const MAX_LISTED = 5000;
 /** Fainter groups are what noise gives by the dozen. */
@@ -67,6 +68,21 @@ async function vetInRawData(
   return drafts;
 }
 
+async function vetInSeries(
+  groups: Group[],
+  neededSnr: number,
+  observation: Recording,
+): Promise<Draft[]> {
+  using spectra = await observation.open();
+  const raw = { observation, read: spectra.read.bind(spectra) };
+  const drafts: Draft[] = [];
+  for (const group of groups) {
+    const snr = judgeSnr("S/N", group.best.sigma, neededSnr);
+    drafts.push(draftOf(group, [snr, await judgeSeriesPulse(group.best, raw)]));
+  }
+  return drafts;
+}
+
 /** Groups events, gives the pulsars already found their pulses, and vets the rest. */
 export async function findBurstCandidates(
   hits: Detection<PulseHit>[],
@@ -86,9 +102,7 @@ export async function findBurstCandidates(
   );
   const drafts = hasBand(observation)
     ? await vetInRawData(groups, trains, logTrials, setting)
-    : groups.map((group) =>
-      draftOf(group, [judgeSnr("S/N", group.best.sigma, needed), judgeTimeSeries(group.best.dm)])
-    );
+    : await vetInSeries(groups, needed, observation);
   if (drafts.length <= MAX_LISTED) return drafts;
   setting.warn(
     `Of ${drafts.length} groups of single-pulse events, the strong and the brightest ${MAX_LISTED} are kept.`,
