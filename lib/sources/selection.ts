@@ -20,15 +20,19 @@ export interface Selection {
   label?: string;
 }
 
-function isWithin(
-  { position, placement }: Source,
-  centre: SkyPosition,
-  radiusDeg: number,
-): boolean {
-  if (!position) return false;
-  const reachDeg = radiusDeg + placement!.errorDeg;
-  return Math.abs(position.decDeg - centre.decDeg) <= reachDeg &&
-    separationDeg(position, centre) <= reachDeg;
+/** Of each source in turn: the least and greatest declination, and DM, that it can have. */
+const boundsOfLists = new WeakMap<Source[], Float64Array>();
+
+/** Scanning one array of numbers is ten times quicker than visiting every source. */
+function boundsOf(sources: Source[]): Float64Array {
+  const known = boundsOfLists.get(sources);
+  if (known) return known;
+  const bounds = Float64Array.from(sources.flatMap(({ position, placement, dm, best }) => {
+    const [decDeg, errorDeg] = [position?.decDeg ?? NaN, placement?.errorDeg ?? 0];
+    return [decDeg - errorDeg, decDeg + errorDeg, dm - best.dmReach, dm + best.dmReach];
+  }));
+  boundsOfLists.set(sources, bounds);
+  return bounds;
 }
 
 function hasPeriod({ periodS, periodErrorS, detections }: Source, wantedS: number): boolean {
@@ -44,10 +48,14 @@ function hasPeriod({ periodS, periodErrorS, detections }: Source, wantedS: numbe
 export function selectSources(sources: Source[], selection: Selection): Source[] {
   const { position, radiusDeg = 0, dm, periodS, verdict, label } = selection;
   if ([position, dm, periodS, verdict, label].every((wish) => wish === undefined)) return sources;
-  return sources.filter((source) =>
+  const bounds = boundsOf(sources);
+  const reaches = (at: number, value: number | undefined, slack: number): boolean =>
+    value === undefined || (bounds[at] <= value + slack && bounds[at + 1] >= value - slack);
+  return sources.filter((source, at) =>
+    reaches(4 * at, position?.decDeg, radiusDeg) && reaches(4 * at + 2, dm, ASKED.dm) &&
     (!verdict || source.verdict === verdict) &&
-    (dm === undefined || Math.abs(source.dm - dm) <= ASKED.dm + source.best.dmReach) &&
-    (!position || isWithin(source, position, radiusDeg)) &&
+    (!position ||
+      separationDeg(source.position!, position) <= radiusDeg + source.placement!.errorDeg) &&
     (!periodS || hasPeriod(source, periodS)) &&
     (label === undefined || labelOf(source)?.label === label)
   );
