@@ -55,7 +55,7 @@ function toDetections<Hit extends PeriodicHit | PulseHit>(
     return hits.filter(({ method }) => method === name).map((hit) => ({
       ...hit,
       logTrials: METHODS[name].logTrials(hit, plan.methods[name], observation, passes),
-      allowanceSigma: METHODS[name].allowanceSigma,
+      allowanceSigma: METHODS[name].allowanceSigma?.(plan.methods[name], observation),
     }));
   });
 }

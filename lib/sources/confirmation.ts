@@ -127,11 +127,12 @@ export function judgeConfirmation(
   const passes = plan.batches.filter(({ methods }) => methods.includes(name));
   const searched = METHODS[name].logTrials(hit, plan.methods[name], observation, passes);
   const logTrials = seen.spin ? foldTrials(searched) : searched;
+  const allowanceSigma = METHODS[name].allowanceSigma?.(plan.methods[name], observation);
   const result = {
     confirmed: candidate?.verdict === "strong",
     candidate,
     false_alarm_probability: candidate ? digits(falseAlarmChance(sigma, logTrials), 2)! : 1,
-    snr_needed: digits(strongSnr(logTrials, METHODS[name].allowanceSigma), 2)!,
+    snr_needed: digits(strongSnr(logTrials, allowanceSigma), 2)!,
     snr_expected: expectedSnr(seen, observation),
   };
   return { summary: summarise(seen, result), ...result };

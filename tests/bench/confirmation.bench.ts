@@ -60,7 +60,7 @@ export default {
     async function trials(sky, count) {
       const results = [];
       for (let at = 0; at < (isReduced ? 1 : count); at++) {
-        results.push(await confirmOnce(server, sky, 1000 + at));
+        results.push(await confirmOnce(server, sky, 2000 + at));
       }
       return results;
     }

@@ -53,9 +53,9 @@ test("confirm_candidate says yes or no, and what it confirms joins the source", 
   assertNear((await confirm(again, "sp-0001")).candidate.time_sec, 4, 0.005);
 
   const no = await confirm(await observe(2, []));
-  assert.deepEqual([no.confirmed, no.snr_needed], [false, 5.5]);
+  assert.deepEqual([no.confirmed, no.snr_needed], [false, 5.7]);
   assert.ok(no.false_alarm_probability > 0.01);
-  assert.match(no.summary, /^Not confirmed: S\/N 5\.5 would have been/);
+  assert.match(no.summary, /^Not confirmed: S\/N 5\.7 would have been/);
   const hum = await confirm(await observe(3, [{ periodS: 0.03712, dm: 0, widthS: 0.01, snr: 40 }]));
   assert.equal(hum.confirmed, false);
 

@@ -64,7 +64,7 @@ export interface Method<Settings = unknown> {
   finds: "pulsars" | "bursts";
   settings: z.ZodType<Settings>;
   /** As in `Trials`. */
-  allowanceSigma?: number;
+  allowanceSigma?(settings: Settings, observation: Observation): number;
   /** Null if it has nothing to search. */
   plan(context: PlanContext): Settings | null;
   /** Its own trial DMs, where the common ones are finer than it needs. */

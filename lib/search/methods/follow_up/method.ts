@@ -12,7 +12,9 @@ import { type FollowUpSettings, followUpSettingsSchema } from "./settings.ts";
 const MOST_DRIFT_STEPS = 50;
 const SAMPLES_PER_WIDTH = 8;
 /** Peaks of noise for each period, drift and DM that the pulse can tell apart; by simulation. */
-const TRIALS_PER_CELL = 10;
+const TRIALS_PER_CELL = 100;
+/** With fewer, one or two pulses of interference can make a faint fold. */
+const MANY_TURNS = 30;
 
 function plan(context: PlanContext): FollowUpSettings | null {
   const { wishes: { target }, observation, gaps } = context;
@@ -46,7 +48,7 @@ function plan(context: PlanContext): FollowUpSettings | null {
 export const followUp: Method<FollowUpSettings> = {
   finds: "pulsars",
   settings: followUpSettingsSchema,
-  allowanceSigma: 1.5,
+  allowanceSigma: ({ minHz }, observation) => minHz * durationS(observation) < MANY_TURNS ? 0 : 1.5,
   plan,
   dmPasses({ widthS }, observation, { low, high }) {
     const numDms = Math.max(1, Math.ceil(sweepS(observation, high - low) / widthS));
