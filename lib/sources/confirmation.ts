@@ -4,7 +4,12 @@ import { type Beam, gapS, toBeam, WIDE_DUTY_CYCLE } from "../candidates/beams/be
 import { type Candidate, candidateSchema } from "../candidates/candidate.ts";
 import { digits } from "../candidates/ranking.ts";
 import type { StoredSearch } from "../candidates/stored_search.ts";
-import { falseAlarmChance, foldTrials, strongSnr } from "../candidates/thresholds.ts";
+import {
+  falseAlarmChance,
+  foldTrials,
+  strongFoldSnr,
+  strongSnr,
+} from "../candidates/thresholds.ts";
 import { invalidArgument } from "../errors.ts";
 import { mjdOf } from "../observation/epoch.ts";
 import { durationS, type Observation, observedBand } from "../observation/observation.ts";
@@ -128,11 +133,14 @@ export function judgeConfirmation(
   const searched = METHODS[name].logTrials(hit, plan.methods[name], observation, passes);
   const logTrials = seen.spin ? foldTrials(searched) : searched;
   const allowanceSigma = METHODS[name].allowanceSigma?.(plan.methods[name], observation);
+  const neededSnr = seen.spin
+    ? strongFoldSnr({ logTrials: searched, allowanceSigma })
+    : strongSnr(searched);
   const result = {
     confirmed: candidate?.verdict === "strong",
     candidate,
     false_alarm_probability: candidate ? digits(falseAlarmChance(sigma, logTrials), 2)! : 1,
-    snr_needed: digits(strongSnr(logTrials, allowanceSigma), 2)!,
+    snr_needed: digits(neededSnr, 2)!,
     snr_expected: expectedSnr(seen, observation),
   };
   return { summary: summarise(seen, result), ...result };

@@ -36,6 +36,7 @@ test("confirm_candidate says yes or no, and what it confirms joins the source", 
   const run_id = await writeSearch(home, first, [
     pulsar(1, { verdict: "weak", snr_or_sigma: 7 }),
     burst(1, { dm: 200 }),
+    pulsar(2, { verdict: "weak", period_sec: 1, width_sec: 0.02 }),
   ]);
   const args = (input_file, candidate_id = "per-0001") => ({ run_id, candidate_id, input_file });
   const confirm = async (...given) =>
@@ -56,6 +57,7 @@ test("confirm_candidate says yes or no, and what it confirms joins the source", 
   assert.deepEqual([no.confirmed, no.snr_needed], [false, 5.7]);
   assert.ok(no.false_alarm_probability > 0.01);
   assert.match(no.summary, /^Not confirmed: S\/N 5\.7 would have been/);
+  assert.equal((await confirm("2.fil", "per-0002")).snr_needed, 8, "too few turns for less");
   const hum = await confirm(await observe(3, [{ periodS: 0.03712, dm: 0, widthS: 0.01, snr: 40 }]));
   assert.equal(hum.confirmed, false);
 
