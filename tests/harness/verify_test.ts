@@ -25,6 +25,7 @@ testWith(
     const { report, ...others } = statuses(bundle);
     assert.deepEqual(others, {
       pulsar: "passed",
+      binary: "passed",
       burst: "passed",
       noise: "passed",
       http: "passed",
