@@ -31,8 +31,8 @@ export const DEMO_PULSAR = {
 export const DEMO_REPEATER = { periodS: 1.873, dm: 62 };
 /** On the axis of a beam, in one second. */
 const PULSAR_SNR = 13;
-/** The turn and the S/N of each burst. */
-const BURSTS = [[1, 14], [4, 11], [9, 18], [11, 12], [16, 15]];
+/** The turn and the S/N of each burst. As in an RRAT, one outshines the rest. */
+const BURSTS = [[1, 12], [4, 11], [9, 30], [11, 12], [16, 14]];
 
 /** East and north of the field's centre, in degrees. The last holds the repeater. */
 const BEAMS = [[0, 0.07], [0.06, -0.035], [-0.06, -0.035], [0.6, 0]];
