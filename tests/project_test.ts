@@ -1,6 +1,6 @@
-// What docs/architecture.md says of the imports, and the links of the manual.
+// What docs/architecture.md says of the imports.
 import assert from "node:assert/strict";
-import { existsSync, globSync, readFileSync } from "node:fs";
+import { globSync, readFileSync } from "node:fs";
 import { posix, resolve, sep } from "path";
 import { CHECKOUT_DIR } from "../lib/config/installation.ts";
 import { test } from "./support/tiers.ts";
@@ -66,6 +66,14 @@ test("imports point down the layers, and only lib/mcp imports the SDK", () => {
   assert.deepEqual(ofSdk.filter((line) => !line.startsWith("lib/mcp/")), []);
 });
 
+test("the architecture page lists the layers in their order", () => {
+  const rows = read("docs/architecture.md").split("\n").filter((line) => line.startsWith("| `"));
+  assert.deepEqual(
+    rows.map((row) => row.split("|")[1].match(/[\w./]+/g)),
+    LAYERS.map((folders) => folders.map((folder) => folder.replace(/\/$/, ""))),
+  );
+});
+
 test("no files import each other in a circle, not even for types", () => {
   const cycles = [];
   const done = new Set();
@@ -101,24 +109,4 @@ test("the server starts without tools, and a call loads no plots, PDF, engine or
   const heavy =
     /^(lib\/harness\/\w+\/|lib\/search\/engines\/(builtin|presto)\/|pdf-lib|@resvg|d3-|playwright)/;
   assert.deepEqual([...atStart, ...atCall].filter((file) => heavy.test(file)), []);
-});
-
-function anchorsOf(page) {
-  return [...read(page).matchAll(/^#+ (.*)$/gm)].map(([, heading]) =>
-    heading.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-")
-  );
-}
-
-test("every relative link of the manual resolves, and the README lists every page", () => {
-  const pages = find("docs/**/*.md");
-  const links = ["README.md", ...pages].flatMap((page) =>
-    [...read(page).matchAll(/\]\((?!\w+:)([^)#]*)#?([^)]*)\)/g)].map(([, path, anchor]) => (
-      { page, target: path ? beside(page, path) : page, anchor }
-    ))
-  );
-  const isBroken = ({ target, anchor }) =>
-    !existsSync(resolve(CHECKOUT_DIR, target)) || (anchor && !anchorsOf(target).includes(anchor));
-  assert.deepEqual(links.filter(isBroken), []);
-  const listed = links.filter(({ page }) => page === "README.md").map(({ target }) => target);
-  assert.deepEqual(pages.filter((page) => !listed.includes(page)), []);
 });

@@ -41,7 +41,8 @@ export const COMMANDS: Record<string, CommandEntry> = {
     load: () => import("./call.ts"),
   },
   runs: {
-    usage: "runs list | show ID | replay ID | prune [--older-than 30d] [--keep-under 100G] [--yes]",
+    usage: "runs list [--limit N] | show ID | replay ID | " +
+      "prune [--older-than 30d] [--keep-under 100G] [--yes]",
     summary: "List, show or repeat runs, or free their intermediates. Each takes --json.",
     load: () => import("./runs.ts"),
   },

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { startHttpServer } from "../support/http_server.ts";
 import { findNode, NEEDS_NPM } from "../support/npm.ts";
 import { startServer } from "../support/server.ts";
-import { onPath, testWith } from "../support/tiers.ts";
+import { onPath, stepWith, testWith } from "../support/tiers.ts";
 import { HOSTILE } from "./support.ts";
 import { becomes, controlsOf, PATIENCE_MS, watchFaults } from "./viewer/controls.ts";
 import { crowdedSteps, nightSteps } from "./viewer/file_steps.ts";
@@ -14,10 +14,6 @@ const CHROMIUM = await onPath("chromium") ?? await onPath("google-chrome");
 const FIREFOX = await onPath("firefox-esr") ?? await onPath("firefox");
 const LIBREOFFICE = await onPath("soffice");
 const NODE = Object.values(NEEDS_NPM).every(Boolean) && await findNode("22.19");
-
-function stepWith(t, need, isHere, name, fn) {
-  return t.step({ name: isHere ? name : `${name} [needs ${need}]`, ignore: !isHere, fn });
-}
 
 testWith({ Chromium: CHROMIUM }, "the viewer works from a file and in a chat", async (t) => {
   await using server = await startServer();

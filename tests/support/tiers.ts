@@ -37,6 +37,10 @@ export function testWith(needs, name, fn) {
   });
 }
 
+export function stepWith(t, need, isHere, name, fn) {
+  return t.step({ name: isHere ? name : `${name} [needs ${need}]`, ignore: !isHere, fn });
+}
+
 export const NEEDS_PRESTO = { "a real PRESTO": PRESTO_ENV };
 export const NEEDS_PUBLIC_DATA = { "public data": existsSync(PUBLIC_DATA_DIR) };
 
