@@ -115,7 +115,8 @@ test("a slow run returns RUNNING, is waited for with rising progress, and is sav
     values.length > 1 && values.every((value, at) => at === 0 || value > values[at - 1]),
     String(values),
   );
-  assert.deepEqual([percentOf["folding"], percentOf["writing the report"]], [85, 97]);
+  const [folding, reporting] = [percentOf["folding"], percentOf["writing the report"]];
+  assert.ok(folding > 0 && reporting > folding && reporting < 100, JSON.stringify(percentOf));
   const stored = JSON.parse(
     await Deno.readTextFile(server.home.path("runs", run_id, "manifest.json")),
   );

@@ -63,5 +63,9 @@ prestoTest("PRESTO dedisperses every form to the sum of its samples, up to the e
 
 prestoTest("presto: the same pulsar comes back from every file form", async (t) => {
   await using server = await startPrestoServer();
-  await searchEveryForm(t, server, "presto");
+  // PRESTO reads the cleaned copy, in which only the band, the length and the site still differ.
+  const forms = FILE_FORMS.filter(({ name }) =>
+    /^8-bit|channels|telescope|short|gap|name|Parkes/.test(name)
+  );
+  await searchEveryForm(t, server, "presto", forms);
 });

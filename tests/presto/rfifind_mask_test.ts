@@ -6,8 +6,6 @@ import { assertNear } from "../support/assertions.ts";
 import { onlyStrong } from "../support/search_cases.ts";
 import { startPrestoServer } from "../support/server.ts";
 import { prestoTest } from "../support/tiers.ts";
-import { fileAt, openEngine, searchAll } from "../search/builtin/support.ts";
-import { readObservation } from "../../lib/formats/raw/raw_data.ts";
 
 const PULSAR = { periodS: 0.0913, dm: 60, snr: 25, widthS: 0.005 };
 const GRID = { numChannels: 32, channelWidthMhz: 8, sampleTimeS: 1e-3, numSamples: 28_800 };
@@ -27,24 +25,20 @@ prestoTest(
         return value + (tone ? 25 * Math.sin(2 * Math.PI * tone.hz * timeS) : 0);
       }));
     const rfi = await server.run("rfifind", { input_file: "a.fil", time: 2.4 });
-    const { mask_file, stats_file, pct_masked } = rfi.result;
-    const files = { maskPath: rfi.hostPath(mask_file), statsPath: rfi.hostPath(stats_file) };
-    const { intervals } = await readMask(files.maskPath);
+    const { mask_file, pct_masked } = rfi.result;
+    const { intervals } = await readMask(rfi.hostPath(mask_file));
     assert.ok(intervals.at(-1).includes(31 - 20) && !intervals[0].includes(31 - 20));
 
-    const source = { file: fileAt(path), observation: await readObservation(path) };
-    await using session = await openEngine(server.home.dir, source);
-    async function tonesSeen(mask) {
-      const { periodic } = await searchAll(session, [{ dmLow: 60, dmStep: 1, numDms: 1 }], mask);
-      return TONES.map(({ hz }) => periodic.some((hit) => Math.abs(hit.frequencyHz - hz) < 0.2));
-    }
-    assert.deepEqual(await tonesSeen(null), [true, true]);
-    assert.deepEqual(await tonesSeen(files), [false, false]);
-
-    const found = await server.run("search", {
-      ...{ input_file: "a.fil", engine: "builtin", dm_high: 100 },
-      mask_file: rfi.product(mask_file),
-    });
+    const search = (args) =>
+      server.run("search", {
+        ...{ input_file: "a.fil", engine: "builtin", dm_high: 100, zmax: 0, cleaning: "off" },
+        ...args,
+      });
+    const tonesSeen = ({ result }) =>
+      TONES.map(({ hz }) => result.candidates.some((c) => Math.abs(c.frequency_hz - hz) < 0.2));
+    assert.deepEqual(tonesSeen(await search({})), [true, true]);
+    const found = await search({ mask_file: rfi.product(mask_file) });
+    assert.deepEqual(tonesSeen(found), [false, false]);
     assertNear(onlyStrong(found).period_sec, PULSAR.periodS, 1e-4);
     assertNear(found.result.coverage.pct_masked, pct_masked, 0.01);
   },

@@ -4,12 +4,12 @@ import { FILE_FORMS, PULSAR } from "./file_forms.ts";
 import { onlyStrong } from "./search_cases.ts";
 
 /** One step per form: a search with a DM range alone gives the pulsar, and nothing else. */
-export async function searchEveryForm(t, server, engine) {
-  for (const { name, header, isCopied, write } of FILE_FORMS) {
+export async function searchEveryForm(t, server, engine, forms = FILE_FORMS) {
+  for (const { name, header, write } of forms) {
     await t.step(name, async () => {
       const { files: [input_file, ...more] } = await write(server.home);
       const found = await server.run("search", {
-        ...{ engine, input_file, dm_low: 74, dm_high: 86 },
+        ...{ engine, input_file, dm_low: 74, dm_high: 86, zmax: 0 },
         ...more.length > 0 && { more_input_files: more },
       });
       const lengthS = header.numSamples * header.sampleTimeS;
@@ -17,8 +17,7 @@ export async function searchEveryForm(t, server, engine) {
       assertNear(pulsar.frequency_hz, 1 / PULSAR.periodS, 0.05 / lengthS + 0.002, "frequency");
       assertNear(pulsar.dm, PULSAR.dm, 2, "DM");
       assertNear(found.result.coverage.seconds_searched, lengthS, 0.01, "seconds searched");
-      const saysCopied = /corrected working copy/.test(found.warnings.join());
-      assert.equal(saysCopied, isCopied && engine === "presto");
+      assert.doesNotMatch(found.warnings.join(), /corrected working copy/);
     });
   }
 }
