@@ -98,7 +98,9 @@ export function declareSearchCases({ engine, needs, start, noiseSeeds }) {
       };
       const stepAndBurst = (value, at) => value + 6 * (at > 9100) + 7 * (Math.abs(at - 4000) < 3);
       assert.deepEqual(await strongTimes("step", stepAndBurst), [40]);
-      assert.deepEqual(await strongTimes("counts", (value) => Number(value > 2.5)), []);
+      const ofCounts = strongTimes("counts", (value) => Number(value > 2.5));
+      if (engine === "presto") await assert.rejects(ofCounts, /stretches with no noise/);
+      else assert.deepEqual(await ofCounts, []);
     },
   );
 

@@ -142,6 +142,7 @@ const EXPECTED = {
   "par/J1744-1134.basic.ecliptic.par": /BAD_FILE: "J1744-1134.*position/,
   "par/M28A.par": par("327.40560605", "119.879546"),
   "par/NGC6440E.par": par("61.485476554", "223.9"),
+  "par/NGC6440E.tim": { num_toas: 62 },
   "par/PSRJ0030+0451_psrcat.par": { ...par("205.530699274922", "4.333"), time_scale: "TDB" },
   "par/Ter5A.par": par("86.48163691", "242.342", "0.075646115"),
   "par/Ter5N.par": {

@@ -105,7 +105,7 @@ test("inspect_file and view, with no PRESTO", async (t) => {
     const views = [
       [{ file: "a.pfd" }, /^Fold: .*DM 40/],
       [{ file: "a.spd" }, /S\/N peaks at DM (9[6-9]|10[0-4])/],
-      [{ file: "a.stats" }, /mask and bandpass: 37\.5%/],
+      [{ file: "a.stats" }, /mask and bandpass: 38%/],
       [{ file: "a.png" }, /1200 by 840/],
       [{ file: "a.fil", dm: 100 }, /^Synthetic data.*peaks at (1\.00|0\.99)/],
     ];
