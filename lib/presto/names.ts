@@ -16,6 +16,11 @@ export function safeStem(stem: string): string {
   return `${plain.slice(0, MAX_STEM_LENGTH - 21)}_${plain.slice(-20)}`;
 }
 
+/** rednoise of 5.0.1 writes one byte past a name, which aborts it where that fills a heap block. */
+export function stemForRednoise(stem: string): string {
+  return stem.length % 16 === 0 ? `${stem}_` : stem;
+}
+
 /** Safe stems for several files, numbered where they would be equal. */
 export function distinctStems(names: string[]): string[] {
   const stems = names.map((name) => safeStem(stemOf(name)));

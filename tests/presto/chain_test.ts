@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { assertNear } from "../support/assertions.ts";
 import { simulatePartly } from "../support/partial_signal.ts";
 import { viewOf } from "../support/pictures.ts";
+import { pulseAt, writeSeries } from "../support/series.ts";
 import { startPrestoServer } from "../support/server.ts";
 import { prestoPublicDataTest, prestoTest } from "../support/tiers.ts";
 
@@ -57,6 +58,14 @@ prestoPublicDataTest("tutorial.fil goes from rfifind to a fold at 0.25 s and DM 
   assertNear(fold.result.period_s, 0.25, 0.0002);
   assertNear(fold.result.dm, 30, 5);
   assertNear(fold.result.seconds_folded, 60, 0.2);
+});
+
+prestoTest("rednoise takes a name of 16 letters, which aborts that of 5.0.1", async () => {
+  await using server = await startPrestoServer();
+  const series = { numSamples: 2 ** 15, signal: (timeS) => pulseAt(timeS / 0.1537, 0.04) };
+  const found = await searchSeries(server, await writeSeries(server.home, "x".repeat(16), series));
+  assert.equal(found.result.accel_file, `${"x".repeat(16)}_red_ACCEL_0`);
+  assertNear(found.result.top_candidates[0].period_ms, 153.7, 0.5);
 });
 
 prestoTest("prepfold measures a pulsar with errors, and warns of one bright channel", async () => {

@@ -4,6 +4,7 @@ import { type AccelPeak, readAccelPeaks } from "../../../formats/presto/accel.ts
 import { durationS } from "../../../observation/observation.ts";
 import { readText } from "../../../formats/text.ts";
 import { accelSuffix } from "../../../presto/accel.ts";
+import { stemForRednoise } from "../../../presto/names.ts";
 import { productError, type Workspace } from "../../../runs/workspace.ts";
 import type { Command } from "../../../sandbox/batch.ts";
 import { logChanceOfPower } from "../../../signal/statistics/significance.ts";
@@ -60,11 +61,12 @@ function spectraOf(stem: string, setup: FourierSetup): Spectrum[] {
     if (group) group.push(index);
     else groups.push([index]);
   }
-  const whole = isFftReady && groups.find(([first]) => passes[first].numSegments === 1);
+  const whole = isFftReady && stem === stemForRednoise(stem) &&
+    groups.find(([first]) => passes[first].numSegments === 1);
   return groups.flatMap((group): Spectrum[] => {
     const { numSegments } = passes[group[0]];
     return Array.from({ length: numSegments }, (_, segment) => ({
-      stem: group === whole ? stem : `${stem}_p${group[0]}s${segment}`,
+      stem: group === whole ? stem : stemForRednoise(`${stem}_p${group[0]}s${segment}`),
       shape: segmentShape(series, numSegments),
       segment,
       isCut: group !== whole,
