@@ -17,7 +17,7 @@ const USAGE =
   --engine LIST    builtin (default), presto
   --sky LIST       ${Object.keys(SKIES).join(", ")}; default short,long
   --snr N          of every source; default 12
-  --seed N         the first; default 1. Tune on seeds under 1000, and report on the others.
+  --seed N         the first; default 1. Tune on seeds under 2000, and report on the others.
   --count N        beams of each sky; default 10
   --faults LIST    none, or some of ${Object.keys(FAULTS).join(", ")}
   --into FILE      put the sky's sources into copies of this raw data file
