@@ -4,7 +4,7 @@ import { judgeUnswept } from "../../lib/candidates/bursts/judge_burst.ts";
 import { listMerged, rankDrafts } from "../../lib/candidates/ranking.ts";
 import { passes } from "../../lib/candidates/verdicts.ts";
 import { DEFAULT_SIMULATION } from "../../lib/search/simulation/simulated_file.ts";
-import { channelDelayS } from "../../lib/signal/dedispersion/dispersion.ts";
+import { channelDelayS, sweepS } from "../../lib/signal/dedispersion/dispersion.ts";
 import { simulate } from "../../lib/signal/simulation/simulation.ts";
 import { assertNear } from "../support/assertions.ts";
 import { test } from "../support/tiers.ts";
@@ -91,22 +91,44 @@ test("a burst that sweeps through a far wider and brighter impulse stays a candi
   assertNear(burst.snr_or_sigma, 14, 2.5);
 });
 
-test("a pulsar's pulses, and what they give at another DM, are listed as merged into it", async () => {
-  const pulsar = {
-    ...{ candidate_type: "periodic", method: "fourier", dm: 50, snr_or_sigma: 300, dm_curve: [] },
-    ...{ frequency_hz: 5, period_sec: 0.2, width_sec: 0.004, findings: [passes("folded")] },
-  };
-  const pulses = Array.from({ length: 9 }, (_, turn) => (
-    { timeS: 0.1 + 0.2 * turn, dm: 50, widthS: 0.004, sigma: 90 }
+const pulsarOf = (snr) => ({
+  ...{ candidate_type: "periodic", method: "fourier", dm: 50, snr_or_sigma: snr, dm_curve: [] },
+  ...{ frequency_hz: 5, period_sec: 0.2, width_sec: 0.004, findings: [passes("folded")] },
+});
+const pulsesOf = (changes) =>
+  Array.from({ length: 9 }, (_, turn) => (
+    { timeS: 0.1 + 0.2 * turn, dm: 50, widthS: 0.004, ...changes }
   ));
+
+test("a pulsar's pulses, and what they give at another DM, are listed as merged into it", async () => {
   const { candidates, merged } = await vet({
     signals: [{ periodS: 0.2, dm: 50, widthS: 0.004, snr: 300 }],
     // This boxcar crosses three pulses.
-    hits: [...pulses, { timeS: 0.65, dm: 850, widthS: 0.096, sigma: 11 }],
-    pulsars: [pulsar],
+    hits: [...pulsesOf({ sigma: 90 }), { timeS: 0.65, dm: 850, widthS: 0.096, sigma: 11 }],
+    pulsars: [pulsarOf(300)],
   });
   assert.deepEqual(candidates.map(({ candidate_id }) => candidate_id), ["per-0001"]);
   assert.deepEqual(merged.map(({ merged_into }) => merged_into), Array(10).fill("per-0001"));
+});
+
+test("a pulse that the search saw in part of the band, or at a wrong DM, is still its pulsar's", async () => {
+  // It crosses the pulse at 0.9 s in the lowest quarter of the band.
+  const timeS = 0.9 - 0.85 * sweepS(GRID, 40);
+  const astray = { timeS, dm: 90, widthS: 0.008, sigma: 45, part: [0.7, 1] };
+  const cases = [
+    { snr: 300, seen: pulsesOf({ sigma: 45, part: [0, 0.2] }) },
+    { snr: 300, seen: pulsesOf({ sigma: 10 }) },
+    // The fold says nothing of a giant pulse.
+    { snr: 9, seen: pulsesOf({ sigma: 8 }).toSpliced(4, 1) },
+  ];
+  for (const { snr, seen } of cases) {
+    const { candidates } = await vet({
+      signals: [{ periodS: 0.2, dm: 50, widthS: 0.004, snr: 300 }],
+      hits: [...seen, astray],
+      pulsars: [pulsarOf(snr)],
+    });
+    assert.deepEqual(candidates.map(({ candidate_id }) => candidate_id), ["per-0001"]);
+  }
 });
 
 test("a wide pulse in a band too narrow to show its sweep is weak, not interference", () => {

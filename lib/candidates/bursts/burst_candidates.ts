@@ -6,7 +6,7 @@ import type { Detection, PulseHit } from "../detection.ts";
 import { strongSnr } from "../thresholds.ts";
 import { type Draft, judgeSnr, passes, verdictOf } from "../verdicts.ts";
 import { BurstVetter, draftOf } from "./burst_vetter.ts";
-import { PulseTrain } from "./pulsar_pulses.ts";
+import { IN_PHASE, PulseTrain } from "./pulsar_pulses.ts";
 import { groupPulses, type PulseGroup } from "./pulse_groups.ts";
 import { judgeSeriesPulse } from "./series_pulse.ts";
 
@@ -31,8 +31,7 @@ function withoutPulsarPulses(groups: Group[], trains: PulseTrain[]): Group[] {
     const isOwn = new Set(pulses), own = groups.filter(({ best }) => isOwn.has(best));
     if (own.length === 0) continue;
     pulsar.findings.push(passes(`merged with ${own.length} of its single pulses`));
-    const finding = passes("at the pulsar's DM, and in phase with its other pulses");
-    pulsar.absorbed = [...pulsar.absorbed ?? [], ...own.map((one) => draftOf(one, [finding]))];
+    pulsar.absorbed = [...pulsar.absorbed ?? [], ...own.map((one) => draftOf(one, [IN_PHASE]))];
     groups = groups.filter(({ best }) => !isOwn.has(best));
   }
   return groups;

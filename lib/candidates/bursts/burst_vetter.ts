@@ -5,7 +5,7 @@ import { doubts, type Draft, type Finding, judgeSnr, verdictOf } from "../verdic
 import { type RawData, windowS } from "./cutout.ts";
 import { judgeUnswept } from "./judge_burst.ts";
 import { measureBurst } from "./measure_burst.ts";
-import type { PulseTrain } from "./pulsar_pulses.ts";
+import { IN_PHASE, type PulseTrain } from "./pulsar_pulses.ts";
 import { explain, predictedSigma, type PulseGroup, TAIL_MARGIN, Timeline } from "./pulse_groups.ts";
 
 /** This many pulses are always measured, and more while they take few values to read. */
@@ -68,11 +68,14 @@ export class BurstVetter {
     const predicted = this.trains.flatMap((train) =>
       train.between(timeS - reachS, timeS + reachS).map((one) => ({ ...one, owner: train.pulsar }))
     );
-    const isSeen = (pulse: Known): boolean =>
-      seen.some(({ owner, timeS }) =>
-        owner === pulse.owner && Math.abs(timeS - pulse.timeS) < pulse.widthS
-      );
-    return [...seen, ...predicted.filter((pulse) => !isSeen(pulse))];
+    // A search may see a pulse in part of the band only, or count a bright pulsar as noise.
+    const outshines = (one: Known, other: Known): boolean =>
+      one.owner === other.owner && !one.part && one.sigma > other.sigma &&
+      Math.abs(one.timeS - other.timeS) < one.widthS;
+    return [
+      ...seen.filter((pulse) => !predicted.some((one) => outshines(one, pulse))),
+      ...predicted.filter((pulse) => !seen.some((one) => outshines(one, pulse))),
+    ];
   }
 
   #canAfford(hit: Pulse): boolean {
@@ -129,11 +132,13 @@ export class BurstVetter {
       ...{ dm: pulse.dm, dm_error: measured.dmError, band_mhz: measured.bandMhz },
       ...{ snr_or_sigma: pulse.sigma, time_sec: pulse.timeS, width_sec: pulse.widthS },
     };
+    const pulsar = this.trains.find((train) => train.holds(pulse))?.pulsar;
+    if (pulsar) (pulsar.absorbed ??= []).push({ ...draft, findings: [IN_PHASE] });
     // A burst's spectrum has wings too.
     const whole = verdictOf(findings) === "strong" && pulse.part
       ? [{ ...pulse, part: undefined }]
       : [];
-    this.#learn([...patches, ...isFaint ? [] : [pulse], ...whole], draft);
-    return draft;
+    this.#learn([...patches, ...isFaint ? [] : [pulse], ...whole], pulsar ?? draft);
+    return pulsar ? null : draft;
   }
 }

@@ -3,9 +3,10 @@ import { SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
 import { sweepS } from "../../signal/dedispersion/dispersion.ts";
 import { logChanceOfPower } from "../../signal/statistics/significance.ts";
 import type { Pulse } from "../detection.ts";
-import type { Draft } from "../verdicts.ts";
+import { type Draft, passes } from "../verdicts.ts";
 import { WHOLE_BAND } from "./pulse_groups.ts";
 
+export const IN_PHASE = passes("at the pulsar's DM, and in phase with its other pulses");
 /** A pulse is compared with this many before and after it, over which the ephemeris is exact. */
 const PEERS = 16;
 const MOST_CHANCE = 0.05;
@@ -23,14 +24,19 @@ export class PulseTrain {
   readonly pulses: Pulse[];
   readonly #sweepPerDmS: number;
   readonly #frequencyHz: number;
+  readonly #atDm: Pulse[];
 
   constructor(readonly pulsar: Draft, all: Pulse[], private readonly observation: Observation) {
     [this.#sweepPerDmS, this.#frequencyHz] = [sweepS(observation, 1), pulsar.frequency_hz!];
-    const atDm = all.filter((pulse) => this.#isAtDm(pulse))
+    this.#atDm = all.filter((pulse) => this.#isAtDm(pulse))
       .sort((a, b) => this.#timeS(a) - this.#timeS(b));
-    this.pulses = atDm.filter((pulse, at) =>
-      this.#isInPhase(pulse, atDm.slice(Math.max(0, at - PEERS), at + PEERS + 1))
-    );
+    this.pulses = this.#atDm.filter((pulse, at) => this.#isInPhase(pulse, at));
+  }
+
+  /** For a pulse that was measured anew: a search may see it brightest far from its DM. */
+  holds(pulse: Pulse): boolean {
+    const at = this.#atDm.findLastIndex((one) => this.#timeS(one) <= this.#timeS(pulse));
+    return this.#isAtDm(pulse) && this.#isInPhase(pulse, at);
   }
 
   /** The brighter a pulse, the nearer to its true DM it peaks. */
@@ -51,12 +57,13 @@ export class PulseTrain {
     return this.#frequencyHz * sinceS * (1 + drift * sinceS / 2);
   }
 
-  #isInPhase(pulse: Pulse, near: Pulse[]): boolean {
+  /** With its peers around place `at`. */
+  #isInPhase(pulse: Pulse, at: number): boolean {
     const { period_error_sec, width_sec } = this.pulsar;
     const slip = DOPPLER_SHARE + 3 * (period_error_sec ?? 0) * this.#frequencyHz;
     const timeS = this.#timeS(pulse);
     let [found, expected] = [0, 0];
-    for (const peer of near) {
+    for (const peer of this.#atDm.slice(Math.max(0, at - PEERS), at + PEERS + 1)) {
       const turns = this.#turnsAt(this.#timeS(peer)) - this.#turnsAt(timeS);
       // Two sightings of one pulse say nothing about a period.
       if (Math.round(turns) === 0) continue;
