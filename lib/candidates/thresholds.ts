@@ -25,9 +25,11 @@ export function foldTrials(logTrials: number): number {
   return logTrials + Math.log(FOLD_FREEDOM);
 }
 
-export function strongFoldSnr({ logTrials, allowanceSigma }: Trials): number {
+/** A fold that ends `narrowing` times narrower than its hit had that many more phases, periods and DMs to choose from. */
+export function strongFoldSnr({ logTrials, allowanceSigma }: Trials, narrowing = 1): number {
   const least = allowanceSigma ? 0 : LEAST_BLIND_FOLD_SNR;
-  return Math.max(least, strongSnr(foldTrials(logTrials), allowanceSigma));
+  const logNarrowed = logTrials + 3 * Math.log(Math.max(1, narrowing));
+  return Math.max(least, strongSnr(foldTrials(logNarrowed), allowanceSigma));
 }
 
 /** That noise gives this S/N in any of the trials. */

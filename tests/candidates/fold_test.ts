@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { vetFold } from "../../lib/candidates/periodic/fold_tests.ts";
+import { neededFoldSnr, vetFold } from "../../lib/candidates/periodic/fold_tests.ts";
 import { MeasuredFold } from "../../lib/candidates/periodic/measured_fold.ts";
 import { reasonsOf, verdictOf } from "../../lib/candidates/verdicts.ts";
 import { Random } from "../../lib/signal/statistics/random.ts";
@@ -48,6 +48,14 @@ test("refinement climbs from the fold's own values to the pulsar's", () => {
   assertNear(trial.dm, 53, 0.1);
   assertNear(pulse.widthTurns, WIDTH_TURNS, 0.011);
   assertNear(pulse.snr, 300, 20);
+});
+
+test("a fold far narrower than its blind hit pays for the trials that it added", () => {
+  // A width of 0.05 turns is 10 harmonics: 1,000 times the trials of a sinusoid, and 1e-18 is 8.757.
+  const under = { fold: foldOf({ snr: 300 }), logTrials: Math.log(1e12 / 30) };
+  assertNear(neededFoldSnr({ ...under, numHarmonics: 1 }), 8.757, 0.1);
+  assert.equal(neededFoldSnr({ ...under, numHarmonics: 16 }), 8);
+  assert.equal(neededFoldSnr({ ...under, numHarmonics: 1, allowanceSigma: 0 }), 8);
 });
 
 test("the truth lies within two stated errors in 90 to 99% of folds", () => {

@@ -61,6 +61,8 @@ test("thresholds follow the Gaussian tail of the trials, down to their floors", 
   // Upper tails from tables: 1e-15 at 7.941, 1e-18 at 8.757, 1e-9 at 5.998.
   assertNear(strongSnr(Math.log(1e12)), 7.941, 0.005);
   assertNear(strongFoldSnr({ logTrials: Math.log(1e15 / 30) }), 8.757, 0.005);
+  assertNear(strongFoldSnr({ logTrials: Math.log(1e12 / 30) }, 10), 8.757, 0.005);
+  assertNear(strongFoldSnr({ logTrials: Math.log(1e15 / 30) }, 0.1), 8.757, 0.005);
   assertNear(alignedSigma(Math.log(1e6)), 5.998, 0.005);
   assert.equal(strongSnr(Math.log(10)), 7);
   assert.equal(strongFoldSnr({ logTrials: Math.log(10) }), 8);

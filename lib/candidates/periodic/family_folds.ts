@@ -4,7 +4,8 @@ import { weighParts } from "../../signal/folding/part_weights.ts";
 import { type PeriodicSignal, predicts } from "./echoes.ts";
 import { describeMains } from "../harmonics.ts";
 import { type Family, type HitGroup, peaksAtZeroDm } from "./sift.ts";
-import { isSignificant, strongFoldSnr } from "../thresholds.ts";
+import { isSignificant } from "../thresholds.ts";
+import { neededFoldSnr } from "./fold_tests.ts";
 import { MeasuredFold } from "./measured_fold.ts";
 import { durationS, type Frame, type Observation } from "../../observation/observation.ts";
 import { type PeriodicDetection, stretchS } from "../detection.ts";
@@ -150,7 +151,7 @@ function withoutEchoes(families: Family[], outcomes: Outcomes, stage: PeriodicSt
   return families.filter((family) => {
     const outcome = outcomes.get(family);
     const own = typeof outcome === "object" ? outcome : null;
-    const neededSnr = strongFoldSnr((own?.group ?? family).best);
+    const neededSnr = own ? neededFoldSnr({ ...own.group.best, fold: own.fold }) : Infinity;
     const isSource = own !== null && own.fold.snr >= neededSnr;
     const owner = sources.find(({ fold, signal }) =>
       isSource

@@ -27,6 +27,15 @@ const MOST_TRUSTED_SNR = 50;
 
 export interface FoldUnderTest extends Trials {
   fold: MeasuredFold;
+  /** Of the hit that was folded. */
+  numHarmonics?: number;
+}
+
+export function neededFoldSnr(under: FoldUnderTest): number {
+  const { fold, numHarmonics, allowanceSigma } = under;
+  // A predicted signal's search has counted every width, and has stated its threshold.
+  if (numHarmonics === undefined || allowanceSigma !== undefined) return strongFoldSnr(under);
+  return strongFoldSnr(under, 1 / (2 * numHarmonics * fold.refined.pulse.widthTurns));
 }
 
 const percent = (share: number): string => `${Math.round(100 * share)}%`;
@@ -114,7 +123,7 @@ function testSidebands({ fold: { cellSnr, snr } }: FoldUnderTest): Finding | nul
 const TESTS = [testMains, testDispersion, testBand, testTime, testSidebands];
 
 export function vetFold(under: FoldUnderTest): Finding[] {
-  const snr = judgeSnr("folded S/N", under.fold.snr, strongFoldSnr(under));
+  const snr = judgeSnr("folded S/N", under.fold.snr, neededFoldSnr(under));
   // Tests of shape mean nothing on what may be noise.
   return snr.allows === "strong" ? [snr, ...TESTS.flatMap((test) => test(under) ?? [])] : [snr];
 }

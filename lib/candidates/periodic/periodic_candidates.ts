@@ -1,10 +1,10 @@
 import { durationS, type Observation } from "../../observation/observation.ts";
 import { SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
 import type { PeriodicDetection } from "../detection.ts";
-import { isSignificant, logFalseAlarms, strongFoldSnr } from "../thresholds.ts";
+import { isSignificant, logFalseAlarms } from "../thresholds.ts";
 import { doubts, type Draft, type Finding, passes, rejects, verdictOf } from "../verdicts.ts";
 import { type Folded, foldFamilies, mainsAtZeroDm, type PeriodicStage } from "./family_folds.ts";
-import { vetFold } from "./fold_tests.ts";
+import { neededFoldSnr, vetFold } from "./fold_tests.ts";
 import { MeasuredFold } from "./measured_fold.ts";
 import { type Family, type HitGroup, peaksAtZeroDm, sift } from "./sift.ts";
 
@@ -47,7 +47,7 @@ function judgeUnfolded(
 /** `brighter` are the folds so far that stand above the noise; this one joins them if it does. */
 function judgeFolded({ fold, group: { best } }: Folded, brighter: MeasuredFold[]): Finding[] {
   const findings = vetFold({ ...best, fold });
-  if (fold.snr < strongFoldSnr(best)) return findings;
+  if (fold.snr < neededFoldSnr({ ...best, fold })) return findings;
   const alias = fold.judgeAlias(brighter);
   brighter.push(fold);
   return [...findings, ...alias];
