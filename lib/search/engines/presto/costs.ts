@@ -14,7 +14,7 @@ type Stages = Omit<SearchPlan, "batches">;
 const COST = {
   sandboxStart: 0.5,
   programStart: 0.015,
-  readPerValue: 8e-9,
+  readPerValue: 3e-9,
   dedispersePerSubbandSample: 1.7e-9,
   whitenPerSample: 6e-8,
   /** Per point of the frequency, drift and jerk grid: its correlation, and each harmonic added. */

@@ -1,11 +1,11 @@
 /** How a batch of DMs is cut into PRESTO calls. Pure, so that estimates and commands agree. */
 import { stagedBlockSamples } from "../../../presto/raw_data.ts";
 import { MAX_DOPPLER } from "../../../signal/constants.ts";
-import { channelDelayS, channelSmearS } from "../../../signal/dedispersion/dispersion.ts";
+import { channelDelayS, channelSmearS, sweepS } from "../../../signal/dedispersion/dispersion.ts";
 import { goodFftLength } from "../../../signal/fourier/fft_length.ts";
 import type { SearchPlan } from "../../planning/search_plan.ts";
 import type { Recording } from "../../../formats/recording.ts";
-import type { DmPass } from "../../planning/dm_plan.ts";
+import { ALLOWED_LOSSES, type DmPass } from "../../planning/dm_plan.ts";
 
 export const MAX_SUBBANDS = 4096;
 // accelsearch works in steps of about 1000 bins, and searches nothing of a shorter spectrum.
@@ -83,10 +83,14 @@ export function chooseSubbands(
     counts[counts.length - 1];
 }
 
-/** Subbands are formed at the middle DM. The error at the ends stays under half the blur. */
+/**
+ * Subbands are formed at the middle DM. The error at the ends stays under half the blurred width of
+ * the narrowest pulse that the trials are planned for.
+ */
 export function dedispersionSubbands(band: Recording, dms: DmPass): number {
   const halfSpan = (dms.numDms - 1) * dms.dmStep / 2;
   const blurS = Math.hypot(
+    Math.min(sweepS(band, dms.dmStep), ...ALLOWED_LOSSES.map(({ widthS }) => widthS)),
     dms.downsample * band.sampleTimeS,
     channelSmearS(band, band.numChannels - 1, dms.dmLow),
   );

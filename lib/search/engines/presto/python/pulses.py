@@ -17,6 +17,8 @@ from series import write_inf
 
 CHUNK_SAMPLES = 8000
 TREND_SAMPLES = 1000
+# The trend of a whole series, in doubles, would take four times its memory.
+STRETCH_SAMPLES = 2**16
 
 
 def remove_trend(samples):
@@ -29,8 +31,10 @@ def remove_trend(samples):
     if len(blocks) > 1:
         middles = [2 * middles[0] - middles[1], *middles, 2 * middles[-1] - middles[-2]]
         levels = [2 * levels[0] - levels[1], *levels, 2 * levels[-1] - levels[-2]]
-    for block, end in zip(blocks, ends):
-        block -= np.interp(np.arange(end - len(block), end), middles, levels).astype(np.float32)
+    middles, levels = np.array(middles), np.array(levels, np.float64)
+    for first in range(0, len(samples), STRETCH_SAMPLES):
+        stretch = samples[first : first + STRETCH_SAMPLES]
+        stretch -= np.interp(np.arange(first, first + len(stretch)), middles, levels)
     return samples
 
 
