@@ -175,6 +175,22 @@ test("search_folder: a bad file stops nothing, and a second call goes on from th
   );
 });
 
+test("search_folder names the parts of a split observation, and no others", async () => {
+  await using server = await startServer();
+  const part = (name, afterS, changes = {}) =>
+    server.home.simulate(`${name}.fil`, {
+      ...{ ...SMALL, numSamples: 4000, sampleTimeS: 1e-3, seed: afterS, ...changes },
+      start: { day: 60_000, fraction: afterS / 86_400 },
+    });
+  await part("a_1", 0);
+  await part("a_2", 4);
+  await part("a_later", 20);
+  await part("b", 8, { position: { raDeg: 10, decDeg: 10 } });
+  const args = { folder: ".", engine: "builtin", dm_high: 0, mode: "single_pulse" };
+  const { warnings } = await server.run("search_folder", args);
+  assert.ok(warnings.some((text) => text.startsWith("a_1.fil, a_2.fil look like parts")), warnings);
+});
+
 test("lookup_source finds by name, place, DM and harmonic, or says that it has no catalogue", async () => {
   await using server = await startServer({
     env: { ...WITHOUT_PRESTO, PRESTO_CATALOGUE_FILE: "psrcat.db" },

@@ -6,6 +6,7 @@ import { findFolders } from "../../lib/runs/run_folders.ts";
 import { ENGINES } from "../../lib/search/engines/index.ts";
 import { listObservations } from "../../lib/search/folder/observations.ts";
 import { type Means, searchEach, searchOnNode } from "../../lib/search/folder/search_each.ts";
+import { warnOfSplitParts } from "../../lib/search/folder/split_parts.ts";
 import { sourceRecord, sourceSchema, summariseSources } from "../../lib/sources/record.ts";
 import { readSources } from "../../lib/sources/stored_sources.ts";
 import { type Call, openFiles, type Structure, type Tool } from "../define.ts";
@@ -96,9 +97,10 @@ export const searchFolder: Tool = defineRunTool({
       const summary = "Dry run: nothing was searched. Each of run_ids holds a plan.";
       return { summary, ...searches, source_count: 0, sources: [], report_html: null };
     }
-    const found = (await readSources({ ...call, warnings: run.manifest.warnings })).foundBy(
-      run_ids,
-    );
+    const sources = await readSources({ ...call, warnings: run.manifest.warnings });
+    const found = sources.foundBy(run_ids);
+    const beams = sources.survey.beams.filter(({ runId }) => run_ids.includes(runId));
+    run.manifest.warnings.push(...warnOfSplitParts(beams.flatMap((one) => one.observation ?? [])));
     const { writeSearchReport } = await import("../../lib/report/search_report.ts");
     run.beginStage("writing the report");
     const folders = await findFolders(call.store, { run_ids }, run.manifest.warnings);
