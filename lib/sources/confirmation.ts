@@ -11,6 +11,7 @@ import {
   strongSnr,
 } from "../candidates/thresholds.ts";
 import { invalidArgument } from "../errors.ts";
+import { isSyntheticName } from "../formats/synthetic.ts";
 import { mjdOf } from "../observation/epoch.ts";
 import { durationS, type Observation, observedBand } from "../observation/observation.ts";
 import { separationDeg } from "../observation/sky.ts";
@@ -46,6 +47,12 @@ export function requireFairTest(seen: Detection, observation: Observation, file:
     throw invalidArgument(
       `${file} was recorded at the same time as the candidate, so it is no independent test`,
       "Give an observation of another time.",
+    );
+  }
+  if (isSyntheticName(observation.sourceName) && !seen.beam.isSynthetic) {
+    throw invalidArgument(
+      `${file} holds simulated signals, which cannot confirm a real candidate`,
+      "Give the data as they were recorded.",
     );
   }
   if (first?.position && observation.position && !isNear(seen, again)) {

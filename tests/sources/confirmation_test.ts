@@ -71,4 +71,7 @@ test("confirm_candidate says yes or no, and what it confirms joins the source", 
   const elsewhere = await observe(4, [], { position: { raDeg: 10, decDeg: 10 }, numSamples: 64 });
   assert.match(await server.refusal("confirm_candidate", args(first)), /no independent test/);
   assert.match(await server.refusal("confirm_candidate", args(elsewhere)), /cannot show there/);
+  const realFile = await observe(5, [], { sourceName: "field", numSamples: 64 });
+  const ofRealSky = { ...args(again), run_id: await writeSearch(home, realFile, [pulsar(1)]) };
+  assert.match(await server.refusal("confirm_candidate", ofRealSky), /cannot confirm a real/);
 });
