@@ -1,3 +1,4 @@
+import { unescape } from "node:querystring";
 import { basename, join, posix } from "path";
 import type { Settings } from "../config/settings.ts";
 import { CodedError, quote } from "../errors.ts";
@@ -7,7 +8,7 @@ import { isRunId } from "./run_id.ts";
 /** Each try costs a look at the disk. */
 const MAX_TAIL_SEGMENTS = 8;
 
-/** What a refused path may have stood for: without the folders before it, or in another case. */
+/** What a refused path may have stood for: without the folders before it, a URI's escapes or its case. */
 async function otherSpellings(given: string, dataDir: string): Promise<string[]> {
   const path = posix.normalize(given.trim().replaceAll("\\", "/"));
   const segments = path.split("/").slice(-MAX_TAIL_SEGMENTS);
@@ -16,7 +17,8 @@ async function otherSpellings(given: string, dataDir: string): Promise<string[]>
   const entries = isInside(dataDir, folder) ? await listEntries(folder).catch(() => []) : [];
   const namesakes = entries.map(({ name }) => posix.join(dir, name))
     .filter((other) => other.toLowerCase() === path.toLowerCase());
-  return [...segments.map((_, at) => segments.slice(at).join("/")), ...namesakes];
+  const tails = segments.map((_, at) => segments.slice(at).join("/"));
+  return [...tails, ...tails.map((tail) => unescape(tail)), ...namesakes];
 }
 
 const MAX_PATH_LENGTH = 1024;

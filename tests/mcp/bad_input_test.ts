@@ -16,7 +16,10 @@ test("bad input is refused by its cause, before PRESTO is asked for", async () =
   await home.write("cut.fil", whole.subarray(0, 100));
   await home.write("text.fil", "not data at all");
   await home.simulate("headless.fil", { numSamples: 0 });
+  await home.write("J1800+66.fil", whole);
   const refusals = {
+    "J1800%2B66.fil": /^FILE_NOT_FOUND: .* If you meant "J1800\+66.fil", /,
+    "100%.fil": /^FILE_NOT_FOUND: there is no file "100%.fil"\. See /,
     [home.path("data", "good.fil")]: /^BAD_PATH: .* is absolute\. If you meant "good.fil", /,
     "data/folder/empty.fil": /^FILE_NOT_FOUND: .* If you meant "folder\/empty.fil", /,
     "./good.fil": /^BAD_PATH: .* If you meant "good.fil", /,
