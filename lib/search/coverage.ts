@@ -67,9 +67,7 @@ export function coverageOf(
   return {
     dm_low: dms[0] ?? dmRange.low,
     // The last trial covers half a step beyond itself.
-    dm_high: failed.size > 0
-      ? topDm
-      : Math.max(topDm, Math.min(dmRange.high, topDm + finest.at(-1)!.dmStep / 2)),
+    dm_high: Math.min(dmRange.high, topDm + (failed.size > 0 ? 0 : finest.at(-1)!.dmStep / 2)),
     num_dms: dms.length,
     seconds_searched: round(seconds),
     pct_masked: round(100 * shareTaken(taken)),

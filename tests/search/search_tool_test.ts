@@ -79,6 +79,7 @@ test("search plans, refuses and lists", async (t) => {
       (await server.run("search", { input_file: short, engine: "builtin" })).result;
     assertNear(coverage.dm_high, 174, 5);
     assert.match(JSON.stringify(coverage.not_searched), /DMs above 17.*periodic signals/);
+    assert.ok(coverage.not_searched.some(({ what }) => what === `DMs above ${coverage.dm_high}`));
   });
 
   await t.step(
