@@ -3,6 +3,7 @@ import { Random } from "../../lib/signal/statistics/random.ts";
 import { assertNear } from "../support/assertions.ts";
 import { SHORT, simulatePartly } from "../support/partial_signal.ts";
 import { onlyStrong, strongOf } from "../support/search_cases.ts";
+import { pulseAt, writeSeries } from "../support/series.ts";
 import { startServer } from "../support/server.ts";
 import { test } from "../support/tiers.ts";
 import { judgeDispersion } from "../../lib/candidates/periodic/fold_tests.ts";
@@ -54,6 +55,17 @@ test("vetting keeps real signals and names what is wrong with the others", async
     const pulsar = onlyStrong(await searchFor([{ periodS: 0.02, dm: 30, snr: 25, widthS: 0.002 }]));
     assert.match(pulsar.reasons.join(), /near the 50 Hz mains, but dispersed/);
   });
+
+  await t.step(
+    "in a dedispersed series it is weak, since nothing can tell it from hum",
+    async () => {
+      const signal = (timeS) => pulseAt(300.2 * timeS, 0.3);
+      const input_file = await writeSeries(server.home, "series", { signal });
+      const { result } = await server.run("search", { input_file, engine: "builtin", zmax: 0 });
+      assert.equal(result.candidates[0].verdict, "weak");
+      assert.match(result.candidates[0].reasons[0], /mains, and a time series cannot show/);
+    },
+  );
 
   await t.step("a very bright, narrow pulsar is one candidate, at its fundamental", async () => {
     const found = await searchFor([{ periodS: 0.4123, dm: 35, snr: 200, widthS: 0.002 }]);
@@ -145,6 +157,21 @@ test("vetting keeps real signals and names what is wrong with the others", async
     const signals = [{ periodS: 0.0123, dm: 0, snr: 600, widthS: 0.001 }];
     const band = { numSamples: 2 ** 14, numChannels: 64, channelWidthMhz: 4, bitsPerSample: 32 };
     assert.deepEqual(strongOf(await searchFor(signals, band, { mode: "periodic" })), []);
+  });
+
+  await t.step("nor are the sidebands of interference whose spectrum changes", async () => {
+    const signals = [{ periodS: 0.0327, dm: 0, snr: 500, widthS: 0.003 }];
+    for (
+      const gainAt of [
+        (timeS, channel) => 0.5 + 0.5 * Math.sin(timeS + 0.25 * channel),
+        (timeS, channel) => Math.exp(-(((channel - 16 - 12 * Math.sin(timeS / 3)) / 6) ** 2)),
+      ]
+    ) {
+      const file = await simulatePartly(server.home, signals, gainAt);
+      const found = await search(file, { mode: "periodic" });
+      assert.deepEqual(strongOf(found), []);
+      assert.match(JSON.stringify(found.result.candidates), /of its sweep: it may be a sideband/);
+    }
   });
 
   await t.step("a pulsar with an interpulse has its whole period", async () => {

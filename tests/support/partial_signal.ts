@@ -9,13 +9,14 @@ export const SHORT = {
   channelWidthMhz: 8,
 };
 
-/** Noise, with `signals` only where `isKept(timeS, channel)`. */
-export async function simulatePartly(home, signals, isKept) {
+/** Noise, with `signals` times `gainAt(timeS, channel)`, which may be true or false. */
+export async function simulatePartly(home, signals, gainAt) {
   const [quiet, loud] = [simulateCounts(SHORT), simulateCounts({ ...SHORT, signals })];
   await writeFilterbank(home.path("data", "part.fil"), SHORT, (first, count) => {
     const withSignal = loud(count);
     return quiet(count).map((value, at) =>
-      isKept((first + Math.floor(at / 32)) * SHORT.sampleTimeS, at % 32) ? withSignal[at] : value
+      value +
+      (withSignal[at] - value) * gainAt((first + Math.floor(at / 32)) * SHORT.sampleTimeS, at % 32)
     );
   });
   return "part.fil";

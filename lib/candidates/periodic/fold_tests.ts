@@ -1,5 +1,6 @@
 // The vetting of a fold. Each test measures, and a new one is one more entry of TESTS.
 import { spreadOver } from "../../signal/folding/fold_spread.ts";
+import { undispersedShare } from "../../signal/folding/undispersed_share.ts";
 import { alignedSigma, strongFoldSnr } from "../thresholds.ts";
 import { describeMains } from "../harmonics.ts";
 import {
@@ -20,6 +21,8 @@ const LEAST_PIECES = 4;
 const LEAST_SHARE = 0.2;
 const LEAST_BAND_SIGMA = 4;
 const LEAST_CELL_SNR = 5;
+/** Noise gives a pulsar at the threshold 0 ± 0.18. */
+const MOST_UNDISPERSED_SHARE = 0.4;
 /** A search meets thousands of undispersed signals for each pulsar. */
 const LEAST_DISPERSION_SIGMA = 4.5;
 /** Delays in whole samples move any S/N by a few parts in a thousand, so no brighter fold is surer. */
@@ -77,10 +80,13 @@ function testDispersion({ fold, allowanceSigma }: FoldUnderTest): Finding {
 
 /** Real pulsars spin at these frequencies too; dispersion tells them apart. */
 function testMains(under: FoldUnderTest): Finding | null {
-  const { midFrequencyHz, sums, errors } = under.fold;
+  const { midFrequencyHz, sums, errors, refined } = under.fold;
   const mains = describeMains(midFrequencyHz, 1 / sums.lengthS);
   if (!mains) return null;
-  const isDispersed = errors.dm !== null && testDispersion(under).allows === "strong";
+  if (errors.dm === null && refined.trial.dm >= LEAST_ASTROPHYSICAL_DM) {
+    return doubts(`near ${mains}, and a time series cannot show whether it is dispersed`);
+  }
+  const isDispersed = testDispersion(under).allows === "strong";
   return isDispersed ? passes(`near ${mains}, but dispersed`) : rejects(`at ${mains}`);
 }
 
@@ -120,7 +126,17 @@ function testSidebands({ fold: { cellSnr, snr } }: FoldUnderTest): Finding | nul
   );
 }
 
-const TESTS = [testMains, testDispersion, testBand, testTime, testSidebands];
+function testSweep({ fold: { sums, refined, errors } }: FoldUnderTest): Finding | null {
+  const share = errors.dm === null ? 0 : undispersedShare(sums, refined);
+  if (!(share > MOST_UNDISPERSED_SHARE)) return null;
+  return doubts(
+    `undispersed interference with a changing spectrum explains ${
+      percent(Math.min(1, share))
+    } of its sweep: it may be a sideband`,
+  );
+}
+
+const TESTS = [testMains, testDispersion, testBand, testTime, testSidebands, testSweep];
 
 export function vetFold(under: FoldUnderTest): Finding[] {
   const snr = judgeSnr("folded S/N", under.fold.snr, neededFoldSnr(under));

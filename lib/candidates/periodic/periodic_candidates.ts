@@ -68,7 +68,7 @@ export async function findPeriodicCandidates(
       ? [outcome.group, outcome.fold.measurements(observation), judgeFolded(outcome, brighter)]
       : [family, {}, [judgeUnfolded(family, outcome, observation)]];
     const absorbed = [family, ...family.absorbed].filter((one) => one !== group).map(draftOf);
-    const merging = `merged with ${absorbed.length} of its harmonics and side lobes`;
+    const merging = `merged with ${absorbed.length} of its harmonics and their leakage`;
     const draft = draftOf(group);
     const findings = [...tests, ...draft.findings, ...absorbed.length > 0 ? [passes(merging)] : []];
     const whole = { ...draft, ...measured, findings, absorbed };
