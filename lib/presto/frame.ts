@@ -1,6 +1,6 @@
 import { invalidArgument, quote } from "../errors.ts";
 import type { Inf } from "../formats/presto/inf.ts";
-import { epochOf, secondsBetween } from "../observation/epoch.ts";
+import { epochOf, mjdOf, secondsBetween } from "../observation/epoch.ts";
 import type { Frame } from "../observation/observation.ts";
 import {
   findTelescope,
@@ -11,6 +11,10 @@ import type { Run } from "../runs/run.ts";
 import type { Capabilities } from "../sandbox/capabilities.ts";
 import { dispersionDelayS } from "../signal/dedispersion/dispersion.ts";
 import type { Recording } from "../formats/recording.ts";
+import { elevationDeg } from "../signal/motion/earth_velocity.ts";
+
+/** Refraction and the Earth's flattening move the horizon by less. */
+const LOWEST_ELEVATION_DEG = -1;
 
 export function isPresto6OrLater({ version }: Capabilities): boolean {
   return Number.parseInt(version ?? "0") >= 6;
@@ -49,6 +53,15 @@ function prestoObstacle(
   return null;
 }
 
+function warnIfBelowHorizon(run: Run, { telescope, position, start }: Recording): void {
+  const upDeg = elevationDeg(position!, mjdOf(start), findTelescope(telescope)!.siteM!);
+  if (upDeg > LOWEST_ELEVATION_DEG) return;
+  run.warn(
+    `The header puts the field below the horizon of ${telescope}. If its date, position or ` +
+      "telescope is wrong, so are barycentric periods: barycenter off avoids that.",
+  );
+}
+
 /** Where `auto` has to stay topocentric, the run's warnings say why. */
 export async function chooseFrame(
   run: Run,
@@ -64,7 +77,10 @@ export async function chooseFrame(
     (byPresto
       ? prestoObstacle(observation, (await run.services.sandbox.ready()).capabilities)
       : null);
-  if (obstacle === null) return "barycentric";
+  if (obstacle === null) {
+    warnIfBelowHorizon(run, observation);
+    return "barycentric";
+  }
   if (wish === "on") {
     throw invalidArgument(
       `the data cannot be barycentred: ${obstacle}`,

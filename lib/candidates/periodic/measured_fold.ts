@@ -1,4 +1,4 @@
-import { type Pfd, writePfd } from "../../formats/folds/pfd.ts";
+import { type PeriodTerms, type Pfd, writePfd } from "../../formats/folds/pfd.ts";
 import { SPEED_OF_LIGHT_M_S } from "../../signal/constants.ts";
 import type { FoldTrial } from "../../signal/folding/fold_cube.ts";
 import { type RefinedFold, refineFold } from "../../signal/folding/fold_refinement.ts";
@@ -40,8 +40,10 @@ export class MeasuredFold {
   /** It is measured with a brighter, undispersed signal of the same period taken out. */
   readonly isBeneathInterference: boolean;
   readonly #drifts: boolean;
-  /** From the fold's own frame to that of the results. */
+  /** From the fold's own frame to that of the results, at its middle. */
   readonly #doppler: number;
+  /** How a signal that is steady in the frame of the results drifts in the fold's own. */
+  readonly #frameDriftHzS: number;
   readonly #startS: number;
   readonly #isBarycentric: boolean;
   #cellSnr?: number;
@@ -59,10 +61,15 @@ export class MeasuredFold {
     [this.sums, this.refined] = cleaned ?? [sums, whole];
     this.isBeneathInterference = cleaned !== null;
     this.errors = foldErrors(this.sums, this.refined);
-    const { isBarycentric, topocentric: [topocentricS], barycentric: [barycentricS] } = pfd;
+    const { isBarycentric, topocentric, barycentric } = pfd;
     // Raw data are folded in the telescope's frame, and the fold notes the period in both.
-    const needsShift = frame === "barycentric" && !isBarycentric && barycentricS > 0;
-    this.#doppler = needsShift ? topocentricS / barycentricS : 1;
+    const needsShift = frame === "barycentric" && !isBarycentric && barycentric[0] > 0;
+    const midPeriodS = ([periodS, derivative]: PeriodTerms): number =>
+      periodS + derivative * sums.lengthS / 2;
+    this.#doppler = needsShift ? midPeriodS(topocentric) / midPeriodS(barycentric) : 1;
+    this.#frameDriftHzS = needsShift
+      ? (barycentric[1] - topocentric[1]) * pfd.cube.frequencyHz ** 2
+      : 0;
     [this.#drifts, this.#startS, this.#isBarycentric] = [drifts, startS, frame === "barycentric"];
   }
 
@@ -177,7 +184,11 @@ export class MeasuredFold {
   #reportedTrial(): FoldTrial {
     const { trial } = this.refined;
     if (!this.#drifts || this.#driftByMiddle) return trial;
-    const steady = { ...trial, frequencyHz: this.midFrequencyHz, frequencyDerivativeHzS: 0 };
+    const steady = {
+      ...trial,
+      frequencyHz: this.midFrequencyHz - this.#frameDriftHzS * this.sums.lengthS / 2,
+      frequencyDerivativeHzS: this.#frameDriftHzS,
+    };
     const { snr } = this.refined.matcher.match(this.sums.total(steady));
     return this.snr ** 2 - snr ** 2 < LEAST_DRIFT_SIGMA ** 2 ? steady : trial;
   }
@@ -208,7 +219,9 @@ export class MeasuredFold {
       period_error_sec: errors.frequencyHz / frequencyHz ** 2,
       frequency_hz: frequencyHz,
       epoch_mjd: this.epochMjd(observation, lengthS / 2),
-      acceleration_m_s2: toAcceleration(trial.frequencyDerivativeHzS + this.#driftByMiddle),
+      acceleration_m_s2: toAcceleration(
+        trial.frequencyDerivativeHzS + this.#driftByMiddle - this.#frameDriftHzS,
+      ),
       acceleration_error_m_s2: toAcceleration(errors.frequencyDerivativeHzS),
       width_sec: pulse.widthTurns / frequencyHz,
       band_mhz: hasBand(observation)

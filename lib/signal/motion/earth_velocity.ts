@@ -61,6 +61,12 @@ export function siteVelocityOverC(
   return -(orbitMS + spinMS) / SPEED_OF_LIGHT_M_S;
 }
 
+/** Above the horizon of a site, given in the ITRF, on an Earth taken as round. */
+export function elevationDeg(position: Direction, mjd: number, siteM: number[]): number {
+  const upwardsM = turningTowards(position, MakeTime(mjd - J2000_MJD), siteM);
+  return Math.asin(upwardsM / Math.hypot(...siteM)) / DEGREE;
+}
+
 /** What to add to a UTC at a site to get the TDB at the barycentre. Good to 15 ms: not for timing. */
 export function barycentricDelayS(
   position: Direction,
