@@ -165,7 +165,7 @@ async function viewFit(
   return await plots.drawPeriods(
     await readPeriods(path(PERIODS_FILE)),
     await readPar(parPath),
-    orbit.num_solutions,
+    orbit,
     options,
   );
 }

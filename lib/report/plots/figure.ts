@@ -37,7 +37,11 @@ export interface PlotOptions {
   /** What a search measured, so that the picture and the list agree. */
   measured?: Pick<
     Candidate,
-    "snr_or_sigma" | "dm_error" | "period_error_sec" | "acceleration_error_m_s2"
+    | "snr_or_sigma"
+    | "dm_error"
+    | "period_error_sec"
+    | "acceleration_m_s2"
+    | "acceleration_error_m_s2"
   >;
 }
 
@@ -55,9 +59,11 @@ export function markIfSynthetic<O extends PlotOptions>(options: O, sourceName: s
   return { ...options, isSynthetic: options.isSynthetic || isSyntheticName(sourceName) };
 }
 
+const bareName = (path: string): string => path.replace(/.*[/\\]/, "");
+
 /** What the sandbox or the cleaner calls its input means nothing to a reader. */
 export function dataFact(recorded: string, { dataName }: PlotOptions): Fact | false {
-  const name = (dataName ?? recorded).replace(/.*[/\\]/, "");
+  const name = bareName(dataName ?? recorded);
   const isStandIn = /^((raw-(\d+|copy)|series-in|clean(ed)?)\.\w+)?$/.test(name) && !dataName;
   return !isStandIn && ["Data", name];
 }
@@ -94,7 +100,8 @@ export class Figure {
   constructor(height: number, defaultTitle: string, private readonly options: PlotOptions) {
     this.#picture = blankPicture(WIDTH, height);
     this.#colours = colourTable(options.colourMap);
-    const { title = defaultTitle, subtitle = "", isSynthetic } = options;
+    const { title = defaultTitle, dataName, isSynthetic } = options;
+    const { subtitle = bareName(dataName ?? "") } = options;
     const maxWidth = WIDTH - 2 * MARGIN;
     this.write(MARGIN, 34, title, { size: 21, maxWidth: maxWidth - (isSynthetic ? 200 : 0) });
     this.write(MARGIN, 57, subtitle, { size: 14, colour: MUTED, maxWidth });

@@ -19,6 +19,8 @@ import type { Axis } from "./panel.ts";
 import { PHASE_AXIS, profilePanel } from "./profile.ts";
 import type { Box } from "./svg.ts";
 
+const ROUNDING_SHARE = 1e-9;
+
 /** A .pfd holds the period at the start, and a search gives that at the middle. */
 function periodFacts(pfd: Pfd, lengthS: number, errorS: number): Fact[] {
   const frames = [
@@ -36,19 +38,28 @@ function periodFacts(pfd: Pfd, lengthS: number, errorS: number): Fact[] {
   return isDrifting ? [...starts, [`Midway (${name})`, middle]] : starts;
 }
 
+function driftFacts(pfd: Pfd, errorHzS: number, { measured }: PlotOptions): Fact[] {
+  if (measured?.acceleration_m_s2 === null) return [["Acceleration", "not searched"]];
+  const [periodS, derivative] = pfd.barycentric[0] > 0 ? pfd.barycentric : pfd.topocentric;
+  const error = measured?.acceleration_error_m_s2 ?? SPEED_OF_LIGHT_M_S * errorHzS * periodS;
+  const acceleration = -SPEED_OF_LIGHT_M_S * derivative / periodS;
+  // A fold without a drift was held steady, and its zero is no measurement.
+  const isSteady = Math.abs(acceleration) <= ROUNDING_SHARE * error;
+  return [
+    ["P-dot", `${isSteady ? 0 : figures(derivative, 2)} s/s`],
+    ["Acceleration", `${isSteady ? 0 : measuredText(acceleration, error)} m/s²`],
+  ];
+}
+
 function foldFacts(
   pfd: Pfd,
   { reducedChi2, lengthS }: BestProfile,
   curves: FoldCurves,
   options: PlotOptions,
 ): Fact[] {
-  const { best, cube, isBarycentric } = pfd;
-  const [periodS, periodDerivative] = isBarycentric ? pfd.barycentric : pfd.topocentric;
+  const { cube, isBarycentric } = pfd;
+  const [periodS] = isBarycentric ? pfd.barycentric : pfd.topocentric;
   const [dm, errors, { measured }] = [foldDm(pfd), curves.errors(), options];
-  const toAcceleration = (driftHzS: number): number => SPEED_OF_LIGHT_M_S * driftHzS * periodS;
-  const accelerationError = measured?.acceleration_error_m_s2 ??
-    toAcceleration(errors.frequencyDerivativeHzS);
-  const acceleration = measuredText(toAcceleration(best.frequencyDerivativeHzS), accelerationError);
   return factsOf([
     ...periodFacts(pfd, lengthS, measured?.period_error_sec ?? errors.frequencyHz * periodS ** 2),
     [
@@ -58,18 +69,12 @@ function foldFacts(
     ["Reduced χ²", reducedChi2.toFixed(3)],
     ["Profile S/N", (measured?.snr_or_sigma ?? curves.pulse.snr).toFixed(1)],
     ["Pulse width", `about ${figures(100 * curves.pulse.widthTurns, 2)}% of a turn`],
-    ["P-dot", `${figures(periodDerivative, 2)} s/s`],
-    // A fold without a drift was held steady, and its zero is no measurement.
-    ["Acceleration", `${periodDerivative ? acceleration : 0} m/s²`],
+    ...driftFacts(pfd, errors.frequencyDerivativeHzS, options),
     ["Folded", `${timeText(lengthS)}, ${cube.numBins} bins`],
     ["Start (MJD)", (isBarycentric ? pfd.barycentricMjd : pfd.topocentricMjd).toFixed(6)],
     ["Telescope", pfd.telescope],
-    [
-      "RA, Dec",
-      [pfd.ra, pfd.dec].map((text) => tidySexagesimal(text).replace(/(?<=\.\d+?)0+$/, "")).join(
-        ", ",
-      ),
-    ],
+    // No beam is known to better than a second.
+    ["RA, Dec", [pfd.ra, pfd.dec].map((text) => tidySexagesimal(text).split(".")[0]).join(", ")],
     dataFact(pfd.dataFile, options),
   ]);
 }
@@ -113,7 +118,7 @@ export function drawFold(pfd: Pfd, options: PlotOptions = {}): Promise<Plot> {
   shown.forEach((curve, at) => curvePanel(figure, box(900, 275 + 188 * at, 275, 129), curve));
   const facts = foldFacts(pfd, summed, curves, options);
   figure.facts(box(450, 80, 735, 165), facts, 114);
-  const told = tellFacts(facts.slice(0, facts.findIndex(([label]) => label === "P-dot")));
+  const told = tellFacts(facts.slice(0, facts.findIndex(([label]) => label === "Pulse width") + 1));
   return figure.finish(
     `Fold: ${told}. Panels: profile, phase against time, ${
       hasBand

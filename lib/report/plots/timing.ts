@@ -3,11 +3,14 @@ import type { MeasuredPeriod } from "../../formats/timing/periods.ts";
 import type { ResidualRow } from "../../formats/timing/residuals.ts";
 import { SECONDS_PER_DAY } from "../../signal/constants.ts";
 import { observedPeriodS, orbitStateAt, phaseFromNode } from "../../signal/motion/orbit.ts";
+import type { OrbitOutcome } from "../../timing/orbit/outcome.ts";
 import { box, Figure, type Plot, type PlotOptions } from "./figure.ts";
 import {
   type Fact,
   figures,
   FREQUENCY_LABEL,
+  measuredText,
+  periodText,
   plural,
   type Range,
   rangeOf,
@@ -85,7 +88,7 @@ export function drawResiduals(
 export function drawPeriods(
   periods: MeasuredPeriod[],
   par: Par,
-  numSolutions: number,
+  { solutions: [errors], num_solutions: numSolutions }: OrbitOutcome,
   options: PlotOptions,
 ): Promise<Plot> {
   const figure = new Figure(715, `Periods of ${par.name}`, options);
@@ -122,12 +125,12 @@ export function drawPeriods(
     colour: BLUE,
   }));
   errorPanel(figure, 1, dates, { range: spanOf(left), label: "Residual (σ)" }, mjds, left).markY(0);
-  const facts: Fact[] = [["Spin period", timeText(periodS, 9)]];
+  const facts: Fact[] = [["Spin period", periodText(periodS, errors.period_error_s)]];
   if (orbit) {
     facts.push(
-      ["Orbital period", `${figures(orbitDays, 7)} d`],
-      ["a sin i", `${figures(orbit.semiMajorAxisLtS, 5)} lt-s`],
-      ["Eccentricity", figures(orbit.eccentricity, 3)],
+      ["Orbital period", `${measuredText(orbitDays, errors.pb_error_days)} d`],
+      ["a sin i", `${measuredText(orbit.semiMajorAxisLtS, errors.a1_error_lt_s)} lt-s`],
+      ["Eccentricity", measuredText(orbit.eccentricity, errors.eccentricity_error, 3)],
       ["Aliases", numSolutions > 1 ? `${numSolutions - 1} fit as well` : "none"],
     );
   } else facts.push(["Orbit", "none shows"]);

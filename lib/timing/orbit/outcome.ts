@@ -39,6 +39,8 @@ export const orbitOutcomeShape = {
 };
 
 /** What an ephemeris needs beside the periods. */
+export type OrbitOutcome = z.infer<z.ZodObject<typeof orbitOutcomeShape>>;
+
 export interface Pulsar {
   periods: MeasuredPeriod[];
   position: SkyPosition | null;
