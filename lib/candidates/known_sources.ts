@@ -94,6 +94,12 @@ function describe({ known: { name, alias, dm }, offsetDeg }: Match): string {
   return facts.length > 0 ? `${name} (${facts.join(", ")})` : name;
 }
 
+const NEIGHBOUR = "its neighbour";
+
+export function isAboutNeighbour(reason: string): boolean {
+  return reason.startsWith(NEIGHBOUR);
+}
+
 /**
  * Names the source that a candidate fits too well for chance, or else notes the neighbour that
  * comes closest. A match changes no verdict.
@@ -122,7 +128,7 @@ export function matchKnownSources(
         ? `not in ${closest.differing}`
         : "that may be chance";
       const agreement = `agrees in ${closest.agreeing.join(" and ")}, but ${doubt}`;
-      draft.findings.push(passes(`its neighbour ${describe(closest)} ${agreement}`));
+      draft.findings.push(passes(`${NEIGHBOUR} ${describe(closest)} ${agreement}`));
     }
   }
 }

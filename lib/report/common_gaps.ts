@@ -1,6 +1,5 @@
 import { brief, type Coverage } from "../candidates/candidate.ts";
 import { listSome } from "../errors.ts";
-import type { Search } from "./findings/search.ts";
 
 const NUMBER = /\d+(?:\.\d+)?(?:e-?\d+)?/g;
 const MOST_LINES = 30;
@@ -26,9 +25,8 @@ function gapsOf({ dm_low, dm_high, zmax, not_searched }: Coverage): string[] {
 }
 
 /** What several searches left out, each kind of gap once. The rare ones come first. */
-export function commonGaps(searches: Search[]): string[] {
-  if (searches.length < 2) return [];
-  const gaps = searches.flatMap(({ stored }) =>
+export function commonGaps(searches: { input_files: string[]; coverage: Coverage }[]): string[] {
+  const gaps = searches.flatMap((stored) =>
     gapsOf(stored.coverage).map((text) => ({ stored, text }))
   );
   const lines = [...Map.groupBy(gaps, ({ text }) => text.replace(NUMBER, "#")).values()]

@@ -1,5 +1,6 @@
 import { basename, join, posix } from "path";
-import { CodedError, invalidArgument, quote } from "../errors.ts";
+import { z } from "zod";
+import { CodedError, invalidArgument, listSome, quote } from "../errors.ts";
 import { ifFound, listEntries, readJson, statPlainFile } from "../files.ts";
 import { sha256OfFile } from "../hashing.ts";
 import { listsCandidates, type Manifest, manifestSchema } from "./manifest.ts";
@@ -9,6 +10,10 @@ import { noSuchRun, type RunStore } from "./store.ts";
 
 /** Folders of a run that hold its work in progress, not its results. */
 const WORKING_FOLDERS = ["scratch", "batches"];
+
+const folderResultSchema = z.object({
+  failed: z.array(z.object({ input_file: z.string() })).default([]),
+});
 
 export interface RunFile {
   name: string;
@@ -116,6 +121,11 @@ export async function withSearchesOfFolders(
     const manifest = await store.readIfWhole(runId);
     if (manifest?.tool !== "search_folder") return runId;
     if (manifest.status !== "SUCCESS") warnings.push(`${runId} has not searched its whole folder.`);
+    const { failed } = folderResultSchema.parse(manifest.result ?? {});
+    if (failed.length > 0) {
+      const files = listSome(failed.map(({ input_file }) => input_file));
+      warnings.push(`${runId} could not search ${files}: see failed in its result.`);
+    }
     return manifest.parent_runs;
   });
   return lists.flat();

@@ -21,6 +21,9 @@ import type { Detection, PeriodicHit, PulseHit } from "../candidates/detection.t
 import { METHOD_NAMES, METHODS } from "./methods/index.ts";
 import type { SearchJob } from "./search_job.ts";
 
+/** A folder's search reuses a finished one, whatever has been mended since. */
+const AGAIN = "Once that is mended, search anew: with `again`, or the result is reused.";
+
 export interface SearchOutcome {
   drafts: Draft[];
   coverage: Coverage;
@@ -87,7 +90,9 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
   const results = await searchAllDms(run, sessions, batchSeconds, checkpoints);
   const coverage = coverageOf(plan, job.source.observation, results, cleaned.taken);
   const failedCount = results.reduce((count, result) => count + result.failed.length, 0);
-  if (failedCount > 0) warn(`${failedCount} DM trial(s) failed: see coverage.not_searched.`);
+  if (failedCount > 0) {
+    warn(`${failedCount} DM trial(s) failed: see coverage.not_searched. ${AGAIN}`);
+  }
 
   beginSearchStage(run, "folding");
   const lengthS = durationS(observation);
@@ -121,7 +126,9 @@ export async function runPipeline(run: Run, job: SearchJob): Promise<SearchOutco
   if (known && plausible.length > 0) {
     const { sources, lack } = await known;
     if (lack) {
-      warn(`No pulsar catalogue was checked, so only par_files name known sources. ${lack}`);
+      warn(
+        `No pulsar catalogue was checked, so only par_files name known sources. ${lack} ${AGAIN}`,
+      );
     }
     matchKnownSources(plausible, sources, observation);
   }

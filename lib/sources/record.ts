@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { candidateSchema } from "../candidates/candidate.ts";
+import { isAboutNeighbour } from "../candidates/known_sources.ts";
 import { giverSchema, isDismissal, standingLabel } from "../candidates/opinions.ts";
 import { digits } from "../candidates/ranking.ts";
 import { VERDICT_ORDER } from "../candidates/verdicts.ts";
@@ -38,7 +39,13 @@ export const sourceSchema = z.object({
   synthetic: z.boolean(),
   next_step: maybeText,
   detections: z.array(
-    z.object({ run_id: z.string(), candidate_id: z.string(), mjd: maybeNumber, snr: z.number() }),
+    z.object({
+      input_file: maybeText,
+      run_id: z.string(),
+      candidate_id: z.string(),
+      mjd: maybeNumber,
+      snr: z.number(),
+    }),
   ),
 });
 export type SourceRecord = z.infer<typeof sourceSchema>;
@@ -91,7 +98,7 @@ function describeExcessDm({ position, dm, verdict }: Source): string | null {
 }
 
 function reasonsOf(source: Source, dayCount: number): string[] {
-  const { detections, placement, best } = source;
+  const { detections, placement, best, verdict } = source;
   const [{ candidate }] = detections;
   const searchCount = new Set(detections.map(({ beam }) => beam)).size;
   const swing = swingKmS(source);
@@ -99,9 +106,11 @@ function reasonsOf(source: Source, dayCount: number): string[] {
     `${candidate.candidate_id} is ${candidate.verdict}: ${
       candidate.reasons[0] ?? "no reason was stored"
     }`,
+    candidate.reasons.find(isAboutNeighbour),
     searchCount > 1 &&
     `found by ${searchCount} searches, on ${dayCount} day${dayCount > 1 ? "s" : ""}`,
-    placement?.freedom && "placed by its strength in neighbouring beams",
+    verdict !== "interference" && placement?.freedom &&
+    "placed by its strength in neighbouring beams",
     swing && `its period shifts by ${digits(swing, 2)} km/s: an orbit, spin-down, or two pulsars`,
     best.spin?.isBarycentric === false &&
     "its period is topocentric, for want of a position or date",
@@ -136,7 +145,10 @@ export function sourceRecord(source: Source, sefdJy?: number): SourceRecord {
     reasons: reasonsOf(source, dayCount),
     snr: detections[0].candidate.snr_or_sigma,
     ...positionFields(position),
-    position_error_arcmin: digits(placement && 60 * placement.errorDeg, 2),
+    // Interference has no place on the sky to be wrong about.
+    position_error_arcmin: verdict === "interference"
+      ? null
+      : digits(placement && 60 * placement.errorDeg, 2),
     gl_deg: digits(galactic?.longitude, 6),
     gb_deg: digits(galactic?.latitude, 5),
     dm: source.dm,
@@ -150,6 +162,7 @@ export function sourceRecord(source: Source, sefdJy?: number): SourceRecord {
     synthetic: best.beam.isSynthetic,
     next_step: nextStep(source, dayCount, known_source !== null),
     detections: detections.map(({ beam, candidate, mjd }) => ({
+      input_file: beam.inputFile,
       run_id: beam.runId,
       candidate_id: candidate.candidate_id,
       mjd: digits(mjd, 14),
@@ -164,5 +177,5 @@ export function summariseSources(sources: Source[]): string {
   const tally = `Sources: ${strong} strong, ${weak} weak, ${interference} interference.`;
   return strong > 0
     ? `${tally} Strong is no discovery: follow each one's next_step. presto_list_sources lists all.`
-    : `${tally} That holds only within each search's coverage, which the report gives.`;
+    : `${tally} That holds only within each search's coverage.`;
 }

@@ -132,6 +132,8 @@ test("search_folder: a bad file stops nothing, and a second call goes on from th
   const strong = result.sources.filter(({ verdict }) => verdict === "strong");
   assert.deepEqual(strong.map(({ detections }) => detections.length), [2]);
   assertNear(strong[0].period_sec, 0.05, 2e-4);
+  assert.ok(strong[0].detections.some(({ input_file }) => input_file === "night/a.fil"));
+  assert.ok(result.not_searched.includes("DMs over 50 (in every search)"), result.not_searched);
   assert.match(
     await Deno.readTextFile(result.report_html),
     /night\/b\.fil was not searched[^]*id="sources"/,
@@ -140,6 +142,12 @@ test("search_folder: a bad file stops nothing, and a second call goes on from th
     (await server.call("list_sources", { run_ids: [run_id] })).sources,
     result.sources,
   );
+
+  for (const tool of ["list_sources", "review_candidates", "generate_report_html"]) {
+    const later = await server.call(tool, { run_ids: [run_id] });
+    const said = later.warnings.filter((one) => /not search night\/b\.fil, night\/b2/.test(one));
+    assert.equal(said.length, 1, `${tool}: ${later.warnings}`);
+  }
 
   const [done, stopped] = result.run_ids;
   const path = home.path("runs", stopped, "manifest.json");

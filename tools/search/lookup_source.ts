@@ -31,7 +31,11 @@ export const lookupSource: Tool = defineTool({
     const { origin, sources } = await findCatalogue(call, call.signal);
     mjd ??= UNIX_EPOCH_MJD + Date.now() / 1000 / SECONDS_PER_DAY;
     const { matches, neighbours } = lookUp(sources, { name, mjd, ...filters });
-    const caution = matches.length > 0 ? "" : " Recent discoveries are not in it.";
+    const caution = matches.length === 0
+      ? " Recent discoveries are not in it."
+      : filters.dm === undefined
+      ? ""
+      : " A DM up to about 10% off counts: compare it with your own error.";
     return {
       summary: `${matches.length} of the ${sources.length} pulsars in ${origin} match.${caution}`,
       total: matches.length,

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { coverageSchema } from "../../lib/candidates/candidate.ts";
+import { commonGaps } from "../../lib/report/common_gaps.ts";
 import type { Envelope } from "../../lib/runs/envelope.ts";
 import { PathGuard } from "../../lib/runs/path_guard.ts";
 import type { Run } from "../../lib/runs/run.ts";
@@ -15,7 +17,7 @@ import { maybeText, sefdJy, texts } from "../parameters.ts";
 import { estimateCall, search } from "./search.ts";
 import { searchFiles, searchInput } from "./search_arguments.ts";
 
-const LISTED_SOURCES = 20;
+const [LISTED_SOURCES, LISTED_DOUBTFUL] = [20, 5];
 
 const { input_file: _one, more_input_files: _parts, ...files } = searchFiles;
 const { resume_run_id: _resume, ...options } = searchInput;
@@ -25,8 +27,11 @@ export const searchFolderResult = {
   run_ids: texts.describe("A search of each file that did not fail, in order"),
   reused_run_ids: texts.describe("Those of them that had finished before"),
   failed: z.array(z.object({ input_file: z.string(), error: z.string() })),
+  not_searched: texts.describe("The gaps in the searches' coverage"),
   source_count: z.int(),
-  sources: z.array(sourceSchema).describe(`The best ${LISTED_SOURCES}`),
+  sources: z.array(sourceSchema).describe(
+    `The best ${LISTED_SOURCES}; at most ${LISTED_DOUBTFUL} that are not strong`,
+  ),
   report_html: maybeText,
 };
 
@@ -95,7 +100,8 @@ export const searchFolder: Tool = defineRunTool({
     };
     if (dry_run) {
       const summary = "Dry run: nothing was searched. Each of run_ids holds a plan.";
-      return { summary, ...searches, source_count: 0, sources: [], report_html: null };
+      const nothing = { not_searched: [], source_count: 0, sources: [], report_html: null };
+      return { summary, ...searches, ...nothing };
     }
     const sources = await readSources({ ...call, warnings: run.manifest.warnings });
     const found = sources.foundBy(run_ids);
@@ -105,13 +111,18 @@ export const searchFolder: Tool = defineRunTool({
     run.beginStage("writing the report");
     const folders = await findFolders(call.store, { run_ids }, run.manifest.warnings);
     const gaps = failed.map(({ input_file, error }) => `${input_file} was not searched. ${error}`);
+    const strongCount = found.filter(({ verdict }) => verdict === "strong").length;
+    const listed = found.slice(0, Math.min(LISTED_SOURCES, strongCount + LISTED_DOUBTFUL));
     return {
       summary: `${finished.length} of ${inputFiles.length} files were searched. ${
         summariseSources(found)
       }`,
       ...searches,
+      not_searched: commonGaps(finished.map(({ input_file, manifest }) => (
+        { input_files: [input_file], coverage: coverageSchema.parse(manifest.result!.coverage) }
+      ))),
       source_count: found.length,
-      sources: found.slice(0, LISTED_SOURCES).map((source) => sourceRecord(source, sefd_jy)),
+      sources: listed.map((source) => sourceRecord(source, sefd_jy)),
       report_html: await writeSearchReport(run, folders, gaps),
     };
   },

@@ -5,6 +5,7 @@ import { SECONDS_PER_DAY } from "../../signal/constants.ts";
 import { dispersionDelayS, sweepS } from "../../signal/dedispersion/dispersion.ts";
 import { barycentricDelayS } from "../../signal/motion/earth_velocity.ts";
 import { candidateSchema } from "../candidate.ts";
+import { isAboutNeighbour } from "../known_sources.ts";
 import { type Opinions, opinionsSchema } from "../opinions.ts";
 import type { StoredSearch } from "../stored_search.ts";
 
@@ -28,6 +29,7 @@ export type Sighting = z.infer<typeof sightingSchema>;
 export const beamSchema = z.object({
   runId: z.string(),
   finishedAt: z.string(),
+  inputFile: z.string().nullable(),
   observation: observationSchema.optional(),
   /** Of its candidates' periods. */
   frame: frameSchema,
@@ -44,9 +46,19 @@ export function toBeam(search: StoredSearch, labels: Map<string, Opinions>): Bea
   const sighted = search.candidates
     .filter(({ method, verdict }) => method !== "follow_up" || verdict !== "weak");
   const candidates = sighted.map((one) => (
-    { ...one, reasons: one.reasons.slice(0, 1), opinions: labels.get(one.candidate_id) }
+    {
+      ...one,
+      reasons: one.reasons.filter((reason, at) => at === 0 || isAboutNeighbour(reason)),
+      opinions: labels.get(one.candidate_id),
+    }
   ));
-  return beamSchema.parse({ ...search, frame, spanS, candidates });
+  return beamSchema.parse({
+    ...search,
+    inputFile: search.input_files[0] ?? null,
+    frame,
+    spanS,
+    candidates,
+  });
 }
 
 /** When a moment of the data reached the telescope, in seconds from MJD 0; NaN without a date. */

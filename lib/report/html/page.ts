@@ -97,7 +97,9 @@ export async function renderPage(
     runView(one, tasksByRun.get(one.id)!, commandsEach)
   );
   const cards = await galleryCards(report, addressOf);
-  const gaps = commonGaps(findings.searches);
+  const gaps = findings.searches.length < 2
+    ? []
+    : commonGaps(findings.searches.map(({ stored }) => stored));
   const script = await viewerScript("file_host");
   const view = {
     ...{ script, style, title, warnings, sections, runs, cards, isFile: true },
