@@ -6,7 +6,7 @@ import { SPEED_OF_LIGHT_M_S } from "../../lib/signal/constants.ts";
 import { Injector } from "../../lib/signal/simulation/injection.ts";
 import { Random } from "../../lib/signal/statistics/random.ts";
 import { startPrestoServer, startServer } from "../support/server.ts";
-import { brief, noted, timed } from "./benchmark.ts";
+import { atMost, brief, noted, timed } from "./benchmark.ts";
 import { cpuSeconds, peakMemoryMb } from "./gauges.ts";
 
 export const CPUS = 2;
@@ -98,11 +98,13 @@ export async function searchBeam({ home, file }, changes, env = {}) {
   const start = args.engine === "builtin" ? startServer : startPrestoServer;
   await using server = await start({ home, env: { PRESTO_DEFAULT_CPUS: `${CPUS}`, ...env } });
   if (args.engine !== "builtin") await server.connection.call("validate_environment");
-  const stages = {};
+  const [stages, estimates] = [{}, []];
   let [stage, sinceMs] = ["starting", performance.now()];
   function onProgress({ message }) {
     stages[stage] = (stages[stage] ?? 0) + (performance.now() - sinceMs) / 1000;
     [stage, sinceMs] = [message.split(",")[0], performance.now()];
+    const [, leftS] = /about (\d+) s left/.exec(message) ?? [];
+    if (leftS) estimates.push({ atMs: sinceMs, leftS: Number(leftS) });
   }
   const cpuBefore = await cpuSeconds(server);
   const { seconds, value } = await timed(() => server.run("search", args, { onProgress }));
@@ -116,6 +118,7 @@ export async function searchBeam({ home, file }, changes, env = {}) {
   return {
     ...{ seconds, stages, plan: value.result.plan, memoryMb: await peakMemoryMb(server) },
     cpuSeconds: await cpuSeconds(server) - cpuBefore,
+    estimates: estimates.map(({ atMs, leftS }) => ({ leftS, trueS: (sinceMs - atMs) / 1000 })),
     strong: candidates.filter(({ verdict }) => verdict === "strong"),
   };
 }
@@ -127,6 +130,16 @@ export function stageRows({ seconds, stages }) {
     .map(([name, own]) =>
       noted(`  ${name}`, `${Math.round(100 * own / seconds)} %`, `${brief(own)} s`)
     );
+}
+
+/** Over the middle of a search: at first little is measured, and the last seconds are rounded. */
+export function timeLeftRow({ seconds, estimates }) {
+  const ratios = estimates.filter(({ trueS }) => Math.abs(trueS / seconds - 0.5) <= 0.3)
+    .map(({ leftS, trueS }) => leftS / trueS);
+  const [low, high] = [Math.min(...ratios), Math.max(...ratios)];
+  return atMost("  the time left is off by", ratios.length ? Math.max(high, 1 / low) : NaN, 1.5, {
+    detail: `${ratios.length} estimates, from ${brief(low)} to ${brief(high)} of the truth`,
+  });
 }
 
 /** The strong candidate of a signal, if there is one. */

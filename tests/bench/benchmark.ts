@@ -1,7 +1,7 @@
 /**
  * A benchmark is a file NAME.bench.ts in this folder, whose default export is
  *
- *   { title, needs?, run({ isReduced, cache, bareSeries }) }
+ *   { title, needs?, run({ isReduced, cache, bareSeries, bits }) }
  *
  * `needs` is as in tests/support/tiers.ts. `run` gives rows made by `atLeast`, `atMost` and
  * `holds`. With `isReduced` it works on small data, to show that it runs: the figures mean nothing.

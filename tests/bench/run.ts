@@ -1,4 +1,4 @@
-/** deno task bench [--reduced] [--cache FOLDER] [--bare-series 16|32|64] [NAME...] */
+/** deno task bench [--reduced] [--cache FOLDER] [--bare-series 16|32|64] [--bits 2|8] [NAME...] */
 import { parseArgs } from "node:util";
 
 const SUFFIX = ".bench.ts";
@@ -13,9 +13,10 @@ const { values, positionals: asked } = parseArgs({
     reduced: { type: "boolean" },
     cache: { type: "string" },
     "bare-series": { type: "string" },
+    bits: { type: "string" },
   },
 });
-const { reduced: isReduced = false, cache, "bare-series": bareSeries } = values;
+const { reduced: isReduced = false, cache, "bare-series": bareSeries, bits } = values;
 const unknown = asked.filter((name) => !known.includes(name));
 if (unknown.length > 0) {
   print(`No benchmark ${unknown.join(", ")}. There are: ${known.join(", ")}.`);
@@ -30,7 +31,7 @@ async function report(name) {
     print(`  skipped: needs ${missing.join(", ")}`);
     return true;
   }
-  const rows = await run({ isReduced, cache, bareSeries });
+  const rows = await run({ isReduced, cache, bareSeries, bits });
   for (const { what, figure, goal, isMet, detail } of rows) {
     const verdict = !goal ? "" : isReduced ? "-" : isMet ? "met" : "MISSED";
     const cells = [

@@ -13,6 +13,7 @@ import {
   signalsOf,
   stageRows,
   surveyBeam,
+  timeLeftRow,
 } from "./beam.ts";
 import { against, atLeast, atMost, brief, holds, noted, timed } from "./benchmark.ts";
 import { NEEDS_PROC } from "./gauges.ts";
@@ -90,13 +91,13 @@ function speedRow(what, ours, bareSeconds, target) {
 }
 
 export default {
-  title: "67 s of a 2-bit survey beam at 640 DMs, against bare PRESTO on two cores",
+  title: "67 s of a survey beam at 640 DMs, against bare PRESTO on two cores",
   needs: { ...NEEDS_PRESTO, ...NEEDS_PROC },
-  async run({ isReduced, cache, bareSeries = isReduced ? 16 : BARE_DMS }) {
+  async run({ isReduced, cache, bareSeries = isReduced ? 16 : BARE_DMS, bits = 2 }) {
     await using home = await makeHome();
     const beam = await surveyBeam(home, {
       numSamples: 2 ** (isReduced ? 17 : 20),
-      bitsPerSample: 2,
+      bitsPerSample: Number(bits),
       cache,
     });
     const { slow, burst, binaries, jerked } = signalsOf(beam.numSamples);
@@ -119,7 +120,7 @@ export default {
       });
     });
     return [
-      speedRow("built-in engine at zmax 0", steady, bare.seconds(NUM_DMS, 0), 15),
+      speedRow(`built-in engine at zmax 0, in ${bits} bits`, steady, bare.seconds(NUM_DMS, 0), 15),
       ...stageRows(steady),
       holds(
         "the slow pulsar and the burst are found",
@@ -127,6 +128,7 @@ export default {
       ),
       speedRow("built-in engine at zmax 50", drifting, bare.seconds(NUM_DMS, 50), 6),
       ...stageRows(drifting),
+      timeLeftRow(drifting),
       ...sigmaRows,
       holds("a jerked pulsar is found with wmax", Boolean(candidateOf(jerkSearch, jerked))),
       speedRow(
@@ -136,6 +138,7 @@ export default {
         1.5,
       ),
       ...stageRows(presto).filter(({ what }) => !what.includes("of which")),
+      timeLeftRow(presto),
       noted(`bare PRESTO on ${BARE_DMS} DMs`, "", bare.detail),
     ];
   },
