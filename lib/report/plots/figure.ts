@@ -59,7 +59,7 @@ export function markIfSynthetic<O extends PlotOptions>(options: O, sourceName: s
   return { ...options, isSynthetic: options.isSynthetic || isSyntheticName(sourceName) };
 }
 
-const bareName = (path: string): string => path.replace(/.*[/\\]/, "");
+export const bareName = (path: string): string => path.replace(/.*[/\\]/, "");
 
 /** What the sandbox or the cleaner calls its input means nothing to a reader. */
 export function dataFact(recorded: string, { dataName }: PlotOptions): Fact | false {
@@ -100,8 +100,7 @@ export class Figure {
   constructor(height: number, defaultTitle: string, private readonly options: PlotOptions) {
     this.#picture = blankPicture(WIDTH, height);
     this.#colours = colourTable(options.colourMap);
-    const { title = defaultTitle, dataName, isSynthetic } = options;
-    const { subtitle = bareName(dataName ?? "") } = options;
+    const { title = defaultTitle, subtitle = "", isSynthetic } = options;
     const maxWidth = WIDTH - 2 * MARGIN;
     this.write(MARGIN, 34, title, { size: 21, maxWidth: maxWidth - (isSynthetic ? 200 : 0) });
     this.write(MARGIN, 57, subtitle, { size: 14, colour: MUTED, maxWidth });

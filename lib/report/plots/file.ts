@@ -17,7 +17,7 @@ import { findSideFile, openSpectrum, openTimeSeries } from "../../presto/series.
 import type { InputFile, PathGuard } from "../../runs/path_guard.ts";
 import { sweepS } from "../../signal/dedispersion/dispersion.ts";
 import { drawBurst } from "./burst.ts";
-import { markIfSynthetic, type Plot, type PlotOptions } from "./figure.ts";
+import { bareName, markIfSynthetic, type Plot, type PlotOptions } from "./figure.ts";
 import { drawFold } from "./fold.ts";
 import { showImage } from "./image_file.ts";
 import { drawBandpass, drawMask } from "./mask.ts";
@@ -131,7 +131,8 @@ export async function drawFile(
     const inf = /\.(mask|stats|singlepulse|pfd)(\.gz)?$/.test(file.name) &&
       await findSideFile(file, "inf", guard);
     const sourceName = inf ? (await readInf(inf.path)).object : "";
-    return await draw(file, markIfSynthetic({ title: file.name, ...options }, sourceName), guard);
+    const title = options.dataName ? `${file.name}, from ${bareName(options.dataName)}` : file.name;
+    return await draw(file, markIfSynthetic({ title, ...options }, sourceName), guard);
   }
   throw invalidArgument(
     `there is no plot for a file like ${quote(file.name)}`,
