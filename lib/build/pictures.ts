@@ -32,7 +32,10 @@ async function makeSpectrum(tutorial: Tutorial): Promise<Arguments> {
   const mask_file = `${tutorial.ids.RUN_ID}/artifacts/search_rfifind.mask`;
   const beam = { input_file: "demo/night/beam1.fil", mask_file, dm: DEMO_PULSAR.dm };
   const series = await call(tutorial, "prepdata", beam, "dat_file");
-  return { file: (await call(tutorial, "realfft", { input_file: series.file }, "fft_file")).file };
+  const spectrum = await call(tutorial, "realfft", { input_file: series.file }, "fft_file");
+  return {
+    file: (await call(tutorial, "rednoise", { input_file: spectrum.file }, "fft_file")).file,
+  };
 }
 
 /** The night has nothing that needs fast folding. */

@@ -7,9 +7,10 @@ import { makeHome } from "../support/home.ts";
 import { cleanEnv, WITHOUT_PRESTO } from "../support/server.ts";
 import { onPath, stepWith, test } from "../support/tiers.ts";
 
+const README = new URL("../../README.md", import.meta.url);
 const HAS_TEMPO2 = Boolean(await onPath("tempo2"));
-/** The page need not change with every last digit. */
-const SHOWN_TOLERANCE = 0.1;
+/** The page need not change with every last digit, but it argues from those of its periods. */
+const toleranceOf = (word) => word.length > 7 ? 1e-5 : 0.1;
 
 const wordsOf = (line) => line.split(/[\s,′]+|(?<=\d):(?=\d)/).filter(Boolean);
 
@@ -17,7 +18,7 @@ const wordsOf = (line) => line.split(/[\s,′]+|(?<=\d):(?=\d)/).filter(Boolean)
 function beginsLike(line, shown) {
   const words = wordsOf(line);
   return wordsOf(shown).every((word, at) =>
-    ["...", words[at]].includes(word) || Math.abs(words[at] / word - 1) < SHOWN_TOLERANCE
+    ["...", words[at]].includes(word) || Math.abs(words[at] / word - 1) < toleranceOf(word)
   );
 }
 
@@ -35,6 +36,14 @@ test("the tutorial works as written, and prints what it shows", async (t) => {
 
   const [, night] = await follow(1);
   assert.equal(night.match(/^\S+ +(periodic|repeating|burst) +strong/gm).length, 2, night);
+  await t.step("the README's exchange", async () => {
+    const [exchange] = fencedBlocks(await Deno.readTextFile(README), "text");
+    for (const turn of exchange.split("> presto_").slice(1)) {
+      const [, tool, args, answer] = /^(\w+) (.*)\n([^]*)/.exec(turn);
+      const output = await tutorial.run("call", tool, args.replace("...", tutorial.ids.RUN_ID));
+      for (const shown of answer.split(/ ?\.\.\.|\n/)) assert.ok(output.includes(shown), output);
+    }
+  });
   await follow(2);
   assert.ok(existsSync(home.path("pulsar.png")));
   await follow(3);
