@@ -11,6 +11,8 @@ import { burst, observationAt, parseCsv, pulsar, readBundle, writeSearch } from 
 const POSITION = { raDeg: 277.5, decDeg: -10.5 };
 /** PRESTO's get_baryv for that position, from Parkes at MJD 60000.25. */
 const VELOCITY_OVER_C = -8.17067e-5;
+/** The site's acceleration towards it, from tempo2's Roemer delays. */
+const SITE_M_S2 = 0.0151;
 const C_M_S = 299_792_458;
 
 test("candidates are handed to other programs", async (t) => {
@@ -58,7 +60,7 @@ test("candidates are handed to other programs", async (t) => {
     );
     assert.deepEqual([id, dm, acc, snr, more, others], [1, 50, 0, 20, [], []]);
     assertNear(f0, seenHz, 1e-6);
-    assertNear(f1, seenHz * 30 / C_M_S, 1e-12);
+    assertNear(f1, seenHz * (30 + SITE_M_S2) / C_M_S, 1e-11);
   });
 
   await t.step("a spin from part of the data is moved to their middle", async () => {
@@ -87,10 +89,11 @@ test("candidates are handed to other programs", async (t) => {
       assert.doesNotMatch(line, /utc_start|pointing_id|"/);
       const [row] = parseCsv(`${header}\n${line}\n`);
       assert.deepEqual(
-        [row.utc_start, row.ra, row.dec, row.acc_opt, row.dm_opt_err, row.tobs],
-        ["2023-02-25T06:00:00", "18:30:00.0000", "-10:30:00.0000", "-30", "0.5", "60"],
+        [row.utc_start, row.ra, row.dec, row.dm_opt_err, row.tobs],
+        ["2023-02-25T06:00:00", "18:30:00.0000", "-10:30:00.0000", "0.5", "60"],
       );
       assertNear(Number(row.f0_opt), seenHz, 1e-6);
+      assertNear(Number(row.acc_opt), -30 - SITE_M_S2, 3e-4);
       const meta = JSON.parse(await text(`candyjar/${row.metafile_path}`));
       assert.deepEqual([meta.utc_start, meta.beams[row.beam_name]], [
         "2023/02/25 06:00:00",

@@ -64,11 +64,13 @@ export class MeasuredFold {
     const { isBarycentric, topocentric, barycentric } = pfd;
     // Raw data are folded in the telescope's frame, and the fold notes the period in both.
     const needsShift = frame === "barycentric" && !isBarycentric && barycentric[0] > 0;
-    const midPeriodS = ([periodS, derivative]: PeriodTerms): number =>
-      periodS + derivative * sums.lengthS / 2;
+    const halfS = sums.lengthS / 2;
+    const midPeriodS = ([periodS, first, second]: PeriodTerms): number =>
+      periodS + halfS * (first + second * halfS / 2);
+    const midDerivative = ([, first, second]: PeriodTerms): number => first + second * halfS;
     this.#doppler = needsShift ? midPeriodS(topocentric) / midPeriodS(barycentric) : 1;
     this.#frameDriftHzS = needsShift
-      ? (barycentric[1] - topocentric[1]) * pfd.cube.frequencyHz ** 2
+      ? (midDerivative(barycentric) - midDerivative(topocentric)) * pfd.cube.frequencyHz ** 2
       : 0;
     [this.#drifts, this.#startS, this.#isBarycentric] = [drifts, startS, frame === "barycentric"];
   }

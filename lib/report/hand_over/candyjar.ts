@@ -78,7 +78,7 @@ function candidateColumns(candidate: Listed, beam: Handed): Row {
   const measured = {
     f0: [frequencyHz, (candidate.period_error_sec ?? 0) * frequencyHz ** 2],
     f1: [derivativeHzS, accelerationError * frequencyHz / SPEED_OF_LIGHT_M_S],
-    acc: [0 - (candidate.acceleration_m_s2 ?? 0), accelerationError],
+    acc: [0 - SPEED_OF_LIGHT_M_S * derivativeHzS / frequencyHz, accelerationError],
     dm: [candidate.dm!, candidate.dm_error ?? 0],
   };
   const searched = Math.max(0, ...candidate.dm_curve.map(([, sigma]) => sigma));

@@ -71,14 +71,17 @@ export function spinAtMiddle(candidate: Listed, { observation, frame }: Handed):
   const site = findTelescope(telescope)?.siteM ?? null;
   const isShifted = position && (candidate.frame ?? frame) !== observation.frame;
   const delayS = isShifted ? barycentricDelayS(position, middleMjd, site) : 0;
-  const doppler = isShifted ? 1 - siteVelocityOverC(position, middleMjd, site) : 1;
-  const frequencyHz = doppler / candidate.period_sec!;
-  const derivativeHzS = frequencyHz * (candidate.acceleration_m_s2 ?? 0) / SPEED_OF_LIGHT_M_S;
+  const dopplerAt = (offsetS: number): number =>
+    isShifted ? 1 - siteVelocityOverC(position, middleMjd + offsetS / SECONDS_PER_DAY, site) : 1;
+  const frequencyHz = dopplerAt(0) / candidate.period_sec!;
+  const ownHzS = frequencyHz * (candidate.acceleration_m_s2 ?? 0) / SPEED_OF_LIGHT_M_S;
+  const spanS = durationS(observation);
+  const siteHzS = frequencyHz * (dopplerAt(spanS / 2) - dopplerAt(-spanS / 2)) / spanS;
   // One that was found in a part of the data has its epoch there.
   const sinceS = candidate.epoch_mjd
     ? (middleMjd - candidate.epoch_mjd) * SECONDS_PER_DAY + delayS
     : 0;
-  return { frequencyHz: frequencyHz + derivativeHzS * sinceS, derivativeHzS };
+  return { frequencyHz: frequencyHz + ownHzS * sinceS, derivativeHzS: ownHzS + siteHzS };
 }
 
 export function middleMjdOf(observation: Observation): number {

@@ -54,9 +54,8 @@ export async function writeFold(
   const own = pfd.isBarycentric ? pfd.barycentric : pfd.topocentric;
   if (jerk) own[2] = (2 * frequencyDerivativeHzS ** 2 / frequencyHz - jerk) / frequencyHz ** 2;
   if (plan.frame !== source.frame) {
-    const atStart = doppler({ startFraction, endFraction: startFraction });
     const periodDerivative = 0 - request.frequencyDerivativeHzS / frequencyHz ** 2;
-    pfd.barycentric = [own[0] / atStart, periodDerivative, own[2]];
+    pfd.barycentric = [1 / request.frequencyHz, periodDerivative, own[2]];
     pfd.barycentricMjd = barycentricMjdOf(source, startS, dm);
   }
   await writePfd(path, { ...pfd, startFraction, endFraction, foldSecondDerivativeHzS2: jerk });
