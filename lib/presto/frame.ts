@@ -55,7 +55,8 @@ function prestoObstacle(
 
 function warnIfBelowHorizon(run: Run, { telescope, position, start }: Recording): void {
   const upDeg = elevationDeg(position!, mjdOf(start), findTelescope(telescope)!.siteM!);
-  if (upDeg > LOWEST_ELEVATION_DEG) return;
+  // The Earth's centre has no horizon, and gives NaN.
+  if (!(upDeg < LOWEST_ELEVATION_DEG)) return;
   run.warn(
     `The header puts the field below the horizon of ${telescope}. If its date, position or ` +
       "telescope is wrong, so are barycentric periods: barycenter off avoids that.",

@@ -21,8 +21,7 @@ import type { Detection, PeriodicHit, PulseHit } from "../candidates/detection.t
 import { METHOD_NAMES, METHODS } from "./methods/index.ts";
 import type { SearchJob } from "./search_job.ts";
 
-/** A folder's search reuses a finished one, whatever has been mended since. */
-const AGAIN = "Once that is mended, search anew: with `again`, or the result is reused.";
+const AGAIN = "The command line and presto_search_folder reuse this search unless given `again`.";
 
 export interface SearchOutcome {
   drafts: Draft[];

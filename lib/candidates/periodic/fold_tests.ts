@@ -21,8 +21,8 @@ const LEAST_PIECES = 4;
 const LEAST_SHARE = 0.2;
 const LEAST_BAND_SIGMA = 4;
 const LEAST_CELL_SNR = 5;
-/** Noise gives a pulsar at the threshold 0 ± 0.18. */
-const MOST_UNDISPERSED_SHARE = 0.4;
+/** How much of a sweep interference must explain, and how surely. */
+const SIDEBAND = { share: 0.4, sigma: 2.5 };
 /** A search meets thousands of undispersed signals for each pulsar. */
 const LEAST_DISPERSION_SIGMA = 4.5;
 /** Delays in whole samples move any S/N by a few parts in a thousand, so no brighter fold is surer. */
@@ -127,8 +127,9 @@ function testSidebands({ fold: { cellSnr, snr } }: FoldUnderTest): Finding | nul
 }
 
 function testSweep({ fold: { sums, refined, errors } }: FoldUnderTest): Finding | null {
-  const share = errors.dm === null ? 0 : undispersedShare(sums, refined);
-  if (!(share > MOST_UNDISPERSED_SHARE)) return null;
+  if (errors.dm === null) return null;
+  const { share, error } = undispersedShare(sums, refined);
+  if (!(share > Math.max(SIDEBAND.share, SIDEBAND.sigma * error))) return null;
   return doubts(
     `undispersed interference with a changing spectrum explains ${
       percent(Math.min(1, share))

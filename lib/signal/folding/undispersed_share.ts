@@ -28,10 +28,15 @@ function without(profile: Harmonics, common: Harmonics): Harmonics {
  * The share of a fold's sweep that undispersed profiles explain, one for each part and at any
  * strength in each subband: near 0 for a pulsar, and near 1 for a sideband.
  */
-export function undispersedShare(sums: FoldSums, { trial, matcher, pulse }: RefinedFold): number {
+export function undispersedShare(
+  sums: FoldSums,
+  { trial, matcher, pulse }: RefinedFold,
+): { share: number; error: number } {
   const [weights, atZeroDm] = [matcher.weightsOf(pulse), { ...trial, dm: 0 }];
   const [swept, common] = [sums.byPart(trial), sums.byPart(atZeroDm)];
-  if (filteredPower(common, weights) <= filteredPower(swept, weights)) return 0;
+  if (filteredPower(common, weights) <= filteredPower(swept, weights)) {
+    return { share: 0, error: 0 };
+  }
 
   const template = matcher.template(pulse);
   const subbands = sums.turnsPerDm.flatMap((turnsPerDm, at) => {
@@ -52,5 +57,6 @@ export function undispersedShare(sums: FoldSums, { trial, matcher, pulse }: Refi
       leftOfPulsar += response(without(own, profile), weights, phase);
     });
   }
-  return 1 - left / (leftOfPulsar * pulse.snr / (subbands.length * common.length));
+  const keptShare = leftOfPulsar / (subbands.length * common.length);
+  return { share: 1 - left / (keptShare * pulse.snr), error: keptShare ** -0.5 / pulse.snr };
 }
