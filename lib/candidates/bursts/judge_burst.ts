@@ -57,7 +57,9 @@ function judgeSweep(measures: BurstMeasures): Finding {
     text(snrBeyondPatch)
   } with the best undispersed pulse subtracted`;
   if (dm >= LEAST_ASTROPHYSICAL_DM && snrBeyondPatch >= CLEAR_SNR && snr > snrAtZeroDm) {
-    return snr >= LEAST_GAIN * snrAtZeroDm
+    // As for a fold. Subtraction alone passes a bump of red noise, whose noise it takes out too.
+    const sigmas = Math.sqrt(snr ** 2 - Math.max(0, snrAtZeroDm) ** 2);
+    return snr >= LEAST_GAIN * snrAtZeroDm && sigmas >= CLEAR_SNR
       ? passes(`dispersed: ${compared}`)
       : doubts(`barely dispersed: ${compared}`);
   }
