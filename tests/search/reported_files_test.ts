@@ -24,7 +24,7 @@ for (
     for (
       const [name, warning] of [
         ["signed_key.fil", /read as unsigned/],
-        ["signed_4bit.fits", engine === "presto" ? /samples are signed/ : null],
+        ["signed_4bit.fits", null],
         ["row_end.fits", /end of each row/],
       ]
     ) {
