@@ -4,7 +4,7 @@ import { median } from "../statistics/robust.ts";
 import type { RefinedFold } from "./fold_refinement.ts";
 import { FoldSums } from "./fold_sums.ts";
 import type { Harmonics } from "./profile_harmonics.ts";
-import { findPeak, response } from "./pulse_matcher.ts";
+import { filteredPower, findPeak, response } from "./pulse_matcher.ts";
 
 const PHASES_PER_WIDTH = 2;
 const LEAST_PHASES = 24;
@@ -57,11 +57,6 @@ export function spreadOver(pieces: Harmonics[], fold: RefinedFold): Spread {
 /** The S/N against all that the single cells hold, which includes signals at nearby frequencies. */
 export function snrAmongCells(sums: FoldSums, fold: RefinedFold): number {
   const weights = fold.matcher.weightsOf(fold.pulse);
-  let variance = 0;
-  for (const cell of withoutUsualPulse(sums.byCell(fold.trial), fold)) {
-    weights.forEach((weight, at) => {
-      variance += weight ** 2 * (cell[2 * at] ** 2 + cell[2 * at + 1] ** 2) / 2;
-    });
-  }
+  const variance = filteredPower(withoutUsualPulse(sums.byCell(fold.trial), fold), weights) / 2;
   return fold.pulse.snr / Math.sqrt(Math.max(1, variance));
 }

@@ -39,6 +39,17 @@ export function response(harmonics: Harmonics, weights: number[], phase: number)
   return sum;
 }
 
+/** What a filter passes of all the profiles, at whatever phase each holds it. */
+export function filteredPower(profiles: Harmonics[], weights: number[]): number {
+  let power = 0;
+  for (const profile of profiles) {
+    weights.forEach((weight, at) => {
+      power += weight ** 2 * (profile[2 * at] ** 2 + profile[2 * at + 1] ** 2);
+    });
+  }
+  return power;
+}
+
 /** Where `score` peaks within `centre` ± `reach`: a grid of `count` steps a side, then finer ones. */
 export function findPeak(
   score: (value: number) => number,

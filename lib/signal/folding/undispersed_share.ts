@@ -3,17 +3,7 @@
 import type { RefinedFold } from "./fold_refinement.ts";
 import type { FoldSums } from "./fold_sums.ts";
 import { addShifted, type Harmonics } from "./profile_harmonics.ts";
-import { response } from "./pulse_matcher.ts";
-
-function filteredPower(profiles: Harmonics[], weights: number[]): number {
-  let power = 0;
-  for (const profile of profiles) {
-    weights.forEach((weight, at) => {
-      power += weight ** 2 * (profile[2 * at] ** 2 + profile[2 * at + 1] ** 2);
-    });
-  }
-  return power;
-}
+import { filteredPower, response } from "./pulse_matcher.ts";
 
 /** Of each harmonic, the part that is out of phase with that of `common`. */
 function without(profile: Harmonics, common: Harmonics): Harmonics {
