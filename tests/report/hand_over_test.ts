@@ -12,7 +12,7 @@ const POSITION = { raDeg: 277.5, decDeg: -10.5 };
 /** PRESTO's get_baryv for that position, from Parkes at MJD 60000.25. */
 const VELOCITY_OVER_C = -8.17067e-5;
 /** The site's acceleration towards it, from tempo2's Roemer delays. */
-const SITE_M_S2 = 0.0151;
+const SITE_M_S2 = 0.015074;
 const C_M_S = 299_792_458;
 
 test("candidates are handed to other programs", async (t) => {
@@ -60,7 +60,7 @@ test("candidates are handed to other programs", async (t) => {
     );
     assert.deepEqual([id, dm, acc, snr, more, others], [1, 50, 0, 20, [], []]);
     assertNear(f0, seenHz, 1e-6);
-    assertNear(f1, seenHz * (30 + SITE_M_S2) / C_M_S, 1e-11);
+    assertNear(f1, seenHz * (30 + SITE_M_S2) / C_M_S, 1e-12);
   });
 
   await t.step("a spin from part of the data is moved to their middle", async () => {
